@@ -1,0 +1,36 @@
+#include "results/finding.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "results/causes.hpp"
+#include "support/table.hpp"
+
+namespace launchmatrix {
+
+std::string_view to_string(Confidence confidence) {
+  return std::array{"certain", "likely", "possible"}.at(static_cast<std::size_t>(confidence));
+}
+
+std::string_view to_string(Severity severity) {
+  return std::array{"error", "warning", "note"}.at(static_cast<std::size_t>(severity));
+}
+
+Finding make_finding(std::string_view cause, std::string evidence, Confidence confidence, Severity severity) {
+  const Cause* known = find_cause(cause);
+  if (known == nullptr) throw std::logic_error(fmt::format("{} is not in the cause table", cause));
+  return {std::string(cause), confidence, severity, std::move(evidence), std::string(known->explanation),
+          std::string(known->fix)};
+}
+
+bool has_error(const Findings& findings) { return std::ranges::any_of(findings, is_error); }
+
+std::string format_finding(const Finding& finding, std::string_view indent) {
+  return wrap_text(fmt::format("{}\n{} ({}, {})\nFix: {}", finding.evidence, finding.explanation, finding.cause,
+                               to_string(finding.confidence), finding.fix),
+                   indent);
+}
+
+}  // namespace launchmatrix

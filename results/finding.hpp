@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace launchmatrix {
+
+/// Both are ordered from the strongest to the weakest.
+enum class Confidence { certain, likely, possible };
+enum class Severity { error, warning, note };
+
+std::string_view to_string(Confidence confidence);
+std::string_view to_string(Severity severity);
+
+/// Something that went wrong, or is worth knowing. It carries its own text, so a stored one outlives the cause table.
+struct Finding {
+  std::string cause;
+  Confidence confidence = Confidence::certain;
+  Severity severity = Severity::error;
+  std::string evidence;
+  std::string explanation;
+  std::string fix;
+
+  bool operator==(const Finding&) const = default;
+};
+
+using Findings = std::vector<Finding>;
+
+/// A finding with the explanation and fix of `cause`, which must be in the cause table.
+Finding make_finding(std::string_view cause, std::string evidence, Confidence confidence = Confidence::certain,
+                     Severity severity = Severity::error);
+
+inline bool is_error(const Finding& finding) { return finding.severity == Severity::error; }
+bool has_error(const Findings& findings);
+
+/// The evidence, explanation and fix as wrapped lines, each behind `indent`.
+std::string format_finding(const Finding& finding, std::string_view indent);
+
+}  // namespace launchmatrix

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/environment.hpp"
+#include "support/text.hpp"
+
+namespace launchmatrix {
+
+/// What one start of a launcher asks for. A count of zero is one that was not stated.
+struct Launch {
+  std::string launcher;
+  Strings hosts;  ///< the nodes to run on, by the scheduler's names; empty leaves the choice to the launcher
+  int nodes = 0;
+  int tasks = 0;
+  int tasks_per_node = 0;
+  int cpus_per_task = 0;
+  int gpus_per_task = 0;
+  int gpus_per_node = 0;
+  std::string gpu_bind = "default";
+  std::string mask = "inherit";  ///< applied by the shim, inside each rank
+  std::string mps = "off";       ///< "any" where the launch does not say
+  std::string cpu_bind = "default";
+  std::string pmi = "auto";
+  std::string nccl_transport = "auto";
+  std::string memory = "device";
+  /// Set around the launcher, and expected in every rank. A user's own CUDA_VISIBLE_DEVICES is one of these.
+  Environment variables;
+
+  bool uses_gpus() const { return memory == "device"; }
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,106 @@
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+#include <numeric>
+
+namespace launchmatrix {
+namespace {
+constexpr std::string_view blanks = " \t\r\n";
+}
+
+std::string_view trim(std::string_view text) {
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+Strings split(std::string_view text, char separator) {
+  Strings pieces;
+  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
+    const auto end = std::min(text.find(separator, start), text.size());
+    pieces.emplace_back(trim(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+Strings split_words(std::string_view text) {
+  Strings words;
+  for (auto start = text.find_first_not_of(blanks); start != std::string_view::npos;) {
+    const auto end = text.find_first_of(blanks, start);
+    words.emplace_back(text.substr(start, end - start));
+    start = text.find_first_not_of(blanks, end);
+  }
+  return words;
+}
+
+std::string join(const Strings& pieces, std::string_view separator) {
+  return fmt::to_string(fmt::join(pieces, separator));
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::optional<int> parse_int(std::string_view text) {
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+}
+
+std::size_t edit_distance(std::string_view first, std::string_view second) {
+  const auto target = to_lower(second);
+  std::vector<std::size_t> row(target.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : to_lower(first)) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const auto changed = diagonal + (letter == target[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({changed, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string suggest(std::string_view word, const Strings& choices) {
+  if (choices.empty()) return "None is defined.";
+  const auto& nearest =
+      *std::ranges::min_element(choices, {}, [&](const std::string& choice) { return edit_distance(word, choice); });
+  const auto question = fmt::format("Did you mean \"{}\"?", nearest);
+  const bool list_them = choices.size() > 1 && choices.size() <= 20;
+  return list_them ? fmt::format("{} The choices are {}.", question, join(choices, ", ")) : question;
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+}
+
+std::string shell_join(const Strings& words) {
+  std::string line;
+  for (const auto& word : words) line.append(line.empty() ? "" : " ").append(shell_quote(word));
+  return line;
+}
+
+}  // namespace launchmatrix

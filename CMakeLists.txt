@@ -3,6 +3,7 @@ project(launchmatrix VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LAUNCHMATRIX_TESTS "Build the tests" OFF)
 option(LAUNCHMATRIX_WERROR "Treat compiler warnings as errors" OFF)
+set(LAUNCHMATRIX_CUDA AUTO CACHE STRING "Build the GPU suites: ON, OFF, or AUTO where nvcc is found")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,14 +15,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/targets.cmake)
+include(cmake/cuda.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(yaml-cpp REQUIRED)
-find_package(GTest REQUIRED)
-find_package(benchmark REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.0)
 
@@ -29,6 +29,7 @@ launchmatrix_library(support LINKS fmt::fmt Threads::Threads)
 launchmatrix_library(results LINKS support nlohmann_json::nlohmann_json)
 launchmatrix_library(launchers LINKS results CLI11::CLI11 PkgConfig::hwloc)
 launchmatrix_library(harness LINKS launchers $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+add_subdirectory(suites)
 
 if(LAUNCHMATRIX_TESTS)
   enable_testing()

@@ -1,0 +1,42 @@
+# Finds CUDA and NCCL. Sets have_cuda and have_nccl.
+include(CheckLanguage)
+
+set(have_cuda OFF)
+set(have_nccl OFF)
+if(LAUNCHMATRIX_CUDA)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER OR NOT LAUNCHMATRIX_CUDA STREQUAL "AUTO")
+    set(have_cuda ON)
+  endif()
+endif()
+if(NOT have_cuda)
+  message(STATUS "Building without CUDA: the worker can use host memory only")
+  return()
+endif()
+
+# Login nodes have no GPU to ask. nvcc knows its own list better than an older CMake does.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  list(REMOVE_DUPLICATES known)
+  list(SORT known COMPARE NATURAL)
+  list(FILTER known EXCLUDE REGEX "^[3-6].$")  # barriers in kernels need Volta
+  list(GET known 0 oldest)
+  list(FILTER known INCLUDE REGEX "^(${oldest}|.*0)$")
+  list(POP_BACK known newest)
+  list(TRANSFORM known APPEND -real)
+  set(CMAKE_CUDA_ARCHITECTURES ${known} ${newest} CACHE STRING "GPU architectures")
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+# CMake 3.25 drops CUDA_STANDARD 20.
+target_compile_options(project_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 --threads=0>)
+
+set(nccl_hints $ENV{NCCL_HOME} $ENV{NCCL_ROOT} $ENV{NCCL_DIR} ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_BIN_DIR}/..)
+find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_hints} ENV CPATH PATH_SUFFIXES include)
+find_library(NCCL_LIBRARY nccl HINTS ${nccl_hints} ENV LD_LIBRARY_PATH PATH_SUFFIXES lib lib64)
+if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+  set(have_nccl ON)
+else()
+  message(STATUS "Building without NCCL: the nccl suite will fail as not built in")
+endif()

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/finding.hpp"
+#include "results/point.hpp"
+#include "results/rank.hpp"
+
+namespace launchmatrix {
+
+enum class Status { pass, fail, skip };
+std::string_view to_string(Status status);
+
+/// A figure that a site's own program printed, or one that is not a time at a size.
+struct Metric {
+  std::string name;
+  double value = 0;
+  std::string better;  ///< "higher" or "lower"
+};
+
+/// How one suite ended in one cell.
+struct SuiteResult {
+  std::string suite;
+  Status status = Status::fail;
+  bool expected = false;
+  std::string reason;  ///< for a skip
+  Strings labels;      ///< such as "no peer", "host memory" or NCCL's transport
+  Findings findings;
+  Points points;
+  std::vector<Metric> metrics;
+};
+
+using Axes = std::map<std::string, std::string>;
+
+/// One finished run of one cell. A cell that is repeated has one for each round.
+struct CellRecord {
+  std::string id;
+  int round = 1;
+  Axes axes;
+  Strings command;       ///< exactly what was run
+  Strings launch_line;   ///< the launcher's part of it
+  std::string script;    ///< the same launch as a job script that needs no launchmatrix
+  Strings logs;          ///< relative to the run folder
+  double wall_s = 0;
+  std::vector<Rank> ranks;
+  std::vector<SuiteResult> results;
+};
+
+const SuiteResult* find_result(const CellRecord& cell, const std::string& suite);
+const Point* find_point(const SuiteResult& result, const std::string& benchmark, std::size_t bytes);
+/// No suite failed, expectedly or not, and at least one passed.
+bool passed_everything(const CellRecord& cell);
+/// The names of the axes in which two cells differ.
+Strings differing_axes(const Axes& first, const Axes& second);
+
+/// The rounds of one cell as one: a suite that failed in any round fails, and each figure is the median round's.
+CellRecord merge_rounds(const std::vector<const CellRecord*>& rounds);
+
+}  // namespace launchmatrix

@@ -1,0 +1,98 @@
+#include "results/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace launchmatrix {
+
+using nlohmann::json;
+
+// An unknown word reads as the first entry, so a damaged record cannot turn into a pass.
+NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::fail, "fail"}, {Status::pass, "pass"}, {Status::skip, "skip"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Severity,
+                             {{Severity::error, "error"}, {Severity::warning, "warning"}, {Severity::note, "note"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Confidence, {{Confidence::possible, "possible"},
+                                          {Confidence::likely, "likely"},
+                                          {Confidence::certain, "certain"}})
+
+namespace {
+
+template <class T>
+void put_field(json& object, const char* name, const T& value) {
+  object[name] = value;
+}
+
+template <class T>
+void put_field(json& object, const char* name, const std::optional<T>& value) {
+  object[name] = value ? json(*value) : json();
+}
+
+template <class T>
+void get_field(const json& object, const char* name, T& value) {
+  if (const auto found = object.find(name); found != object.end()) found->get_to(value);
+}
+
+template <class T>
+void get_field(const json& object, const char* name, std::optional<T>& value) {
+  if (const auto found = object.find(name); found != object.end() && !found->is_null()) value = found->get<T>();
+}
+
+// Specific to CellRecord::axes, whose counts are numbers in JSON.
+void put_axes(json& object, const Axes& axes) {
+  auto& values = object["axes"] = json::object();
+  for (const auto& [axis, value] : axes) values[axis] = axis_json(axis, value);
+}
+
+void get_axes(const json& object, Axes& axes) {
+  for (const auto& [axis, value] : object.at("axes").items()) {
+    axes[axis] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+}
+
+}  // namespace
+
+#define PUT_FIELD(name) put_field(object, #name, from.name);
+#define GET_FIELD(name) get_field(object, #name, to.name);
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DEFINE_JSON_AFTER(put_first, get_first, Type, ...)        \
+  void to_json(json& object, const Type& from) {                  \
+    put_first;                                                    \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PUT_FIELD, __VA_ARGS__)) \
+  }                                                               \
+  void from_json(const json& object, Type& to) {                  \
+    get_first;                                                    \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GET_FIELD, __VA_ARGS__)) \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+#define DEFINE_JSON(Type, ...) DEFINE_JSON_AFTER(, , Type, __VA_ARGS__)
+
+DEFINE_JSON(Finding, cause, confidence, severity, evidence, explanation, fix)
+DEFINE_JSON(Gpu, uuid, pci, name, clock_mhz, memory_bytes, compute_capability, compute_mode, near_cpus)
+DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated)
+DEFINE_JSON(Node, name, cpus, cores, gpu_count, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel, worker)
+DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
+            bus_gb_per_s, samples, iterations, skipped)
+DEFINE_JSON(Rank, rank, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices, granted,
+            denied_devices, gpus, gpu, mps, pid_namespace, simulated)
+DEFINE_JSON(Fault, suite, text, cause)
+DEFINE_JSON(SuiteProgress, checks, points, labels, finished)
+DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)), RankRecord,
+                  masked, variables, suite, phase, steps, suites, faults, placed, worker_done, closed, exit_code, signal,
+                  stopped)
+DEFINE_JSON(Metric, name, value, better)
+DEFINE_JSON(SuiteResult, suite, status, expected, reason, labels, findings, points, metrics)
+DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, command, launch_line,
+                  script, logs, wall_s, ranks, results)
+DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
+DEFINE_JSON(RunHeader, name, started, version, job_id, selection, host_only, no_skips, rounds, suites, planned, nodes,
+            stacks, findings, wall_s, stopped)
+
+json axis_json(std::string_view axis, const std::string& value) {
+  const auto count = axis == "nodes" || contains(axis, "_per_") ? parse_int(value) : std::nullopt;
+  return count ? json(*count) : json(value);
+}
+
+std::string to_text(const json& json, int indent) { return json.dump(indent, ' ', false, json::error_handler_t::replace); }
+
+std::string findings_json(const Findings& findings) { return to_text({{"findings", findings}}, 2) + '\n'; }
+
+}  // namespace launchmatrix

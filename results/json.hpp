@@ -1,0 +1,38 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "results/run.hpp"
+
+namespace launchmatrix {
+
+// Field names in JSON are the members' names. A missing field keeps its default.
+#define LAUNCHMATRIX_DECLARE_JSON(Type)                \
+  void to_json(nlohmann::json& json, const Type& from); \
+  void from_json(const nlohmann::json& json, Type& to);  // NOLINT(bugprone-macro-parentheses)
+
+LAUNCHMATRIX_DECLARE_JSON(Finding)
+LAUNCHMATRIX_DECLARE_JSON(Gpu)
+LAUNCHMATRIX_DECLARE_JSON(WorkerInfo)
+LAUNCHMATRIX_DECLARE_JSON(Node)
+LAUNCHMATRIX_DECLARE_JSON(Point)
+LAUNCHMATRIX_DECLARE_JSON(Rank)
+LAUNCHMATRIX_DECLARE_JSON(Fault)
+LAUNCHMATRIX_DECLARE_JSON(SuiteProgress)
+LAUNCHMATRIX_DECLARE_JSON(RankRecord)
+LAUNCHMATRIX_DECLARE_JSON(Metric)
+LAUNCHMATRIX_DECLARE_JSON(SuiteResult)
+LAUNCHMATRIX_DECLARE_JSON(CellRecord)
+LAUNCHMATRIX_DECLARE_JSON(StackRecord)
+LAUNCHMATRIX_DECLARE_JSON(RunHeader)
+
+/// An axis value as JSON has it: a number where it is a count.
+nlohmann::json axis_json(std::string_view axis, const std::string& value);
+
+/// On one line, or indented. Bytes that are not UTF-8 are replaced.
+std::string to_text(const nlohmann::json& json, int indent = -1);
+
+/// {"findings": [...]}, indented.
+std::string findings_json(const Findings& findings);
+
+}  // namespace launchmatrix

@@ -1,0 +1,39 @@
+#include "results/machine.hpp"
+
+#include "support/index_set.hpp"
+
+namespace launchmatrix {
+namespace {
+
+IndexSet groups_touched(const Strings& groups, const std::string& cpus) {
+  const auto wanted = parse_indices(cpus);
+  IndexSet touched;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (intersects(parse_indices(groups[i]), wanted)) touched.insert(static_cast<int>(i));
+  }
+  return touched;
+}
+
+}  // namespace
+
+const Node* find_host(const Nodes& nodes, const std::string& host) {
+  const auto found = std::ranges::find(nodes, host, &Node::host);
+  return found == nodes.end() ? nullptr : &*found;
+}
+
+int count_cores(const Node* node, const std::string& cpus) {
+  const bool known = node != nullptr && !node->core_cpus.empty();
+  return static_cast<int>((known ? groups_touched(node->core_cpus, cpus) : parse_indices(cpus)).size());
+}
+
+std::string numa_nodes_of(const Node& node, const std::string& cpus) {
+  return format_indices(groups_touched(node.numa_cpus, cpus));
+}
+
+Strings uuids_of(const std::vector<Gpu>& gpus) {
+  Strings uuids;
+  for (const auto& gpu : gpus) uuids.push_back(gpu.uuid);
+  return uuids;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,91 @@
+// Whether the ranks of one node got the cores that the launch asked for.
+#include <fmt/core.h>
+
+#include "results/placement/node_ranks.hpp"
+#include "support/index_set.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// The CPUs that the run holds on the node, or those that its ranks were seen on.
+IndexSet cpus_held(const NodeRanks& on_node) {
+  if (on_node.node != nullptr) return parse_indices(join(on_node.node->core_cpus, ","));
+  IndexSet held;
+  for (const auto* rank : on_node.ranks) held.merge(parse_indices(rank->cpus));
+  return held;
+}
+
+void judge_core_count(const Launch& launch, const NodeRanks& on_node, const IndexSet& held, const RankRecord& rank,
+                      Findings& findings) {
+  const auto cpus = std::ssize(parse_indices(rank.cpus));
+  const bool bound = cpus < std::ssize(held);
+  const int cores = count_cores(on_node.node, rank.cpus);
+  const bool asked = launch.cpu_bind != "default";
+  if (cpus < launch.cpus_per_task && (bound || launch.cpu_bind == "cores")) {
+    findings.push_back(make_finding("cpu-binding-one-core",
+                                    fmt::format("{} is bound to {} (CPUs {}) and has {} threads.", name_of(rank),
+                                                count_of(cores, "core"), rank.cpus, launch.cpus_per_task),
+                                    Confidence::certain, asked ? Severity::error : Severity::warning));
+  } else if (cores == 1 && launch.uses_gpus() && on_node.node != nullptr &&
+             std::ssize(on_node.node->core_cpus) >= 2 * std::ssize(on_node.ranks)) {
+    findings.push_back(make_finding("cpu-binding-one-core",
+                                    fmt::format("{} is bound to one core (CPUs {}) while others are idle.", name_of(rank), rank.cpus),
+                                    Confidence::certain, Severity::warning));
+  }
+  const bool too_wide = launch.cpu_bind == "cores" && launch.cpus_per_task != 0 && cores > launch.cpus_per_task;
+  const bool not_free = launch.cpu_bind == "none" && rank.cpus != on_node.ranks.front()->cpus;
+  if (too_wide || not_free) {
+    findings.push_back(make_finding("cpu-bind-unsatisfied",
+                                    fmt::format("The cell has cpu_bind: {}, but {} runs on {} (CPUs {}).", launch.cpu_bind,
+                                                name_of(rank), count_of(cores, "core"), rank.cpus)));
+  }
+}
+
+/// Under `sockets`, a rank that fits one socket must not be left on the whole of a node that has several.
+void judge_socket(const Launch& launch, const NodeRanks& on_node, const RankRecord& rank, Findings& findings) {
+  if (launch.cpu_bind != "sockets" || on_node.node == nullptr) return;
+  const auto cpus = parse_indices(rank.cpus);
+  std::size_t touched = 0;
+  std::size_t widest = 0;
+  for (const auto& socket : on_node.node->socket_cpus) {
+    const auto socket_cpus = parse_indices(socket);
+    touched += intersects(socket_cpus, cpus) ? 1 : 0;
+    widest = std::max(widest, socket_cpus.size());
+  }
+  if (touched > 1 && touched == on_node.node->socket_cpus.size() && on_node.ranks.size() % touched == 0 &&
+      static_cast<std::size_t>(launch.cpus_per_task) <= widest) {
+    findings.push_back(make_finding("cpu-bind-unsatisfied", fmt::format("The cell has cpu_bind: sockets, but {} runs on all {} sockets (CPUs {}).",
+                                                                        name_of(rank), touched, rank.cpus)));
+  }
+}
+
+/// Ranks that have the same CPUs are crowded only if they outnumber them; under `cores` no two may share any.
+void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
+  const bool exclusive = launch.cpu_bind == "cores";
+  std::map<std::string, std::vector<const RankRecord*>> by_cpus;
+  IndexSet taken;
+  for (const auto* rank : on_node.ranks) {
+    auto cpus = parse_indices(rank->cpus);
+    auto& twins = by_cpus[rank->cpus];
+    twins.push_back(rank);
+    if (exclusive ? intersects(cpus, taken) : twins.size() > cpus.size()) {
+      findings.push_back(make_finding("cpu-overlap", fmt::format("{} shares CPUs {} with {}.", name_of(*rank), rank->cpus,
+                                                                 twins.size() > 2 ? count_of(twins.size() - 1, "other rank") : "another rank"),
+                                      Confidence::certain, exclusive ? Severity::error : Severity::warning));
+    }
+    taken.merge(cpus);
+  }
+}
+
+}  // namespace
+
+void judge_cpus(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
+  const auto held = cpus_held(on_node);
+  for (const auto* rank : on_node.ranks) {
+    judge_core_count(launch, on_node, held, *rank, findings);
+    judge_socket(launch, on_node, *rank, findings);
+  }
+  judge_overlap(launch, on_node, findings);
+}
+
+}  // namespace launchmatrix

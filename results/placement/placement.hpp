@@ -1,0 +1,19 @@
+#pragma once
+
+#include "results/finding.hpp"
+#include "results/launch.hpp"
+#include "results/rank.hpp"
+
+namespace launchmatrix {
+
+/// Findings for ranks that were not placed as `launch` asked, one for each cause. Empty when they were.
+/// `nodes` is what is known of the launch's nodes, and may be empty.
+Findings judge_placement(const Launch& launch, const Nodes& nodes, const RankRecords& ranks);
+
+/// "rank 3 on n2".
+std::string name_of(const Rank& rank);
+
+/// Keeps the first finding of each cause and severity, and says how many more there were. Errors come first.
+Findings fold_by_cause(const Findings& findings);
+
+}  // namespace launchmatrix

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace launchmatrix {
+
+/// One benchmark at one size. Times are per operation, and a sample is the mean over the ranks that took part.
+struct Point {
+  std::string benchmark;
+  std::size_t bytes = 0;
+  double time_us = 0;                  ///< the median sample
+  std::array<double, 2> time_us_ci{};  ///< its 95% confidence interval
+  double mean_us = 0;
+  double tail_us = 0;     ///< the 95th percentile sample
+  double slowest_us = 0;  ///< the median of the slowest rank
+  int slowest_rank = 0;
+  double gb_per_s = 0;      ///< bytes over the median time
+  double bus_gb_per_s = 0;  ///< the traffic that this causes: NCCL's busbw, or bytes read plus bytes written
+  int samples = 0;
+  int iterations = 0;   ///< operations in each sample
+  std::string skipped;  ///< why there is no figure
+};
+
+using Points = std::vector<Point>;
+
+}  // namespace launchmatrix

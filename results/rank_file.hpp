@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "results/rank.hpp"
+#include "support/files.hpp"
+
+namespace launchmatrix {
+
+/// Through this variable the shim tells the worker where its record is.
+inline constexpr const char* record_variable = "LAUNCHMATRIX_RECORD";
+inline constexpr const char* record_extension = ".rank";
+
+/// Appends to a rank's record. Each line is a part of a RankRecord: its lists extend those before, and its other
+/// values replace them. So whatever was written before a crash can be read.
+class RankWriter {
+ public:
+  /// A writer with an empty path writes nothing, as when the worker is run by hand.
+  explicit RankWriter(fs::path path);
+  void write(const nlohmann::json& part) const;
+
+ private:
+  fs::path path_;
+  Fd file_;
+};
+
+/// A record with a damaged line is read up to that line, and is never `closed`.
+RankRecord parse_rank_record(std::string_view text);
+/// Every record in `folder`, in rank order.
+RankRecords read_rank_records(const fs::path& folder);
+
+}  // namespace launchmatrix

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/cell.hpp"
+#include "results/machine.hpp"
+
+namespace launchmatrix {
+
+inline constexpr int format_version = 1;
+
+/// The software that the cells of one stack ran with.
+struct StackRecord {
+  std::string name;
+  std::string worker;
+  Strings modules;
+  std::map<std::string, std::string> software;  ///< versions of libraries and launchers
+  Environment environment;                      ///< allow-listed variables only
+};
+
+/// What was asked and what was found: everything in a run but its cells.
+struct RunHeader {
+  std::string name;
+  std::string started;  ///< UTC, ISO 8601
+  std::string version;
+  std::string job_id;
+  Strings selection;  ///< the --only filters
+  bool host_only = false;
+  bool no_skips = false;
+  int rounds = 1;
+  Strings suites;
+  Strings planned;  ///< cell ids, in order
+  Nodes nodes;
+  std::vector<StackRecord> stacks;
+  Findings findings;  ///< about the nodes, whichever cells ran on them
+  double wall_s = 0;
+  std::string stopped;  ///< why it ended early
+};
+
+struct Run {
+  RunHeader header;
+  std::vector<CellRecord> launches;  ///< every round of every finished cell
+};
+
+/// One record for each finished cell, with its rounds merged, in the planned order.
+std::vector<CellRecord> cells_of(const Run& run);
+
+enum class Verdict { pass, fail, incomplete };
+std::string_view to_string(Verdict verdict);
+
+/// Counts are of suites in cells, except `unfinished`, which counts rounds of cells.
+struct Tally {
+  int passed = 0;
+  int failed = 0;
+  int expected = 0;
+  int skipped = 0;
+  int unfinished = 0;
+  Verdict verdict = Verdict::incomplete;
+};
+
+Tally tally_of(const Run& run, const std::vector<CellRecord>& cells);
+
+/// 0, 1 or 3.
+int exit_code_of(Verdict verdict);
+
+}  // namespace launchmatrix

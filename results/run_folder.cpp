@@ -1,0 +1,87 @@
+#include "results/run_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+
+#include <nlohmann/json.hpp>
+
+#include "results/json.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+constexpr const char* header_file = "run.json";
+constexpr const char* cells_file = "cells.jsonl";
+}  // namespace
+
+RunFolder RunFolder::create(const fs::path& runs) {
+  try {
+    fs::create_directories(runs);
+    const auto time = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+    auto name = time;
+    for (int twin = 2; !fs::create_directory(runs / name); ++twin) name = fmt::format("{}-{}", time, twin);
+    fs::create_directory(runs / name / "launches");
+    write_file(runs / name / cells_file, "");
+    fs::create_directory_symlink(name, runs / name / "latest");
+    fs::rename(runs / name / "latest", runs / "latest");
+    return RunFolder(fs::canonical(runs / name));
+  } catch (const std::system_error& error) {
+    throw InputError("cannot start a run in {}: {}. Choose another folder with --runs.", runs.string(),
+                     error.code().message());
+  }
+}
+
+RunFolder RunFolder::open(const fs::path& path) {
+  for (const auto& candidate : {path, path / "latest", "launchmatrix-runs" / path}) {
+    if (fs::exists(candidate / header_file)) return RunFolder(fs::canonical(candidate));
+  }
+  throw InputError("{} is not a run folder: it has no {}.", path.string(), header_file);
+}
+
+void RunFolder::write_header(const RunHeader& header) const {
+  nlohmann::json json = header;
+  json["format_version"] = format_version;
+  replace_file(path_ / header_file, to_text(json, 1) + '\n');
+}
+
+void RunFolder::append_cell(const CellRecord& cell) const {
+  write_all(open_file(path_ / cells_file, O_WRONLY | O_APPEND), to_text(cell) + '\n', path_ / cells_file);
+}
+
+std::string RunFolder::whole_cell_lines() const {
+  auto text = read_file(path_ / cells_file);
+  text.erase(text.rfind('\n') + 1);
+  return text;
+}
+
+void RunFolder::drop_torn_line() const { fs::resize_file(path_ / cells_file, whole_cell_lines().size()); }
+
+RunHeader RunFolder::read_header() const {
+  try {
+    const auto json = nlohmann::json::parse(read_file(path_ / header_file));
+    if (const int version = json.at("format_version"); version > format_version) {
+      throw InputError("{} has format version {}, and this launchmatrix reads up to {}. Use a newer launchmatrix.",
+                       path_.string(), version, format_version);
+    }
+    return json;
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError("{} is damaged: {}", (path_ / header_file).string(), error.what());
+  }
+}
+
+Run RunFolder::read() const {
+  Run run{read_header(), {}};
+  const auto text = whole_cell_lines();
+  try {
+    for (auto line = text.begin(); line != text.end(); ++line) {
+      const auto end = std::find(line, text.end(), '\n');
+      run.launches.push_back(nlohmann::json::parse(line, end));
+      line = end;
+    }
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError("{}:{} is damaged: {}", (path_ / cells_file).string(), run.launches.size() + 1, error.what());
+  }
+  return run;
+}
+
+}  // namespace launchmatrix

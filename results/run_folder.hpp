@@ -1,0 +1,35 @@
+#pragma once
+
+#include "results/run.hpp"
+#include "support/files.hpp"
+
+namespace launchmatrix {
+
+/// A run on disk: run.json, matrix.yaml, cells.jsonl and launches/.
+class RunFolder {
+ public:
+  /// A new folder under `runs`, named for the time, which `runs`/latest then points at.
+  static RunFolder create(const fs::path& runs);
+  /// An existing run; a runs folder stands for its latest. Throws InputError if it is neither.
+  static RunFolder open(const fs::path& path);
+
+  const fs::path& path() const { return path_; }
+  fs::path matrix_file() const { return path_ / "matrix.yaml"; }
+
+  void write_header(const RunHeader& header) const;
+  void append_cell(const CellRecord& cell) const;
+  /// Removes a last line that a crash cut short, so that cells can be appended again.
+  void drop_torn_line() const;
+
+  /// Both throw InputError for a damaged run or a newer format. A last line that was cut short is left out.
+  RunHeader read_header() const;
+  Run read() const;
+
+ private:
+  explicit RunFolder(fs::path path) : path_(std::move(path)) {}
+  std::string whole_cell_lines() const;
+
+  fs::path path_;
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+namespace launchmatrix {
+
+using Samples = std::vector<double>;
+
+/// The fewest samples whose range is a 95% interval for their median.
+inline constexpr std::size_t fewest_samples = 6;
+
+// `samples` must not be empty.
+double mean(const Samples& samples);
+/// Interpolated between the two nearest samples.
+double quantile(Samples samples, double share);
+inline double median(const Samples& samples) { return quantile(samples, 0.5); }
+
+/// Two samples that enclose the true median with at least 95% confidence, whatever the distribution.
+/// With fewer than `fewest_samples`, the range.
+std::array<double, 2> median_interval(Samples samples);
+
+/// Whether two sets of positive figures, three or more each, differ at the 5% level: Welch's test on their logarithms.
+bool differ_significantly(const Samples& first, const Samples& second);
+
+}  // namespace launchmatrix

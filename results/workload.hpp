@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace launchmatrix {
+
+/// What the worker is asked to do in each launch.
+struct Workload {
+  Strings suites;
+  Sizes sizes;
+  Strings benchmarks;            ///< empty for the usual ones
+  Strings nccl_types{"float"};
+  double precision = 0.02;       ///< sampling stops when the interval is within this share of the median
+};
+
+/// What decides which checks and benchmarks apply.
+struct Shape {
+  int nodes = 1;
+  int most_ranks_on_a_node = 1;
+  bool uses_gpus = true;
+  bool uses_mpi = true;
+};
+
+/// One curve of a suite, measured at every size.
+struct Series {
+  std::string name;       ///< as in a Point: "latency-intra", "allreduce-half"
+  std::string benchmark;  ///< "latency", "allreduce"
+  std::string variant;    ///< "intra", "inter", an NCCL type, or empty
+};
+
+/// The suites, in the order in which they run.
+const Strings& suite_names();
+Strings benchmark_names();
+const Strings& nccl_type_names();
+/// Whether the suite means anything in host memory.
+bool runs_on_host(const std::string& suite);
+
+// The worker runs exactly these, and the harness passes a suite only if each is in the records.
+Strings planned_checks(const std::string& suite, const Shape& shape);
+std::vector<Series> planned_series(const std::string& suite, const Shape& shape, const Workload& workload);
+
+/// The name of the check that first hands MPI a device buffer, where an MPI that is not GPU-aware dies.
+inline constexpr const char* first_device_check = "messages";
+/// How the text of a fault begins when a rank cannot open a peer's buffer. The peer's rank follows.
+inline constexpr const char* peer_open_failure = "cannot open the memory of rank";
+
+}  // namespace launchmatrix

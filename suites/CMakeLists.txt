@@ -1,0 +1,38 @@
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(GTest REQUIRED)
+find_package(benchmark 1.7 REQUIRED)
+
+# Only the *.mpi.cpp files include mpi.h, so a worker for another MPI compiles just those again.
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER common_sources EXCLUDE REGEX "/suites/(main\\.cpp|cuda/.*|nccl/.*|eigen/.*|.*\\.mpi\\.cpp)$")
+add_library(suites OBJECT ${common_sources})
+target_link_libraries(suites PUBLIC results CLI11::CLI11 GTest::gtest benchmark::benchmark ${CMAKE_DL_LIBS})
+
+# The library `name`: the suites, on the MPI that the target `mpi` stands for.
+function(launchmatrix_suites_on name mpi)
+  file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suites/*.mpi.cpp)
+  add_library(${name} STATIC ${mpi_sources})
+  target_compile_definitions(${name} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(${name} PUBLIC suites PRIVATE ${mpi})
+endfunction()
+launchmatrix_suites_on(suites_mpi MPI::MPI_C)
+
+add_executable(launchmatrix-worker main.cpp)
+target_link_libraries(launchmatrix-worker PRIVATE suites_mpi)
+
+if(have_cuda)
+  file(GLOB kernel_sources CONFIGURE_DEPENDS cuda/*.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
+  add_library(suites_cuda STATIC ${kernel_sources} ${cuda_sources})
+  target_compile_definitions(suites_cuda PUBLIC LAUNCHMATRIX_CUDA)
+  target_link_libraries(suites_cuda PUBLIC suites_mpi CUDA::cudart_static)
+  target_link_libraries(launchmatrix-worker PRIVATE suites_cuda)
+endif()
+
+if(have_nccl)
+  file(GLOB nccl_sources CONFIGURE_DEPENDS nccl/*.cpp)
+  target_sources(suites_cuda PRIVATE ${nccl_sources})
+  target_compile_definitions(suites_cuda PRIVATE LAUNCHMATRIX_NCCL)
+  target_include_directories(suites_cuda SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  target_link_libraries(suites_cuda PUBLIC ${NCCL_LIBRARY})
+endif()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "results/machine.hpp"
+#include "suites/cuda/kernels.hpp"
+#include "suites/device/device.hpp"
+
+namespace launchmatrix {
+
+/// The GPUs that this process sees, in CUDA's order. Makes no context. Throws Failure if there is none.
+std::vector<Gpu> list_cuda_gpus();
+
+/// One GPU, made current, with one stream.
+class CudaDevice : public Device {
+ public:
+  explicit CudaDevice(int ordinal);
+
+  cudaStream_t stream() const { return stream_.get(); }
+
+  std::optional<bool> mps() const override;
+  bool has_barriers() const override { return true; }
+  bool can_share(Sharing sharing) const override;
+  std::size_t free_bytes() const override;
+
+  Buffer allocate(std::size_t words) override;
+  Buffer allocate_pinned(std::size_t words) override;
+  SharedBuffer allocate_shared(std::size_t words, Sharing sharing) override;
+  Buffer open(const Export& exported, Sharing sharing) override;
+
+  void fill(Word* data, std::size_t words, const Pattern& pattern) override;
+  void copy(Word* to, const Word* from, std::size_t words) override;
+  void accumulate(PeerGroup& group, std::size_t words, bool barriers) override;
+  void synchronize() override;
+  std::optional<std::size_t> find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) override;
+
+ private:
+  int ordinal_;
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
+  Buffer report_;
+  KernelQueue queue_;
+};
+
+}  // namespace launchmatrix

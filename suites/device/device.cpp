@@ -1,0 +1,21 @@
+#include "suites/device/device.hpp"
+
+#include <fmt/core.h>
+
+#include "suites/worker/failure.hpp"
+#include "support/units.hpp"
+
+namespace launchmatrix {
+
+void Device::verify(const Word* data, std::size_t words, const Pattern& pattern, const std::string& what) {
+  const auto index = find_mismatch(data, words, pattern);
+  if (!index) return;
+  Word found = 0;
+  copy(&found, data + *index, 1);
+  synchronize();
+  throw Failure(fmt::format("{} of {}: word {} is {:#018x} and should be {:#018x}", what,
+                            format_size(words * sizeof(Word)), *index, found, word_at(pattern, *index)),
+                "wrong-result");
+}
+
+}  // namespace launchmatrix

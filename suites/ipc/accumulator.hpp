@@ -1,0 +1,38 @@
+#pragma once
+
+#include "suites/ipc/peer_buffers.hpp"
+
+namespace launchmatrix {
+
+/// The peer accumulator of one node: every rank sums its share of all ranks' inputs into all ranks' totals.
+class Accumulator {
+ public:
+  explicit Accumulator(Context& context) : context_(context), buffers_(context) {}
+
+  /// Collective, for sums of up to `capacity` words. `close` must follow even if this is abandoned.
+  void open(std::size_t capacity, Sharing sharing);
+  void close() { buffers_.close(); }
+  bool is_open() const { return buffers_.is_open(); }
+
+  /// Whether the node's ranks run at the same time, and so can wait for each other inside kernels.
+  bool concurrent() const { return concurrent_; }
+  int ranks() const { return group_.ranks; }
+  Word* input() const { return buffers_.own() + group_.input(); }
+  Word* result() const { return buffers_.own() + group_.total(); }
+
+  /// Queues this rank's input for the round `seed`, and poisons its total.
+  void prepare(std::size_t words, Word seed);
+  /// Queues one sum. Collective on the node.
+  void run(std::size_t words);
+  /// Throws unless the total is exact and the word behind it is untouched.
+  void verify(std::size_t words, Word seed);
+
+ private:
+  Context& context_;
+  PeerBuffers buffers_;
+  PeerGroup group_;
+  Buffer table_;
+  bool concurrent_ = false;
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "suites/worker/suite.hpp"
+
+namespace launchmatrix {
+
+/// One exported buffer in each rank of a node, opened in all the others.
+class PeerBuffers {
+ public:
+  explicit PeerBuffers(Context& context) : context_(context) {}
+
+  /// Collective, as is `close`, which must follow even if this is abandoned.
+  void open(std::size_t words, Sharing sharing);
+  /// Closes the peers' buffers before any rank frees its own.
+  void close();
+
+  bool is_open() const { return !addresses_.empty(); }
+  /// By local rank.
+  const std::vector<Word*>& addresses() const { return addresses_; }
+  Word* own() const { return own_.memory.get(); }
+
+ private:
+  Context& context_;
+  SharedBuffer own_;
+  std::vector<Buffer> peers_;
+  std::vector<Word*> addresses_;
+};
+
+}  // namespace launchmatrix

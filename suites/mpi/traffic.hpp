@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "suites/device/pattern.hpp"
+#include "suites/mpi/pairing.hpp"
+
+namespace launchmatrix {
+
+/// The two buffers of one rank, and the words to move.
+struct Messages {
+  const Word* send;
+  Word* receive;
+  std::size_t words;
+};
+
+/// Whether the library says that it takes GPU buffers; nothing if it has no trustworthy way to say.
+std::optional<bool> mpi_claims_gpu_support();
+
+void send_and_receive(const Messages& messages, int to, int from);
+/// Sums 32-bit integers over all ranks.
+void allreduce(const Messages& messages);
+
+// Each runs `count` operations and returns the seconds for one, as the OSU benchmarks define it.
+
+/// Half a round trip.
+double time_latency(const Messages& messages, const Partner& partner, int count);
+/// One message of a window of 64 non-blocking sends, which a short reply closes.
+double time_bandwidth(const Messages& messages, const Partner& partner, int count);
+/// One message each way, with such a window in both directions at once.
+double time_bidirectional(const Messages& messages, const Partner& partner, int count);
+/// One call, with an untimed barrier before the next.
+double time_allreduce(const Messages& messages, int count);
+
+inline constexpr int message_window = 64;
+
+}  // namespace launchmatrix

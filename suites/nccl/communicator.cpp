@@ -1,0 +1,73 @@
+#include "suites/nccl/communicator.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include "suites/nccl/transports.hpp"
+
+namespace launchmatrix {
+
+// The communicator is a blocking one, as in applications: a non-blocking one starts a thread for every call. The
+// recorder's watcher thread keeps the deadlines.
+NcclCommunicator::NcclCommunicator(Context& context)
+    : context_(context),
+      user_wants_log_(to_lower(lookup(current_environment(), "NCCL_DEBUG").value_or("")) == "info"),
+      log_(::memfd_create("nccl-log", MFD_CLOEXEC)) {
+  // Only its log tells which transport NCCL chose. INIT logs nothing per call.
+  ::setenv("NCCL_DEBUG", "INFO", 1);
+  const auto subsystems = lookup(current_environment(), "NCCL_DEBUG_SUBSYS");
+  if (!user_wants_log_ || subsystems) {
+    ::setenv("NCCL_DEBUG_SUBSYS", (user_wants_log_ ? *subsystems + ",INIT" : "INIT").c_str(), 1);
+  }
+  ::setenv("NCCL_DEBUG_FILE", fmt::format("/proc/self/fd/{}", log_.get()).c_str(), 1);
+}
+
+NcclCommunicator::~NcclCommunicator() {
+  print_log();
+  if (communicator_ != nullptr) ncclCommAbort(communicator_);
+}
+
+void NcclCommunicator::connect() {
+  const World& world = context_.world;
+  ncclUniqueId id{};
+  world.together([&] {
+    if (world.rank() == 0) within_deadline("ncclGetUniqueId", [&] { check(ncclGetUniqueId(&id), "ncclGetUniqueId"); });
+  });
+  world.broadcast(&id, sizeof id);
+  world.together([&] {
+    ncclComm_t connected = nullptr;
+    within_deadline("ncclCommInitRank", [&] { check(ncclCommInitRank(&connected, world.size(), id, world.rank()), "ncclCommInitRank"); });
+    communicator_ = connected;
+  });
+}
+
+void NcclCommunicator::destroy() {
+  if (communicator_ == nullptr) return;
+  within_deadline("ncclCommDestroy", [&] { check(ncclCommDestroy(std::exchange(communicator_, nullptr)), "ncclCommDestroy"); });
+}
+
+void NcclCommunicator::check(ncclResult_t result, const char* call) const {
+  if (result == ncclSuccess) return;
+  const std::string_view text = ncclGetErrorString(result);
+  throw Failure(fmt::format("{}: {}: {}", call, text.substr(0, text.find(" (")), ncclGetLastError(communicator_)));
+}
+
+void NcclCommunicator::within_deadline(const std::string& what, const std::function<void()>& calls) {
+  const Recorder::Deadline deadline(context_.recorder, what, context_.call_timeout_s, [this] {
+    print_log();
+    if (communicator_ != nullptr) ncclCommAbort(communicator_);  // stops its kernels, which MPS would not survive killed
+  });
+  calls();
+}
+
+Strings NcclCommunicator::transports() const { return transports_in_log(log_text()); }
+
+std::string NcclCommunicator::log_text() const { return read_file(fmt::format("/proc/self/fd/{}", log_.get())); }
+
+void NcclCommunicator::print_log() const {
+  for (const auto& line : split(log_text(), '\n')) {
+    if (user_wants_log_ || contains(line, "NCCL WARN")) fmt::print(stderr, "{}\n", line);
+  }
+}
+
+}  // namespace launchmatrix

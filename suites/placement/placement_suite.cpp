@@ -1,0 +1,39 @@
+// Proves that the ranks form one world, and prints where they are. The harness judges that against the cell.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "results/json.hpp"
+#include "results/rank_table.hpp"
+#include "suites/worker/suite.hpp"
+
+namespace launchmatrix {
+namespace {
+
+class PlacementSuite : public Suite {
+ public:
+  explicit PlacementSuite(Context& context) : context_(context) {}
+
+  void check(const std::string& /*name*/) override {
+    const auto texts = context_.world.gather_text(to_text(context_.placement));
+    context_.world.together([&] {
+      std::vector<Rank> ranks;
+      for (const auto& text : texts) {
+        ranks.push_back(nlohmann::json::parse(text));
+        if (ranks.back().rank != std::ssize(ranks) - 1) throw Failure("MPI_Gatherv mixed up the ranks", "mpi-broken");
+      }
+      if (!ranks.empty()) fmt::print("{}", format_ranks(ranks, ""));
+    });
+  }
+
+  Measurement measurement(const Series& /*series*/, std::size_t /*words*/) override { return {.skipped = "not timed"}; }
+
+ private:
+  Context& context_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> make_placement_suite(Context& context) { return std::make_unique<PlacementSuite>(context); }
+
+}  // namespace launchmatrix

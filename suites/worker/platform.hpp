@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "suites/worker/suite.hpp"
+
+namespace launchmatrix {
+
+/// What one build of the worker can run on.
+struct Platform {
+  /// The visible GPUs, at least one. Throws Failure.
+  std::function<std::vector<Gpu>()> list_gpus;
+  std::function<std::unique_ptr<Device>(int ordinal)> open_gpu;
+  std::function<std::unique_ptr<Device>()> open_host;
+  /// The suites that it can run in GPU memory.
+  std::map<std::string, SuiteFactory> gpu_suites;
+  std::function<std::map<std::string, std::string>()> versions;
+  fs::path device_folder = "/dev";
+  bool simulated = false;
+};
+
+/// Host memory only: asking for a GPU is a failure.
+Platform host_platform();
+/// Host memory, and the GPUs of the CUDA that it was built with.
+Platform cuda_platform();
+
+/// The whole of a worker program.
+int worker_main(int argc, char** argv, const Platform& platform);
+
+}  // namespace launchmatrix

@@ -1,0 +1,95 @@
+#include "suites/worker/recorder.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "results/json.hpp"
+#include "suites/worker/failure.hpp"
+
+namespace launchmatrix {
+
+using nlohmann::json;
+
+Recorder::Recorder(const fs::path& record) : writer_(record), watcher_([this] { watch(); }) {}
+
+Recorder::~Recorder() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  watcher_.join();
+}
+
+void Recorder::placed(const Rank& rank) {
+  json part = rank;
+  for (const char* from_shim : {"rank", "host", "given_devices"}) part.erase(from_shim);
+  part["placed"] = true;
+  writer_.write(part);
+}
+
+void Recorder::joined(int rank, int world_size) {
+  rank_ = rank;
+  // Singletons all call themselves rank 0; the launcher's number tells them apart.
+  writer_.write(world_size == 1 ? json{{"world_size", 1}} : json{{"rank", rank}, {"world_size", world_size}});
+}
+
+void Recorder::rebound(const std::string& cpus) { writer_.write({{"cpus", cpus}}); }
+
+void Recorder::enter(const std::string& suite, const std::string& phase) {
+  suite_ = suite;
+  writer_.write({{"suite", suite}, {"phase", phase}});
+}
+
+void Recorder::write_to_suite(const json& progress) { writer_.write({{"suites", {{suite_, progress}}}}); }
+void Recorder::passed(const std::string& check) { write_to_suite({{"checks", json::array({check})}}); }
+void Recorder::measured(const Point& point) { write_to_suite({{"points", json::array({point})}}); }
+void Recorder::label(const std::string& text) { write_to_suite({{"labels", json::array({text})}}); }
+void Recorder::finished_suite() { write_to_suite({{"finished", true}}); }
+void Recorder::finished_worker() { writer_.write({{"worker_done", true}}); }
+
+void Recorder::fault(const std::exception& error) {
+  const auto* failure = dynamic_cast<const Failure*>(&error);
+  fmt::print(stderr, "launchmatrix-worker: {}{}\n", rank_ < 0 ? "" : fmt::format("rank {}: ", rank_), error.what());
+  writer_.write({{"faults", json::array({Fault{suite_, error.what(), failure != nullptr ? failure->cause() : ""}})}});
+}
+
+void Recorder::fatal(const std::exception& error) {
+  fault(error);
+  std::fflush(stdout);
+  ::_exit(1);
+}
+
+void Recorder::watch() {
+  std::uint64_t seen = 0;
+  std::uint64_t written = 0;
+  std::unique_lock lock(mutex_);
+  while (!wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; })) {
+    const auto steps = steps_.load();
+    if (std::exchange(seen, steps) == steps && std::exchange(written, steps) != steps) writer_.write({{"steps", steps}});
+    if (deadline_ == nullptr || Clock::now() < deadline_->end_) continue;
+    fault(Failure(fmt::format("{} did not finish within {}", deadline_->what_, format_duration(deadline_->seconds_)), "hang"));
+    ::alarm(5);  // the clean-up can hang too
+    if (deadline_->on_expiry_) deadline_->on_expiry_();
+    ::_exit(1);
+  }
+}
+
+Recorder::Deadline::Deadline(Recorder& recorder, std::string what, double seconds, std::function<void()> on_expiry)
+    : recorder_(recorder),
+      what_(std::move(what)),
+      seconds_(seconds),
+      end_(seconds_from_now(seconds)),
+      on_expiry_(std::move(on_expiry)) {
+  const std::scoped_lock lock(recorder_.mutex_);
+  recorder_.deadline_ = this;
+}
+
+Recorder::Deadline::~Deadline() {
+  const std::scoped_lock lock(recorder_.mutex_);
+  recorder_.deadline_ = nullptr;
+}
+
+}  // namespace launchmatrix

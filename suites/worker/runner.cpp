@@ -1,0 +1,170 @@
+#include "suites/worker/runner.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <list>
+
+#include "suites/worker/sampler.hpp"
+
+namespace launchmatrix {
+namespace {
+
+class SilentReporter : public benchmark::BenchmarkReporter {
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
+
+/// One suite, from its first check to its last timing.
+class SuiteRun {
+ public:
+  SuiteRun(Context& context, const Platform& platform, std::string name, const Shape& shape)
+      : context_(context), platform_(platform), name_(std::move(name)), shape_(shape) {}
+
+  const std::string& name() const { return name_; }
+  bool failed() const { return error_.has_value(); }
+
+  void check(const std::string& check) {
+    if (failed()) GTEST_SKIP() << "an earlier check failed";
+    attempt("check " + check, [&] {
+      suite().check(check);
+      context_.recorder.passed(check);
+    });
+    if (failed()) ADD_FAILURE() << *error_;
+  }
+
+  /// Runs the timings and ends the suite, once.
+  void finish() {
+    if (std::exchange(finished_, true)) return;
+    if (!failed()) run_timings();
+    attempt("clean-up", [&] {
+      if (suite_) suite_->close();
+      suite_.reset();
+      context_.device.synchronize();  // a sticky error must end the launch here, not fail the next suite
+    });
+    // Written before the barrier, so that a crash in the next suite cannot take it from a slower rank.
+    context_.recorder.finished_suite();
+    context_.world.barrier();
+  }
+
+ private:
+  Suite& suite() {
+    static const std::map<std::string, SuiteFactory> host_suites{
+        {"placement", make_placement_suite}, {"ipc", make_ipc_suite}, {"mpi", make_mpi_suite}};
+    if (suite_) return *suite_;
+    const auto& factories = context_.uses_gpus ? platform_.gpu_suites : host_suites;
+    context_.world.together([&] {
+      if (factories.contains(name_)) return;
+      throw Failure(fmt::format("this worker has no {} suite for {} memory", name_, context_.uses_gpus ? "device" : "host"),
+                    "not-built-in");
+    });
+    suite_ = factories.at(name_)(context_);
+    return *suite_;
+  }
+
+  void attempt(const std::string& phase, const std::function<void()>& work) {
+    context_.recorder.enter(name_, phase);
+    try {
+      work();
+    } catch (const Abandoned& agreed) {
+      error_ = agreed.what();
+    } catch (const std::exception& error) {
+      context_.recorder.fatal(error);
+    }
+  }
+
+  void time(benchmark::State& state, const Series& series, std::size_t bytes) {
+    Point point;
+    while (state.KeepRunning()) {
+      if (!failed()) {
+        attempt(fmt::format("benchmark {} at {}", series.name, format_size(bytes)), [&] {
+          point = sample(context_, suite().measurement(series, bytes / sizeof(Word)), series.name, bytes);
+          if (context_.world.rank() == 0) context_.recorder.measured(point);
+        });
+      }
+      state.SetIterationTime(point.time_us / 1e6);
+    }
+    state.counters["GB/s"] = point.gb_per_s;
+    state.counters["bus GB/s"] = point.bus_gb_per_s;
+    state.counters["samples"] = point.samples;
+    if (failed() || !point.skipped.empty()) state.SkipWithError(error_.value_or(point.skipped).c_str());
+  }
+
+  void run_timings() {
+    for (const auto& series : planned_series(name_, shape_, context_.workload)) {
+      for (const auto bytes : context_.workload.sizes) {
+        benchmark::RegisterBenchmark(fmt::format("{}/{}/{}", name_, series.name, bytes).c_str(),
+                                     [this, series, bytes](benchmark::State& state) { time(state, series, bytes); })
+            ->Iterations(1)
+            ->UseManualTime()
+            ->Unit(benchmark::kMicrosecond);
+      }
+    }
+    static std::ostream nowhere(nullptr);
+    SilentReporter silent;
+    auto* reporter = context_.world.rank() == 0 ? benchmark::CreateDefaultDisplayReporter() : &silent;
+    reporter->SetErrorStream(&nowhere);  // the CPU banner, and the complaint about a suite without timings
+    benchmark::RunSpecifiedBenchmarks(reporter);
+    benchmark::ClearRegisteredBenchmarks();
+  }
+
+  Context& context_;
+  const Platform& platform_;
+  std::string name_;
+  Shape shape_;
+  std::unique_ptr<Suite> suite_;
+  std::optional<std::string> error_;
+  bool finished_ = false;
+};
+
+class CheckTest : public testing::Test {
+ public:
+  CheckTest(SuiteRun& run, std::string check) : run_(run), check_(std::move(check)) {}
+  void TestBody() override { run_.check(check_); }
+
+ private:
+  SuiteRun& run_;
+  std::string check_;
+};
+
+/// Times each suite right after its checks, so that a later crash cannot cost its figures.
+class TimingsAfterChecks : public testing::EmptyTestEventListener {
+ public:
+  explicit TimingsAfterChecks(std::list<SuiteRun>& runs) : runs_(runs) {}
+  void OnTestSuiteEnd(const testing::TestSuite& suite) override {
+    std::ranges::find(runs_, std::string(suite.name()), &SuiteRun::name)->finish();
+  }
+
+ private:
+  std::list<SuiteRun>& runs_;
+};
+
+}  // namespace
+
+bool run_suites(Context& context, const Platform& platform) {
+  Shape shape{.nodes = static_cast<int>(context.world.nodes().size()), .uses_gpus = context.uses_gpus};
+  for (const auto& node : context.world.nodes()) {
+    shape.most_ranks_on_a_node = std::max(shape.most_ranks_on_a_node, static_cast<int>(node.size()));
+  }
+
+  std::list<SuiteRun> runs;
+  for (const auto& name : suite_names()) {
+    if (!has(context.workload.suites, name)) continue;
+    auto& run = runs.emplace_back(context, platform, name, shape);
+    for (const auto& check : planned_checks(name, shape)) {
+      // A hyphen would start the negative part of a --gtest_filter.
+      testing::RegisterTest(name.c_str(), replace_all(check, "-", "_").c_str(), nullptr, nullptr, __FILE__, __LINE__,
+                            [&run, check]() -> testing::Test* { return new CheckTest(run, check); });
+    }
+  }
+
+  auto& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (context.world.rank() != 0) delete listeners.Release(listeners.default_result_printer());
+  listeners.Append(new TimingsAfterChecks(runs));
+  const bool checks_passed = RUN_ALL_TESTS() == 0;
+  for (auto& run : runs) run.finish();  // those whose checks were all filtered out
+  return checks_passed && std::ranges::none_of(runs, &SuiteRun::failed);
+}
+
+}  // namespace launchmatrix

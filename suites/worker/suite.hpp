@@ -1,0 +1,79 @@
+#pragma once
+
+#include <limits>
+
+#include "suites/device/device.hpp"
+#include "suites/worker/failure.hpp"
+#include "suites/worker/world.hpp"
+
+namespace launchmatrix {
+
+/// What every suite works with.
+struct Context {
+  World& world;
+  Device& device;
+  Recorder& recorder;
+  const Workload& workload;
+  const Rank& placement;
+  bool uses_gpus;
+  double call_timeout_s;
+  Word rounds = 0;
+
+  /// A seed that no earlier data had. All ranks must take theirs in step.
+  Word fresh_seed() { return scramble(++rounds); }
+  /// Collective: the words of the largest size of which every rank can hold `buffers`, and at least `least`.
+  std::size_t capacity(std::size_t buffers, std::size_t least) const;
+};
+
+/// The time of a rank that has no part in an operation.
+inline constexpr double no_part = std::numeric_limits<double>::quiet_NaN();
+
+/// How to time one benchmark at one size. All ranks call each function in step.
+struct Measurement {
+  /// Queues fresh inputs and poisons the outputs. Makes no MPI call.
+  std::function<void()> prepare;
+  /// Runs that many operations, and gives the seconds that each took this rank.
+  std::function<double(int)> time;
+  /// Checks what a batch of that many left behind. Makes no MPI call.
+  std::function<void(int)> verify;
+  int least_iterations = 1;
+  int most_iterations = 100000;
+  int parts = 1;  ///< an operation lasts this many times the time that is reported for it
+  double payload = 1;  ///< bytes moved for the user, as a multiple of the size
+  double traffic = 1;  ///< bytes on the bus, as a multiple of the size
+  std::string skipped;
+};
+
+/// One suite in one rank. It sets itself up on first use, so that any check or benchmark can run alone.
+class Suite {
+ public:
+  virtual ~Suite() = default;
+  /// Runs one of `planned_checks`.
+  virtual void check(const std::string& name) = 0;
+  /// For one of `planned_series`.
+  virtual Measurement measurement(const Series& series, std::size_t words) = 0;
+  /// Collective clean-up, after the last benchmark or an agreed failure.
+  virtual void close() {}
+};
+
+using SuiteFactory = std::function<std::unique_ptr<Suite>(Context&)>;
+
+std::unique_ptr<Suite> make_placement_suite(Context& context);
+std::unique_ptr<Suite> make_copy_suite(Context& context);
+std::unique_ptr<Suite> make_ipc_suite(Context& context);
+std::unique_ptr<Suite> make_mpi_suite(Context& context);
+std::unique_ptr<Suite> make_nccl_suite(Context& context);
+
+/// A measurement that does not take place, for want of memory.
+inline Measurement too_large() { return {.skipped = "does not fit in free memory"}; }
+
+/// Seconds per call of `count` calls that queue work, including one wait at the end.
+template <class Operation>
+double time_queued(Device& device, int count, const Operation& operation) {
+  const auto start = Clock::now();
+  for (int i = 0; i < count; ++i) operation(i);
+  device.synchronize();
+  return seconds_since(start) / count;
+}
+
+}  // namespace launchmatrix

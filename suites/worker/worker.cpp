@@ -1,0 +1,162 @@
+// The worker's command line, and its life from choosing a GPU to MPI_Finalize.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "results/json.hpp"
+#include "suites/worker/runner.hpp"
+#include "support/error.hpp"
+#include "support/index_set.hpp"
+
+namespace launchmatrix {
+namespace {
+
+struct WorkerOptions {
+  Workload workload;
+  std::string memory = "device";
+  double call_timeout_s = 30;
+  bool describe = false;
+  bool no_mpi = false;
+
+  bool uses_gpus() const { return memory == "device"; }
+};
+
+/// Exits on bad usage and for --help.
+WorkerOptions read_worker_options(int argc, char** argv) {
+  WorkerOptions options;
+  auto& workload = options.workload;
+  std::string sizes = "8B..4MiB";
+  CLI::App app("Checks and times GPU communication in the ranks that it is started as.\n"
+               "Also takes the flags of GoogleTest and Google Benchmark, such as --gtest_filter and --benchmark_filter.",
+               "launchmatrix-worker");
+  app.add_option("--suites", workload.suites, "Suites to run")->delimiter(',')->check(CLI::IsMember(suite_names()));
+  app.add_option("--sizes", sizes, "Sizes and doubling ranges")->capture_default_str();
+  app.add_option("--benchmarks", workload.benchmarks, "Benchmarks to time")->delimiter(',')->check(CLI::IsMember(benchmark_names()));
+  app.add_option("--nccl-types", workload.nccl_types, "Element types for NCCL")->delimiter(',')->check(CLI::IsMember(nccl_type_names()));
+  app.add_option("--precision", workload.precision, "Wanted half-width of an interval, as a share")->check(CLI::Range(1e-4, 1.0));
+  app.add_option("--memory", options.memory, "Where buffers live")->check(CLI::IsMember({"device", "host"}));
+  app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")->check(CLI::PositiveNumber);
+  app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
+  app.add_flag("--no-mpi", options.no_mpi, "Only record the placement, without starting MPI");
+  // GoogleTest and Google Benchmark would each answer --help themselves.
+  if (!has(Strings(argv, argv + argc), "--help")) {
+    testing::InitGoogleTest(&argc, argv);
+    benchmark::Initialize(&argc, argv);
+  }
+  try {
+    app.parse(argc, argv);
+    workload.sizes = parse_sizes(sizes);
+  } catch (const CLI::ParseError& error) {
+    std::exit(app.exit(error) == 0 ? 0 : 2);
+  } catch (const InputError& error) {
+    fmt::print(stderr, "launchmatrix-worker: --sizes: {}\n", error.what());
+    std::exit(2);
+  }
+  if (workload.suites.empty()) {
+    std::ranges::copy_if(suite_names(), std::back_inserter(workload.suites),
+                         [&](const std::string& suite) { return options.uses_gpus() || runs_on_host(suite); });
+  }
+  return options;
+}
+
+WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platform) {
+  WorkerInfo info{.software = platform.versions(), .simulated = platform.simulated};
+  info.software["mpi"] = World::library();
+  try {
+    if (options.uses_gpus()) info.gpus = platform.list_gpus();
+  } catch (const Failure& failure) {
+    info.gpu_error = failure.what();
+    info.gpu_error_cause = failure.cause();
+  }
+  return info;
+}
+
+/// A device cgroup answers access() with EPERM, which shows it without opening, and so waking, any GPU.
+Strings denied_device_files(const fs::path& folder) {
+  Strings denied;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const auto name = entry.path().filename().string();
+    if (name.starts_with("nvidia") && parse_int(name.substr(6)) && ::access(entry.path().c_str(), R_OK) != 0) {
+      denied.push_back(name);
+    }
+  }
+  std::ranges::sort(denied);
+  return denied;
+}
+
+/// Picks a GPU as applications do, by local rank modulo what is visible, and notes it all in `rank`.
+std::unique_ptr<Device> take_place(const WorkerOptions& options, const Platform& platform, int local_rank, Rank& rank) {
+  std::error_code hidden;
+  rank = {.local_rank = local_rank,
+          .host = host_name(),
+          .cpus = format_indices(own_cpus()),
+          .visible_devices = lookup(current_environment(), mask_variable),
+          .pid_namespace = fs::read_symlink("/proc/self/ns/pid", hidden).string(),
+          .simulated = platform.simulated};
+  if (!options.uses_gpus()) return platform.open_host();
+  rank.denied_devices = denied_device_files(platform.device_folder);
+  rank.gpus = platform.list_gpus();
+  const int ordinal = local_rank % static_cast<int>(rank.gpus.size());
+  rank.gpu = rank.gpus[ordinal].uuid;
+  auto device = platform.open_gpu(ordinal);
+  rank.mps = device->mps();
+  return device;
+}
+
+bool work(const WorkerOptions& options, const Platform& platform, Recorder& recorder, std::optional<World>& world) {
+  Rank rank;
+  std::unique_ptr<Device> device;
+  const auto place = [&](int local_rank) {
+    recorder.enter("", "choosing a GPU");
+    device = take_place(options, platform, local_rank, rank);
+    recorder.placed(rank);
+  };
+  // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
+  const auto local_rank = launcher_local_rank(current_environment());
+  if (local_rank || options.no_mpi) place(local_rank.value_or(0));
+  if (options.no_mpi) {
+    recorder.enter("placement", "clean-up");
+    recorder.finished_suite();
+    return true;
+  }
+  recorder.enter("", "MPI_Init");
+  world.emplace(recorder);
+  if (!device) place(world->local_rank());
+  rank.rank = world->rank();
+  rank.world_size = world->size();
+  rank.cpus = format_indices(own_cpus());  // some MPIs bind in MPI_Init
+  recorder.rebound(rank.cpus);
+
+  Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s};
+  const bool passed = run_suites(context, platform);
+  recorder.enter("", "MPI_Finalize");
+  world.reset();
+  return passed;
+}
+
+}  // namespace
+
+int worker_main(int argc, char** argv, const Platform& platform) {
+  const auto options = read_worker_options(argc, argv);
+  if (options.describe) {
+    fmt::print("{}\n", to_text(describe_worker(options, platform)));
+    return 0;
+  }
+  const auto record = lookup(current_environment(), record_variable);
+  Recorder recorder(record.value_or(""));
+  std::optional<World> world;  // outside the try block: after a failure, MPI_Finalize would wait for ever
+  try {
+    const bool passed = work(options, platform, recorder, world);
+    recorder.finished_worker();
+    // With a record to tell of failures, an exit code would only make the launcher kill ranks that are still writing.
+    return passed || record ? 0 : 1;
+  } catch (const std::exception& error) {
+    recorder.fatal(error);
+  }
+}
+
+}  // namespace launchmatrix

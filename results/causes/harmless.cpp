@@ -34,8 +34,7 @@ std::vector<Cause> harmless_causes() {
        .explanation =
            "These lines are harmless. The MPS daemon writes them while it starts a server for its first client.",
        .fix = "Nothing is needed.",
-       .signatures = {harmless(
-           "user did not send valid credentials | push client to pending list & !~@mps-server-died")}},
+       .signatures = {harmless("user did not send valid credentials | push client to pending list")}},
 
       {.id = "harmless-mpi-component-warning",
        .symptom = "Open MPI complains about a component, a TCP interface or cuMemHostRegister, and carries on.",

@@ -18,6 +18,10 @@ std::vector<Cause> mpi_causes() {
             likely("opal error: unreachable | opal error: not initialized & pmix | ext2x_client | ext3x_client"),
             likely("pmi2_init | pmi_init | pmix_init | pmi2_job_getid | mpir_pmi_init & failed | returned -1 | "
                    "returned 1 | returned 14"),
+            likely("pmii_singinit | kvsname=singinit | pmi_kvs_put returned -1 | pmi_kvs_get returned -1 | unsupported "
+                   "pmi version"),
+            knock_on(
+                candidate(0, "write_line error | pmiu_write error | pmix error: unpack | pmix error: unreachable")),
             likely("cannot find mpi plugin | invalid mpi type | couldn't find the specified plugin name for mpi"),
             likely("cannot create mpi context | cannot create context for mpi | can not load pmix library | invalid "
                    "--mpi type"),
@@ -36,9 +40,10 @@ std::vector<Cause> mpi_causes() {
                    "cuda & mpi & !@falls-back"),
             likely("doesn't have cuda-aware mpi support | no cuda-aware mpi support | gpu-aware mpi is not available & "
                    "!@falls-back"),
-            likely("process_vm_readv & bad address & !cma_ep.c"), likely("errno = 14 & expected & <read>"),
+            likely("process_vm_readv & bad address & !cma_ep.c"), likely("errno = 14 & read -1, expected"),
             candidate(0, "process_vm_readv | process_vm_writev & bad address"), knock_on(candidate(1, "@segfault")),
-            knock_on(candidate(-1, "@segfault & invalid permissions & ~libmpi | libucp | libuct | libopen-pal")),
+            knock_on(
+                candidate(-1, "@segfault & ~invalid permissions & ~libmpi | libuct | libopen-pal | uct_ | ucp_tag")),
             warning(likely("cuda-aware | gpu-aware & mpi & not detect | is disabled | turning off | not available"))}},
 
       {.id = "gtl-not-linked",

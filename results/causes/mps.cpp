@@ -22,7 +22,7 @@ std::vector<Cause> mps_causes() {
               "CUDA_MPS_PIPE_DIRECTORY. To run without MPS, point that variable at an empty folder.",
        .check = "Run `echo get_server_list | nvidia-cuda-mps-control` where the ranks run. If it answers, read "
                 "server.log in CUDA_MPS_LOG_DIRECTORY.",
-       .signatures = {likely("@cuda805 & !~@mps-server-died"),
+       .signatures = {likely("@cuda805"),
                       knock_on(likely("cannot find mps control daemon | cannot send command to mps control daemon")),
                       likely("nvidia-cuda-mps-control & command not found | not found | no such file"),
                       candidate(2, "@cuda46")}},
@@ -33,9 +33,9 @@ std::vector<Cause> mps_causes() {
        .fix = "End the remaining clients, run `echo quit | nvidia-cuda-mps-control`, and start a new daemon with a "
               "pipe directory of your own.",
        .check = "Read control.log and server.log in CUDA_MPS_LOG_DIRECTORY (by default /var/log/nvidia-mps).",
-       .signatures = {likely("@cuda806 | @cuda807"), likely("@cuda805 & ~@mps-server-died"),
-                      likely("@mps-server-died & <control | <server | <other> | <mps>"),
-                      likely("server & encountered a fatal exception | encountered a fatal gpu error"),
+       .signatures = {likely("@cuda806 | @cuda807"),
+                      likely("failed to start | exited with status 1 & <control> | <server> | <other> & ~@mps-log"),
+                      likely("server encountered a fatal exception | encountered a fatal gpu error & ~@mps-log"),
                       warning(likely("an instance of this daemon is already running"))}},
 
       {.id = "mps-client-limit",

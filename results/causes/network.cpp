@@ -15,7 +15,8 @@ std::vector<Cause> network_causes() {
        .signatures =
            {certain(
                 "no socket interface found | no usable listening interface found | net/socket : no interface found"),
-            knock_on(likely("@nccl-connect & no route to host | network is unreachable")),
+            knock_on(
+                likely("@nccl-connect & no route to host | network is unreachable | software caused connection abort")),
             knock_on(likely("@nccl-connect & @connect-failed & ~@unroutable-interface")),
             knock_on(candidate(0, "@nccl-connect & @connect-failed")), knock_on(candidate(0, "@nccl-system")),
             knock_on(candidate(1, "@collective-timeout")), ending(candidate(1, "@peer-lost"))}},
@@ -79,9 +80,10 @@ std::vector<Cause> network_causes() {
        .fix = "Enlarge it (--shm-size=8g or --ipc=host for Docker; a memory-backed emptyDir in Kubernetes) and remove "
               "stale files. NCCL_SHM_DISABLE=1 avoids it.",
        .check = "Run `df -h /dev/shm` where the ranks run.",
-       .signatures = {certain("/dev/shm | shared memory segment | posix_fallocate failed & no space left on device & "
-                              "/dev/shm | shared memory | nccl"),
-                      likely("error while creating shared memory segment | failed to extend /dev/shm"),
+       .signatures = {certain("no space left on device & /dev/shm | shared memory"),
+                      likely("posix_fallocate failed & no space left on device & nccl"),
+                      likely("error while creating shared memory segment | failed to extend /dev/shm & !permission "
+                             "denied | too many open files"),
                       likely("insufficient shared memory (shm) | out of shared memory & dataloader | worker"),
                       likely("not enough memory to write total of | not enough space for & /dev/shm"),
                       likely("unable to write to file /torch_"), knock_on(candidate(1, "@bus-error")),

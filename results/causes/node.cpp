@@ -14,7 +14,7 @@ std::vector<Cause> node_causes() {
        .signatures = {candidate(0, "@cuda35"), candidate(0, "@no-driver"),
                       likely(
                           "@cuda222 | @cuda36 | nvidia driver on your system is too old | unsatisfied condition: cuda"),
-                      knock_on(candidate(2, "@nccl-cuda & !@cuda2"))}},
+                      knock_on(candidate(2, "@nccl-cuda & !@cuda2 | @cuda700 | @cuda710 | @cuda719"))}},
 
       {.id = "driver-compat-mismatch",
        .symptom = "CUDA error 803 or 804, or nvidia-smi reports a version mismatch.",
@@ -71,7 +71,7 @@ std::vector<Cause> node_causes() {
        .signatures =
            {likely("@cuda802"), likely("nvls.cc & cuda failure & !@cuda2"), likely("failed to bind nvlink sharp"),
             likely("fabric manager | fabricmanager & failed to start | don't match with driver | is not running"),
-            knock_on(candidate(1, "@nccl-cuda & !@cuda2"))}},
+            knock_on(candidate(1, "@nccl-cuda & !@cuda2 | @cuda700 | @cuda710 | @cuda719"))}},
 
       {.id = "gpu-hardware-fault",
        .symptom = "ECC or NVLink errors, an Xid in the kernel log, or a GPU that is lost.",
@@ -79,12 +79,12 @@ std::vector<Cause> node_causes() {
        .fix = "Leave the node out with --exclude, and report it with the output of `nvidia-bug-report.sh`.",
        .check = "Run `dmesg | grep Xid` and `nvidia-smi -q -d ECC,ROW_REMAPPER` on the node.",
        .signatures = {certain("@cuda214 | @cuda220 | fallen off the bus | gpu is lost | nvml_error_gpu_is_lost"),
-                      likely("<xid> & @hardware-xid"),
+                      likely("<xid> & nvrm & @hardware-xid"),
                       likely(
                           "unable to determine the device handle for gpu | gpu requires reset | rminitadapter failed"),
                       likely("invalid access of peer gpu memory over nvlink or a hardware error"),
                       candidate(1, "@cuda46"), candidate(0, "@cuda999"), knock_on(candidate(1, "@cuda719")),
-                      knock_on(candidate(3, "@nccl-cuda & !@cuda2"))}},
+                      knock_on(candidate(3, "@nccl-cuda & !@cuda2 | @cuda700 | @cuda710 | @cuda719"))}},
 
       {.id = "hugepages",
        .symptom = "libhugetlbfs prints a warning, and then malloc aborts or the process crashes.",
@@ -103,7 +103,7 @@ std::vector<Cause> node_causes() {
               "CUDA's stubs folder out of it.",
        .check = "`srun ldd PROGRAM` shows \"not found\" or an unexpected path.",
        .signatures = {candidate(0, "@missing-library"), likely("@cuda34 | symbol lookup error"),
-                      likely("glibcxx_ | glibc_2 | cxxabi_ & not found (required by"),
+                      likely("glibc | cxxabi & not found (required by"),
                       likely("importerror | oserror & undefined symbol | cannot open shared object file"),
                       knock_on(candidate(0, "cannot open shared object file & !@optional-library")),
                       candidate(1, "@cuda35"), candidate(2, "@no-driver")}},
@@ -118,14 +118,14 @@ std::vector<Cause> node_causes() {
                 "oom-kill event | out of memory: killed process | out of memory: kill process | oom killer terminated"),
             certain(
                 "oomkilled | have been oom killed | exceeded job memory limit | term_memlimit | invoked oom-killer"),
-            certain("srun: error & task & out of memory & !cuda"),
+            certain("out of memory & srun: error & <task & !cuda"),
             likely("exceeded memory limit | exceeded step memory limit | cgroup out-of-memory handler | pbs: job "
                    "killed: mem"),
             likely("std::bad_alloc | <memoryerror | arraymemoryerror | insufficient virtual memory & !cuda & !rmm & "
                    "!thrust"),
             likely("defaultcpuallocator & can't allocate memory | not enough memory"),
-            likely("operating system error | oserror | fork & cannot allocate memory"),
-            ending(candidate(1, "@killed"))}},
+            likely("operating system error | oserror | fork & cannot allocate memory"), ending(candidate(1, "@killed")),
+            ending(candidate(1, "<killed> & srun: error | slurm_script"))}},
 
       {.id = "gpu-oom",
        .symptom = "CUDA error 2, out of memory.",
@@ -133,10 +133,9 @@ std::vector<Cause> node_causes() {
            "The GPU's memory ran out. The problem is too large, or other ranks or jobs are using the same GPU.",
        .fix = "Use a smaller problem or more GPUs, and make sure that the ranks of a node do not all use device 0.",
        .check = "`nvidia-smi` while the job runs shows which processes hold the memory.",
-       .signatures = {certain("cudaerrormemoryallocation | cuda_error_out_of_memory | cuda out of memory | cuda error: "
-                              "out of memory"),
-                      likely("@cuda2 & cuda | cumem | <gpu> | kokkos & !cudahostalloc & !cudamallochost & "
-                             "!cumemhostalloc & !ibv_ & !srun: error"),
+       .signatures = {certain("cuda out of memory. tried to allocate"),
+                      likely("@cuda2 & cuda | cumem | curesult | <gpu memory | kokkos & !hostalloc | mallochost | "
+                             "hostregister | pinned | <ibv>"),
                       likely("resource_exhausted | resourceexhaustederror & out of memory | oom when allocating"),
                       likely("cupy.cuda.memory.outofmemoryerror | cublas_status_alloc_failed | failed to cuda calloc | "
                              "magma_err_device_alloc")}},

@@ -14,9 +14,11 @@ std::vector<Cause> peer_access_causes() {
               "device by local rank. From Slurm 23.11.4, srun's --gres-flags=allow-task-sharing keeps the binding.",
        .check = "`srun -l nvidia-smi -L` with the same flags lists one GPU per rank.",
        .signatures = {likely("@ipc-open & @cuda1 | @cuda101"), likely("cumemimportfromshareablehandle & @cuda101"),
-                      likely("@nccl-p2p & @cuda1 | @cuda101"), likely("nvmldevicegethandlebypcibusid & not found"),
-                      candidate(0, "@ipc-open & @failed"), candidate(-1, "@cuda101 & @nccl-cuda & !test cuda failure"),
-                      knock_on(candidate(0, "@nccl-cuda & !@cuda2"))}},
+                      likely("@nccl-p2p & @cuda1 | @cuda101"),
+                      likely("nvmldevicegethandlebypcibusid & not found & !~@mig-device"),
+                      candidate(0, "@ipc-open & @failed & !already exists | already mapped"),
+                      candidate(-1, "@cuda101 & @nccl-cuda & !test cuda failure"),
+                      knock_on(candidate(0, "@nccl-cuda & !@cuda2 | @cuda700 | @cuda710 | @cuda719"))}},
 
       {.id = "ipc-namespace-isolation",
        .symptom =
@@ -29,8 +31,9 @@ std::vector<Cause> peer_access_causes() {
                 "numbers.",
        .signatures = {likely("@ipc-open & @cuda201"), likely("@nccl-p2p & @cuda201"),
                       likely("/proc/ & <fd> & mm_posix.c & permission denied | no such file"),
-                      candidate(1, "@ipc-open & @failed"),
-                      knock_on(candidate(2, "process_vm_readv | expected & errno = 1 & <read>"))}},
+                      candidate(1, "@ipc-open & @failed & !already exists | already mapped"),
+                      warning(
+                          candidate(0, "process_vm_readv | read -1, expected & errno = 1 | operation not permitted"))}},
 
       {.id = "managed-memory-ipc",
        .symptom = "cudaIpcGetMemHandle returns \"invalid argument\".",
@@ -68,7 +71,7 @@ std::vector<Cause> peer_access_causes() {
               "that communicate.",
        .check = "`nvidia-smi -L` lists MIG devices.",
        .signatures =
-           {candidate(1, "@cuda101"), likely("@cuda101 & ~@mig-device & !@ipc-open"),
+           {candidate(1, "@cuda101"), likely("@cuda101 | nvmldevicegethandlebypcibusid & ~@mig-device & @failed"),
             likely(
                 "<mig> & is not supported | does not support | not supported with | not supported in | unsupported")}},
   };

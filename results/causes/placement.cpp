@@ -51,7 +51,7 @@ std::vector<Cause> placement_causes() {
               "| grep NVRM`.",
        .check = "Compare `nvidia-smi -L` on the node with the Gres line of `scontrol show node`.",
        .signatures = {certain("gres/gpu count reported lower than configured | gres/gpu count too low"),
-                      candidate(3, "no devices were found")}},
+                      candidate(2, "no devices were found")}},
 
       {.id = "mask-invalid",
        .symptom = "CUDA finds no device, or too few, although nvidia-smi lists them.",
@@ -62,7 +62,7 @@ std::vector<Cause> placement_causes() {
        .check =
            "`srun -l sh -c 'printenv CUDA_VISIBLE_DEVICES; nvidia-smi -L'` shows a mask that does not fit the list.",
        .signatures =
-           {candidate(1, "@cuda100 | @no-gpu"), candidate(2, "@cuda101"), likely("@cuda101 & @first-cuda-call"),
+           {candidate(1, "@cuda100 | @no-gpu"), candidate(2, "@cuda101"), candidate(-1, "@cuda101 & @first-cuda-call"),
             warning(likely(
                 "cuda_set_visible_devices | cuda_visible_device> | cuda_visable_devices | cuda_visible_divices"))}},
 

@@ -1,0 +1,132 @@
+#include "harness/commands/explain.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+#include <system_error>
+#include <tuple>
+
+#include "harness/diagnosis/log_diagnosis.hpp"
+#include "results/causes.hpp"
+#include "results/json.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace launchmatrix {
+namespace {
+
+std::string log_display_name(const std::string& log) { return log == "-" ? "standard input" : log; }
+
+Findings diagnose_log_file(const std::string& log) {
+  try {
+    const Fd fd = log == "-" ? Fd(::dup(STDIN_FILENO)) : open_file(log, O_RDONLY);
+    auto chunk = read_some(fd);
+    if (chunk.starts_with("\x1f\x8b") ||
+        chunk.starts_with("\xfd"
+                          "7zXZ") ||
+        chunk.starts_with("\x28\xb5\x2f\xfd")) {
+      throw InputError("{} is compressed. Unpack it into a pipe, as in: zcat LOG | launchmatrix explain -",
+                       log_display_name(log));
+    }
+    LogScanner scanner;
+    for (; !chunk.empty(); chunk = read_some(fd)) scanner.feed(chunk);
+    return scanner.finish();
+  } catch (const std::system_error& error) {
+    throw InputError("cannot read {}: {}.", log_display_name(log), error.code().message());
+  }
+}
+
+/// One finding for each cause and severity: the surest, with the evidence of a few other logs and a count of the rest.
+Findings merge_across_logs(const Findings& sorted) {
+  constexpr std::size_t most_quoted = 4;
+  Findings merged;
+  std::map<std::size_t, std::size_t> other_logs;
+  for (const auto& finding : sorted) {
+    const auto same = std::ranges::find_if(
+        merged, [&](const Finding& one) { return one.cause == finding.cause && one.severity == finding.severity; });
+    if (same == merged.end()) {
+      merged.push_back(finding);
+    } else if (++other_logs[same - merged.begin()] < most_quoted) {
+      same->evidence += "\n" + finding.evidence;
+    }
+  }
+  for (const auto& [index, count] : other_logs) {
+    if (count < most_quoted) continue;
+    merged[index].evidence += fmt::format("\nAnd in {}.", count_of(count - most_quoted + 1, "more log"));
+  }
+  return merged;
+}
+
+std::string explanation_text(const Findings& findings) {
+  Strings blocks;
+  for (const auto& finding : findings) {
+    blocks.push_back(
+        fmt::format("{}: {}\n{}", to_string(finding.severity), finding.cause, format_finding(finding, "  ")));
+  }
+  if (!has_error(findings)) {
+    blocks.emplace_back(
+        "No known error was found, which does not prove that the job ran well.\n"
+        "To test its launch, run: launchmatrix check JOB_SCRIPT\n");
+  }
+  return join(blocks, "\n");
+}
+
+/// Escapes what Markdown would take for emphasis, outside code spans.
+std::string cause_markdown(std::string_view text) {
+  std::string escaped;
+  bool in_code = false;
+  for (const char byte : text) {
+    if (byte == '`') in_code = !in_code;
+    if (byte == '*' && !in_code) escaped += '\\';
+    escaped += byte;
+  }
+  return escaped;
+}
+
+}  // namespace
+
+Findings explain_logs(const Strings& logs) {
+  if (logs.size() == 1) return diagnose_log_file(logs.front());
+  Findings findings;
+  for (const auto& log : logs) {
+    for (auto& finding : diagnose_log_file(log)) {
+      finding.evidence = fmt::format("{}: {}", log_display_name(log), finding.evidence);
+      findings.push_back(std::move(finding));
+    }
+  }
+  std::ranges::stable_sort(findings, {}, [](const Finding& one) { return std::tuple(one.severity, one.confidence); });
+  return merge_across_logs(findings);
+}
+
+std::string causes_page() {
+  std::string page =
+      "# Causes\n\n"
+      "Every finding names one of these causes, and a matrix's `expect` entries use the same ids.\n"
+      "[`explain`](explain.md) can recognize those marked \"in logs\"; the others take `run` or `check`.\n"
+      "This page is the output of `launchmatrix explain --list-causes`. To change it, edit `results/causes/`.\n";
+  std::string_view area;
+  for (const auto& cause : all_causes()) {
+    if (std::exchange(area, cause.area) != cause.area) page += fmt::format("\n## {}\n", area);
+    page += fmt::format("\n### {}\n\n{}\n\n", cause.id, cause_markdown(cause.explanation));
+    page += fmt::format("- **Symptom{}:** {}\n", cause.signatures.empty() ? "" : " (in logs)",
+                        cause_markdown(cause.symptom));
+    if (!cause.check.empty()) page += fmt::format("- **To confirm:** {}\n", cause_markdown(cause.check));
+    page += fmt::format("- **Fix:** {}\n", cause_markdown(cause.fix));
+  }
+  return page;
+}
+
+int explain_command(const ExplainOptions& options) {
+  if (options.list_causes) {
+    fmt::print("{}", causes_page());
+    return 0;
+  }
+  if (options.logs.empty()) throw InputError("explain needs a log file, or - for standard input.");
+  const auto findings = explain_logs(options.logs);
+  fmt::print("{}\n", trim(options.json ? findings_json(findings) : explanation_text(findings)));
+  return 0;
+}
+
+}  // namespace launchmatrix

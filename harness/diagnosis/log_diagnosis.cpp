@@ -1,0 +1,165 @@
+#include "harness/diagnosis/log_diagnosis.hpp"
+
+#include <bit>
+
+#include "harness/diagnosis/line_origin.hpp"
+#include "harness/diagnosis/root_cause.hpp"
+
+namespace launchmatrix {
+namespace {
+
+constexpr std::size_t log_block_bytes = 60'000;
+/// Terms further apart than this are not read together, even in one line.
+constexpr std::size_t log_line_reach = 1024;
+constexpr std::size_t no_sighting = std::string_view::npos;
+
+// What keeps time and memory bounded, whatever the log holds.
+constexpr std::size_t most_sightings = 1000;
+constexpr std::size_t most_remembered_lines = 100'000;
+constexpr std::size_t most_origins_read = 300'000;
+constexpr std::size_t most_origin_bytes = 16'000'000;
+
+// A carriage return ends a line too, as it does in a progress bar.
+std::size_t log_line_end(std::string_view text, std::size_t position) {
+  auto rest = text.substr(position, log_line_reach);
+  rest = rest.substr(0, rest.find('\n'));
+  return position + rest.substr(0, rest.find('\r')).size();
+}
+
+std::size_t log_line_start(std::string_view text, std::size_t position) {
+  const std::size_t limit = position - std::min(position, log_line_reach);
+  while (position > limit && text[position - 1] != '\n' && text[position - 1] != '\r') --position;
+  return position;
+}
+
+std::size_t count_newlines(std::string_view text) {
+  // A sum as narrow as the block allows is vectorized much better than std::count's.
+  static_assert(log_block_bytes < UINT16_MAX);
+  std::uint16_t count = 0;
+  for (const char byte : text) count += byte == '\n' ? 1 : 0;
+  return count;
+}
+
+}  // namespace
+
+void LogScanner::feed(std::string_view chunk) {
+  while (!chunk.empty()) {
+    const auto part = chunk.substr(0, log_block_bytes - pending_.size());
+    chunk.remove_prefix(part.size());
+    pending_ += part;
+    strip_controls(pending_.size() - part.size());
+    if (pending_.size() < log_block_bytes) continue;
+
+    // Keep an unfinished line for the next block; of an endless one, enough to hold any term that was cut.
+    const std::size_t end = pending_.size();
+    const std::size_t start = log_line_start(pending_, end);
+    const bool is_endless = end - start == log_line_reach;
+    scan(std::string_view(pending_).substr(0, is_endless ? end : start));
+    pending_.erase(0, is_endless ? end - log_line_reach / 4 : start);
+  }
+}
+
+Findings LogScanner::finish() {
+  pending_ += '\n';
+  scan(pending_);
+  pending_.clear();
+  return weigh_sightings(sightings_, in_log_);
+}
+
+/// Removes NUL bytes and terminal escape sequences, which can sit in the middle of a word.
+void LogScanner::strip_controls(std::size_t from) {
+  constexpr char escape_byte = '\x1b';
+  const auto fresh = std::string_view(pending_).substr(from);
+  if (escape_ == Escape::none && fresh.find(escape_byte) == fresh.npos && fresh.find('\0') == fresh.npos) return;
+
+  char* out = pending_.data() + from;
+  auto escape = escape_;
+  for (const char byte : fresh) {
+    if (byte == escape_byte) {
+      escape = Escape::started;
+    } else if (escape == Escape::none || byte == '\n') {
+      escape = Escape::none;
+      *out = byte;
+      out += byte == '\0' ? 0 : 1;
+    } else if (escape == Escape::started && (byte == '[' || byte == '(')) {
+      escape = Escape::parameters;
+    } else if (escape == Escape::started || byte >= '@') {
+      escape = Escape::none;
+    }
+  }
+  escape_ = escape;
+  pending_.resize(out - pending_.data());
+}
+
+void LogScanner::scan(std::string_view text) {
+  const auto hits = book_->matcher().find(text);
+  for (auto first = hits.begin(); first != hits.end();) {
+    const std::size_t end = log_line_end(text, first->position);
+    const auto last = std::find_if(first, hits.end(), [&](auto hit) { return hit.position > end; });
+    note_line(text, {first, last});
+    first = last;
+  }
+  lines_before_ += count_newlines(text);
+}
+
+void LogScanner::note_line(std::string_view text, Hits hits) {
+  std::uint64_t digest = 0;
+  for (const auto& hit : hits) digest = (std::rotl(digest, 23) + hit.state) * 0x9e3779b97f4a7c15U;
+
+  const auto known = sighting_by_hits_.find(digest);
+  const std::size_t index = known == sighting_by_hits_.end() ? sighting_for(text, hits) : known->second;
+  if (known == sighting_by_hits_.end() && sighting_by_hits_.size() < most_remembered_lines) {
+    sighting_by_hits_.emplace(digest, index);
+  }
+  if (index == no_sighting) return;
+  ++sightings_[index].count;
+  note_origin(sightings_[index], text, hits.front().position);
+}
+
+std::size_t LogScanner::sighting_for(std::string_view text, Hits hits) {
+  auto rules = book_->match_line(hits, in_log_);
+  if (rules.empty()) return no_sighting;
+  const Rule* surest = *std::ranges::min_element(
+      rules, {}, [](const Rule* rule) { return std::pair(rule->signature.role, rule->signature.confidence); });
+  // Torn lines can combine rules without end, but single rules are few.
+  if (sightings_.size() >= most_sightings && !sighting_by_rules_.contains(rules)) rules = {surest};
+
+  const auto [entry, is_new] = sighting_by_rules_.try_emplace(rules, sightings_.size());
+  if (is_new) {
+    const std::size_t position = book_->leading_hit(hits, *surest).position;
+    const std::size_t start = log_line_start(text, position);
+    sightings_.push_back(
+        {.rules = std::move(rules),
+         .first_line = lines_before_ + count_newlines(text.substr(0, start)) + 1,
+         .quote = quote_line(text.substr(start, log_line_end(text, position) - start), position - start)});
+  }
+  return entry->second;
+}
+
+void LogScanner::note_origin(Sighting& sighting, std::string_view text, std::size_t position) {
+  // A flood of one line must not use up the allowance of a later, rarer one.
+  constexpr std::size_t always_read = 64;
+  if (sighting.count > always_read && (origins_read_ >= most_origins_read || origin_bytes_ >= most_origin_bytes)) {
+    sighting.origins_complete = false;
+    return;
+  }
+  ++origins_read_;
+  const auto remember = [&](Sighting::Names& names, std::string_view name) {
+    constexpr std::size_t set_node_bytes = 80;
+    if (name.empty() || names.contains(name)) return;
+    names.emplace(name);
+    origin_bytes_ += name.size() + set_node_bytes;
+  };
+  const std::size_t start = log_line_start(text, position);
+  const auto origin = line_origin(text.substr(start, log_line_end(text, position) - start));
+  remember(sighting.hosts, origin.host);
+  remember(sighting.rank_lists, origin.ranks);
+}
+
+Findings diagnose_log(std::string_view text) {
+  LogScanner scanner;
+  scanner.feed(text);
+  return scanner.finish();
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/diagnosis/sighting.hpp"
+#include "results/finding.hpp"
+
+namespace launchmatrix {
+
+/// Names the causes in a log of any size and content, in bounded memory.
+class LogScanner {
+ public:
+  /// The next bytes of the log. Where one chunk ends and the next begins makes no difference.
+  void feed(std::string_view chunk);
+
+  /// Ends the log. The findings are best first, and empty if it shows nothing known.
+  Findings finish();
+
+ private:
+  enum class Escape { none, started, parameters };
+  using Hits = std::span<const TermMatcher::Hit>;
+
+  void strip_controls(std::size_t from);
+  void scan(std::string_view text);
+  void note_line(std::string_view text, Hits hits);
+  std::size_t sighting_for(std::string_view text, Hits hits);
+  void note_origin(Sighting& sighting, std::string_view text, std::size_t position);
+
+  const RuleBook* book_ = &RuleBook::instance();
+  std::string pending_;
+  Escape escape_ = Escape::none;
+  std::size_t lines_before_ = 0;
+
+  ClauseFlags in_log_ = book_->no_clauses();
+  std::vector<Sighting> sightings_;
+  std::map<std::vector<const Rule*>, std::size_t> sighting_by_rules_;
+  std::unordered_map<std::uint64_t, std::size_t> sighting_by_hits_;  ///< spares matching a line like an earlier one
+  std::size_t origins_read_ = 0;
+  std::size_t origin_bytes_ = 0;
+};
+
+Findings diagnose_log(std::string_view text);
+
+}  // namespace launchmatrix

@@ -1,0 +1,139 @@
+#include "harness/diagnosis/term_matcher.hpp"
+
+#include <limits>
+#include <queue>
+#include <stdexcept>
+
+namespace launchmatrix {
+namespace {
+
+constexpr std::uint8_t gap_symbol = 0;
+constexpr std::uint8_t line_end_symbol = 1;
+constexpr std::uint8_t first_digit_symbol = 28;
+
+constexpr auto byte_symbols = [] {
+  std::array<std::uint8_t, 256> symbols{};
+  symbols['\n'] = symbols['\r'] = line_end_symbol;
+  for (int i = 0; i < 26; ++i) symbols['a' + i] = symbols['A' + i] = 2 + i;
+  for (int i = 0; i < 10; ++i) symbols['0' + i] = first_digit_symbol + i;
+  return symbols;
+}();
+
+std::uint8_t symbol_of(char byte) { return byte_symbols[static_cast<unsigned char>(byte)]; }
+bool is_digit_symbol(char byte) { return symbol_of(byte) >= first_digit_symbol; }
+
+/// "error 2.5" does not hold the number 2.
+bool is_decimal_point(std::string_view text, std::size_t at) {
+  return text[at] == '.' && at > 0 && at + 1 < text.size() && is_digit_symbol(text[at - 1]) &&
+         is_digit_symbol(text[at + 1]);
+}
+
+/// The term's words behind and before each kind of word boundary that it asks for.
+Strings spellings_of_term(std::string term) {
+  const Strings boundary = {" ", "\n"};
+  const Strings none = {""};
+  const auto& starts = term.starts_with('<') ? boundary : none;
+  const bool whole_word = term.ends_with('>');
+  std::ranges::replace_if(term, [](char byte) { return symbol_of(byte) == gap_symbol; }, ' ');
+  const auto words = join(split_words(term), " ");
+  const auto& ends = whole_word || is_digit_symbol(words.at(words.size() - 1)) ? boundary : none;
+
+  Strings spellings;
+  for (const auto& start : starts) {
+    for (const auto& end : ends) spellings.push_back(start + words + end);
+  }
+  return spellings;
+}
+
+}  // namespace
+
+TermMatcher::TermMatcher(const Strings& terms) : next_(1), ending_(1) {
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    for (const auto& spelling : spellings_of_term(terms[term])) add(spelling, term);
+  }
+  link_failures();
+  for (const auto& ending : ending_) ends_a_term_.push_back(ending.empty() ? 0 : 1);
+}
+
+void TermMatcher::add(std::string_view spelling, std::size_t term) {
+  State state = 0;
+  for (const char byte : spelling) {
+    if (next_[state][symbol_of(byte)] == 0) {
+      if (next_.size() > std::numeric_limits<State>::max()) throw std::logic_error("too many terms to match");
+      next_[state][symbol_of(byte)] = static_cast<State>(next_.size());
+      next_.emplace_back();
+      ending_.emplace_back();
+    }
+    state = next_[state][symbol_of(byte)];
+  }
+  ending_[state].push_back(term);
+}
+
+void TermMatcher::link_failures() {
+  struct Visit {
+    State state;
+    State fallback;
+  };
+  std::vector<State> after_gap;
+  for (std::queue<Visit> queue({{0, 0}}); !queue.empty(); queue.pop()) {
+    const auto [state, fallback] = queue.front();
+    for (std::size_t symbol = 0; symbol < symbol_count; ++symbol) {
+      const State otherwise = state == 0 ? 0 : next_[fallback][symbol];
+      State& child = next_[state][symbol];
+      if (child == 0) {
+        child = otherwise;
+        continue;
+      }
+      append(ending_[child], ending_[otherwise]);
+      if (symbol == gap_symbol) after_gap.push_back(child);
+      queue.push({child, otherwise});
+    }
+  }
+  for (const State state : after_gap) next_[state][gap_symbol] = state;
+}
+
+// Each step waits for a table lookup, so several stretches of the text are walked side by side. All but the first
+// start from a guess, which is then corrected up to the point where the two walks agree.
+std::vector<TermMatcher::State> TermMatcher::states_along(std::string_view text) const {
+  constexpr std::size_t lanes = 8;
+  const std::size_t stretch = text.size() / lanes;
+  const State line_start = next_[0][line_end_symbol];
+  std::vector<State> states(text.size());
+
+  std::array<State, lanes> current{line_start};
+  for (std::size_t i = 0; i < stretch; ++i) {
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const std::size_t at = lane * stretch + i;
+      states[at] = current[lane] = next_[current[lane]][symbol_of(text[at])];
+    }
+  }
+  for (std::size_t lane = 1; lane <= lanes; ++lane) {
+    for (std::size_t at = lane * stretch; at < text.size(); ++at) {
+      const State state = next_[at == 0 ? line_start : states[at - 1]][symbol_of(text[at])];
+      if (lane < lanes && state == states[at]) break;
+      states[at] = state;
+    }
+  }
+  return states;
+}
+
+std::vector<TermMatcher::Hit> TermMatcher::find(std::string_view text) const {
+  const auto states = states_along(text);
+  std::vector<Hit> hits;
+  std::array<std::uint32_t, 1024> places;
+  for (std::size_t start = 0; start < states.size(); start += places.size()) {
+    // Without a branch, since terms end at places that no processor can predict.
+    std::size_t count = 0;
+    for (std::size_t at = start, end = std::min(states.size(), start + places.size()); at < end; ++at) {
+      places[count] = at;
+      count += ends_a_term_[states[at]];
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!is_decimal_point(text, places[i])) hits.push_back({places[i], states[places[i]]});
+    }
+  }
+  return hits;
+}
+
+}  // namespace launchmatrix

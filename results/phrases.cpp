@@ -76,7 +76,8 @@ const std::map<std::string_view, std::string_view>& shared_phrases() {
 
       {"first-cuda-call", "cuInit | cudaGetDeviceCount"},
       {"no-gpu",
-       "no CUDA GPUs are available | no CUDA devices found | no CUDA device found | no CUDA-enabled device | "
+       "you might not have a CUDA gpu | no CUDA GPUs are available | no CUDA devices found | no CUDA device found | no "
+       "CUDA-enabled device | "
        "no GPUs found | no visible GPU devices | no supported GPU backend found | no devices were found | "
        "no GPU is detected | no GPU was detected | no compatible GPUs were detected | no GPU devices found"},
       {"no-driver",
@@ -84,14 +85,17 @@ const std::map<std::string_view, std::string_view>& shared_phrases() {
        "libcuda.so.1: cannot open shared | NVIDIA driver was not detected"},
       {"mig-device", "MIG 1g | MIG 2g | MIG 3g | MIG 4g | MIG 7g | UUID: MIG | CUDA_VISIBLE_DEVICES=MIG"},
       {"hardware-xid",
-       "double bit | <DBE> | uncorrectable | uncontained | contained: | row remapper | NVLink: fatal | "
+       "00): 48, pid | 00): 63, pid | 00): 64, pid | 00): 74, pid | 00): 79, pid | 00): 94, pid | 00): 95, pid | "
+       "00): 119, pid | 00): 120, pid | <fatal XC0 | <fatal XC1 | "
+       "double bit | <DBE> | uncorrectable | uncontained | <contained> | row remapper | NVLink: fatal | "
        "page retirement | waiting for RPC response | GSP RPC timeout"},
       {"ipc-open", "IpcOpenMemHandle | failed to open ipc mem handle"},
       {"mps-log", "nvidia-cuda-mps | nvidia-mps | MPS server | MPS control | control daemon | starting new server"},
 
       {"nccl-p2p", "transport/p2p.cc | p2p.cu | failed to open CUDA IPC handle"},
       {"nccl-cuda", "ncclUnhandledCudaError | unhandled cuda error | NCCL WARN Cuda failure"},
-      {"nccl-system", "ncclSystemError | unhandled system error"},
+      {"nccl-duplicate", "duplicate GPU detected | multiple ranks are using the same GPU"},
+      {"nccl-system", "ncclInternalError | ncclSystemError | unhandled system error"},
       {"nccl-usage",
        "ncclInvalidUsage | invalid usage (run with | invalid usage, NCCL | ncclCommInitRank: invalid usage"},
       {"nccl-connect",
@@ -122,20 +126,22 @@ const std::map<std::string_view, std::string_view>& shared_phrases() {
       {"step-too-large",
        "more processors requested than permitted | memory required by task is not available | "
        "nodes asked for"},
+      {"cpu-bind-refused", "unable to satisfy cpu bind request | CPU binding outside of job step allocation"},
       {"missing-library", "error while loading shared libraries"},
       {"optional-library", "dlerror | libnccl-net | libnccl-tuner | libnccl-profiler | LD_PRELOAD | warn | ignored"},
       {"missing-program",
        "error: execve() | unable to find the specified executable | could not access or execute | "
        "execvp error on file"},
 
+      {"shell-report", "srun: error | slurm_script: line | sh: line"},
       {"segfault", "segmentation fault | SIGSEGV | signal 11 | segfault at | segmentation violation | exit code 139"},
       {"bus-error", "<bus error | SIGBUS | signal 7"},
       {"illegal-instruction", "illegal instruction | SIGILL | signal 4 | exit code 132"},
       {"aborted",
-       "SIGABRT | signal 6 | aborted (core dumped) | signal: aborted | MPI_ABORT was invoked | "
+       "^aborted$ | SIGABRT | signal 6 | aborted (core dumped) | signal: aborted | MPI_ABORT was invoked | "
        "application called MPI_Abort | terminate called | floating point exception | SIGFPE | "
        "exited on signal | died from signal | bad termination of one of your"},
-      {"killed", "SIGKILL | signal 9 | exit code 137 | exitcode: -9"},
+      {"killed", "^killed$ | SIGKILL | signal 9 | exit code 137 | exitcode: -9"},
       {"exited",
        "exited with exit code | exited with non-zero status | exited with code | ChildFailedError | "
        "Traceback (most recent call last) | fatal error in MPI | fatal error in PMPI | error occurred in MPI"},

@@ -20,7 +20,8 @@ enum class Role {
 /// A pattern is clauses joined by `&`, all of which must hold. A clause is terms joined by `|`, one of which must be
 /// in the line. `~` before a clause looks in the whole log instead, and `!` before either negates it. The first clause
 /// has no mark. Terms ignore case, and any run of blanks and punctuation equals any other. `<` and `>` tie a term to
-/// the start and end of a word; a final digit always ends one. `@name` stands for the terms of a shared phrase.
+/// the start and end of a word, `^` and `$` to those of a line; a final digit always ends a word. `@name` stands for
+/// the terms of a shared phrase.
 struct Signature {
   std::string_view pattern;
   Confidence confidence = Confidence::likely;

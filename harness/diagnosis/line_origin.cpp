@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "support/text.hpp"
 
@@ -12,7 +11,8 @@ namespace {
 bool is_label_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_rank_list_byte(char byte) { return is_label_digit(byte) || byte == '-' || byte == ','; }
 bool is_host_name_byte(char byte) {
-  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '-' || byte == '.' || byte == '_';
+  const bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+  return is_letter || is_label_digit(byte) || byte == '-' || byte == '.' || byte == '_';
 }
 
 /// Removes the longest start of `text` that `belongs`, and returns it.

@@ -50,19 +50,18 @@ void LogScanner::feed(std::string_view chunk) {
     strip_controls(pending_.size() - part.size());
     if (pending_.size() < log_block_bytes) continue;
 
-    // Keep an unfinished line for the next block; of an endless one, enough to hold any term that was cut.
-    const std::size_t end = pending_.size();
-    const std::size_t start = log_line_start(pending_, end);
-    const bool is_endless = end - start == log_line_reach;
-    scan(std::string_view(pending_).substr(0, is_endless ? end : start));
-    pending_.erase(0, is_endless ? end - log_line_reach / 4 : start);
+    // The last lines may be unfinished, so they wait for the next block, with enough before them to find their start.
+    const std::size_t dropped = log_block_bytes - 2 * log_line_reach;
+    scan(log_block_bytes - log_line_reach);
+    lines_before_ += count_newlines(std::string_view(pending_).substr(0, dropped));
+    pending_.erase(0, dropped);
+    scanned_ -= dropped;
   }
 }
 
 Findings LogScanner::finish() {
   pending_ += '\n';
-  scan(pending_);
-  pending_.clear();
+  scan(pending_.size());
   return weigh_sightings(sightings_, in_log_);
 }
 
@@ -91,32 +90,34 @@ void LogScanner::strip_controls(std::size_t from) {
   pending_.resize(out - pending_.data());
 }
 
-void LogScanner::scan(std::string_view text) {
-  const auto hits = book_->matcher().find(text);
-  for (auto first = hits.begin(); first != hits.end();) {
-    const std::size_t end = log_line_end(text, first->position);
-    const auto last = std::find_if(first, hits.end(), [&](auto hit) { return hit.position > end; });
-    note_line(text, {first, last});
+/// Notes the lines whose first hit lies between `scanned_` and `until`.
+void LogScanner::scan(std::size_t until) {
+  const auto hits = book_->matcher().find(pending_);
+  auto first = std::ranges::lower_bound(hits, scanned_, {}, &TermMatcher::Hit::position);
+  while (first != hits.end() && first->position < until) {
+    scanned_ = log_line_end(pending_, first->position) + 1;
+    const auto last = std::find_if(first, hits.end(), [&](auto hit) { return hit.position >= scanned_; });
+    note_line({first, last});
     first = last;
   }
-  lines_before_ += count_newlines(text);
+  scanned_ = std::max(scanned_, until);
 }
 
-void LogScanner::note_line(std::string_view text, Hits hits) {
+void LogScanner::note_line(Hits hits) {
   std::uint64_t digest = 0;
   for (const auto& hit : hits) digest = (std::rotl(digest, 23) + hit.state) * 0x9e3779b97f4a7c15U;
 
   const auto known = sighting_by_hits_.find(digest);
-  const std::size_t index = known == sighting_by_hits_.end() ? sighting_for(text, hits) : known->second;
+  const std::size_t index = known == sighting_by_hits_.end() ? sighting_for(hits) : known->second;
   if (known == sighting_by_hits_.end() && sighting_by_hits_.size() < most_remembered_lines) {
     sighting_by_hits_.emplace(digest, index);
   }
   if (index == no_sighting) return;
   ++sightings_[index].count;
-  note_origin(sightings_[index], text, hits.front().position);
+  note_origin(sightings_[index], hits.front().position);
 }
 
-std::size_t LogScanner::sighting_for(std::string_view text, Hits hits) {
+std::size_t LogScanner::sighting_for(Hits hits) {
   auto rules = book_->match_line(hits, in_log_);
   if (rules.empty()) return no_sighting;
   const Rule* surest = *std::ranges::min_element(
@@ -126,6 +127,7 @@ std::size_t LogScanner::sighting_for(std::string_view text, Hits hits) {
 
   const auto [entry, is_new] = sighting_by_rules_.try_emplace(rules, sightings_.size());
   if (is_new) {
+    const std::string_view text = pending_;
     const std::size_t position = book_->leading_hit(hits, *surest).position;
     const std::size_t start = log_line_start(text, position);
     sightings_.push_back(
@@ -136,7 +138,7 @@ std::size_t LogScanner::sighting_for(std::string_view text, Hits hits) {
   return entry->second;
 }
 
-void LogScanner::note_origin(Sighting& sighting, std::string_view text, std::size_t position) {
+void LogScanner::note_origin(Sighting& sighting, std::size_t position) {
   // A flood of one line must not use up the allowance of a later, rarer one.
   constexpr std::size_t always_read = 64;
   if (sighting.count > always_read && (origins_read_ >= most_origins_read || origin_bytes_ >= most_origin_bytes)) {
@@ -150,6 +152,7 @@ void LogScanner::note_origin(Sighting& sighting, std::string_view text, std::siz
     names.emplace(name);
     origin_bytes_ += name.size() + set_node_bytes;
   };
+  const std::string_view text = pending_;
   const std::size_t start = log_line_start(text, position);
   const auto origin = line_origin(text.substr(start, log_line_end(text, position) - start));
   remember(sighting.hosts, origin.host);

@@ -27,13 +27,14 @@ class LogScanner {
   using Hits = std::span<const TermMatcher::Hit>;
 
   void strip_controls(std::size_t from);
-  void scan(std::string_view text);
-  void note_line(std::string_view text, Hits hits);
-  std::size_t sighting_for(std::string_view text, Hits hits);
-  void note_origin(Sighting& sighting, std::string_view text, std::size_t position);
+  void scan(std::size_t until);
+  void note_line(Hits hits);
+  std::size_t sighting_for(Hits hits);
+  void note_origin(Sighting& sighting, std::size_t position);
 
   const RuleBook* book_ = &RuleBook::instance();
   std::string pending_;
+  std::size_t scanned_ = 0;  ///< hits before this place in `pending_` have been dealt with
   Escape escape_ = Escape::none;
   std::size_t lines_before_ = 0;
 

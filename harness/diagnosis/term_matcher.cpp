@@ -28,15 +28,20 @@ bool is_decimal_point(std::string_view text, std::size_t at) {
          is_digit_symbol(text[at + 1]);
 }
 
-/// The term's words behind and before each kind of word boundary that it asks for.
+/// What may stand next to a term that begins or ends with `mark`.
+Strings term_boundaries(char mark) {
+  if (mark == '<' || mark == '>') return {" ", "\n"};
+  if (mark == '^') return {"\n"};
+  if (mark == '$') return {"\n", " \n"};
+  return {""};
+}
+
+/// The term's words between each pair of boundaries that it allows.
 Strings spellings_of_term(std::string term) {
-  const Strings boundary = {" ", "\n"};
-  const Strings none = {""};
-  const auto& starts = term.starts_with('<') ? boundary : none;
-  const bool whole_word = term.ends_with('>');
+  const auto starts = term_boundaries(term.at(0));
+  const auto ends = term_boundaries(is_digit_symbol(term.back()) ? '>' : term.back());
   std::ranges::replace_if(term, [](char byte) { return symbol_of(byte) == gap_symbol; }, ' ');
   const auto words = join(split_words(term), " ");
-  const auto& ends = whole_word || is_digit_symbol(words.at(words.size() - 1)) ? boundary : none;
 
   Strings spellings;
   for (const auto& start : starts) {

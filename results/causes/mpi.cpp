@@ -35,16 +35,17 @@ std::vector<Cause> mpi_causes() {
        .fix = "Load a CUDA-aware MPI and switch it on: OMPI_MCA_opal_cuda_support=1 (Open MPI), "
               "MPICH_GPU_SUPPORT_ENABLED=1 (Cray), MV2_USE_CUDA=1 (MVAPICH2), I_MPI_OFFLOAD=1 (Intel).",
        .check = "`launchmatrix check --suites mpi -- LAUNCH` sends device buffers through the same launch.",
-       .signatures =
-           {likely("not cuda-aware | not gpu-aware | without cuda support | not compiled with cuda | not built with "
-                   "cuda & mpi & !@falls-back"),
-            likely("doesn't have cuda-aware mpi support | no cuda-aware mpi support | gpu-aware mpi is not available & "
-                   "!@falls-back"),
-            likely("process_vm_readv & bad address & !cma_ep.c"), likely("errno = 14 & read -1, expected"),
-            candidate(0, "process_vm_readv | process_vm_writev & bad address"), knock_on(candidate(1, "@segfault")),
-            knock_on(
-                candidate(-1, "@segfault & ~invalid permissions & ~libmpi | libuct | libopen-pal | uct_ | ucp_tag")),
-            warning(likely("cuda-aware | gpu-aware & mpi & not detect | is disabled | turning off | not available"))}},
+       .signatures = {likely("not cuda-aware | not gpu-aware | without cuda support | not compiled with cuda | not "
+                             "built with cuda & mpi & !@falls-back"),
+                      likely("doesn't have cuda-aware mpi support | no cuda-aware mpi support | gpu-aware mpi is not "
+                             "available & !@falls-back"),
+                      likely("process_vm_readv & bad address & !cma_ep.c"), likely("errno = 14 & read -1, expected"),
+                      candidate(0, "process_vm_readv | process_vm_writev & bad address"),
+                      knock_on(candidate(1, "@segfault")), knock_on(candidate(0, "cxil_map: write error")),
+                      knock_on(candidate(
+                          -1, "@segfault & ~invalid permissions & ~libmpi | libuct | libopen-pal | uct_ | ucp_tag")),
+                      warning(likely(
+                          "cuda-aware | gpu-aware & mpi & not detect | is disabled | turning off | not available"))}},
 
       {.id = "gtl-not-linked",
        .symptom = "Cray MPICH aborts in MPI_Init and names the GTL library.",
@@ -61,12 +62,12 @@ std::vector<Cause> mpi_causes() {
        .fix = "Unset UCX_TLS, or add cuda_copy and cuda_ipc to it. If `ucx_info -d` lists neither, load a UCX built "
               "with CUDA.",
        .check = "Run `printenv UCX_TLS; ucx_info -d | grep -i cuda` on a GPU node.",
-       .signatures = {likely("no copy across memory types transport"), likely("cannot find remote protocol for & cuda"),
-                      likely("<ucx> & cuda | gdr_copy & transport & is not available, please | are not available, "
-                             "please & !'gdr_copy' is not"),
-                      likely("<ucx> & cuda & memory type & not supported | unsupported | can't pack | failed to pack"),
-                      candidate(1, "process_vm_readv | process_vm_writev & bad address"),
-                      knock_on(candidate(2, "@segfault"))}},
+       .signatures =
+           {likely("no copy across memory types transport"), likely("cannot find remote protocol for & cuda"),
+            likely(
+                "transport 'cuda | transports 'cuda | cuda_copy' are not | cuda_ipc' are not & <ucx> & not available"),
+            likely("<ucx> & cuda & memory type & not supported | unsupported | can't pack | failed to pack"),
+            candidate(1, "process_vm_readv | process_vm_writev & bad address"), knock_on(candidate(2, "@segfault"))}},
 
       {.id = "no-cuda-context",
        .symptom = "UCX or MPI reports error 201, invalid device context.",

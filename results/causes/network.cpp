@@ -19,7 +19,9 @@ std::vector<Cause> network_causes() {
                 likely("@nccl-connect & no route to host | network is unreachable | software caused connection abort")),
             knock_on(likely("@nccl-connect & @connect-failed & ~@unroutable-interface")),
             knock_on(candidate(0, "@nccl-connect & @connect-failed")), knock_on(candidate(0, "@nccl-system")),
-            knock_on(candidate(1, "@collective-timeout")), ending(candidate(1, "@peer-lost"))}},
+            knock_on(candidate(1, "@collective-timeout")),
+            likely("socket creation failed : address family not supported | no interface found in the same subnet"),
+            ending(candidate(1, "@peer-lost & ~nccl"))}},
 
       {.id = "nccl-net-plugin-missing",
        .symptom = "NCCL stops with \"network ... not found\".",
@@ -72,7 +74,7 @@ std::vector<Cause> network_causes() {
             likely("please set max locked memory | memlock limits being set too low | memlock limit is set too low"),
             likely("ulimit -l & too low | failed & !@falls-back"), warning(likely("rlimit_memlock is & bytes")),
             warning(likely("can't propagate rlimit_memlock")), candidate(0, "@verbs-allocation & failed"),
-            knock_on(candidate(3, "@nccl-system"))}},
+            knock_on(candidate(3, "@nccl-system | cxil_map: write error"))}},
 
       {.id = "shm-too-small",
        .symptom = "NCCL or MPI cannot create a shared-memory segment, or a process dies of a bus error.",

@@ -23,8 +23,9 @@ std::vector<Cause> node_causes() {
        .fix = "Take cuda/compat and any copied libcuda off LD_LIBRARY_PATH. After a driver update, the node needs a "
               "reboot.",
        .check = "Compare `cat /proc/driver/nvidia/version` with the libcuda that `LD_DEBUG=libs PROGRAM` loads.",
-       .signatures = {certain(
-           "@cuda803 | @cuda804 | driver/library version mismatch | nvrm: api mismatch | does not match dso version")}},
+       .signatures = {certain("@cuda803 | @cuda804 | driver/library version mismatch | nvrm: api mismatch | does not "
+                              "match dso version"),
+                      candidate(1, "@cuda999")}},
 
       {.id = "gpu-arch-mismatch",
        .symptom = "CUDA error 209, no kernel image, often on only some kinds of node.",
@@ -49,7 +50,8 @@ std::vector<Cause> node_causes() {
                 "please verify that both the operating system and the processor support | cpu does not support x86-64"),
             likely("cpu isa level is lower than required | exec format error | but these aren't available on your "
                    "machine"),
-            knock_on(candidate(1, "@illegal-instruction"))}},
+            knock_on(candidate(
+                1, "@illegal-instruction & !<xid> | instruction was encountered | error_illegal_instruction"))}},
 
       {.id = "exclusive-mode-busy",
        .symptom = "CUDA error 46, device busy or unavailable, in all but the first process on a GPU.",
@@ -83,7 +85,8 @@ std::vector<Cause> node_causes() {
                       likely(
                           "unable to determine the device handle for gpu | gpu requires reset | rminitadapter failed"),
                       likely("invalid access of peer gpu memory over nvlink or a hardware error"),
-                      candidate(1, "@cuda46"), candidate(0, "@cuda999"), knock_on(candidate(1, "@cuda719")),
+                      candidate(1, "@cuda46"), candidate(0, "@cuda999"), likely("nv_err_reset_required"),
+                      knock_on(candidate(1, "@cuda719")),
                       knock_on(candidate(3, "@nccl-cuda & !@cuda2 | @cuda700 | @cuda710 | @cuda719"))}},
 
       {.id = "hugepages",
@@ -104,7 +107,8 @@ std::vector<Cause> node_causes() {
        .check = "`srun ldd PROGRAM` shows \"not found\" or an unexpected path.",
        .signatures = {candidate(0, "@missing-library"), likely("@cuda34 | symbol lookup error"),
                       likely("glibc | cxxabi & not found (required by"),
-                      likely("importerror | oserror & undefined symbol | cannot open shared object file"),
+                      likely("importerror | oserror & undefined symbol | cannot open shared object file & !@falls-back "
+                             "| @no-driver"),
                       knock_on(candidate(0, "cannot open shared object file & !@optional-library")),
                       candidate(1, "@cuda35"), candidate(2, "@no-driver")}},
 
@@ -118,14 +122,14 @@ std::vector<Cause> node_causes() {
                 "oom-kill event | out of memory: killed process | out of memory: kill process | oom killer terminated"),
             certain(
                 "oomkilled | have been oom killed | exceeded job memory limit | term_memlimit | invoked oom-killer"),
-            certain("out of memory & srun: error & <task & !cuda"),
+            certain("out of memory & srun: error & <task & !cuda error | cuda failure | cuda out of"),
             likely("exceeded memory limit | exceeded step memory limit | cgroup out-of-memory handler | pbs: job "
                    "killed: mem"),
             likely("std::bad_alloc | <memoryerror | arraymemoryerror | insufficient virtual memory & !cuda & !rmm & "
                    "!thrust"),
             likely("defaultcpuallocator & can't allocate memory | not enough memory"),
             likely("operating system error | oserror | fork & cannot allocate memory"), ending(candidate(1, "@killed")),
-            ending(candidate(1, "<killed> & srun: error | slurm_script"))}},
+            ending(candidate(1, "<killed> & @shell-report"))}},
 
       {.id = "gpu-oom",
        .symptom = "CUDA error 2, out of memory.",

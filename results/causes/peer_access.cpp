@@ -51,7 +51,7 @@ std::vector<Cause> peer_access_causes() {
        .fix = "Pick GPUs that share NVLink or a PCIe switch, or turn peer access off: NCCL_P2P_DISABLE=1, "
               "UCX_TLS=^cuda_ipc, MPICH_GPU_IPC_ENABLED=0.",
        .check = "`nvidia-smi topo -p2p r` does not show OK for the pair.",
-       .signatures = {likely("@cuda217")}},
+       .signatures = {likely("@cuda217 & !@falls-back"), warning(likely("@cuda217"))}},
 
       {.id = "p2p-acs-iommu",
        .symptom = "Transfers between two GPUs hang, crawl or corrupt data, and the kernel logs IOMMU faults.",
@@ -61,7 +61,7 @@ std::vector<Cause> peer_access_causes() {
               "with iommu=pt.",
        .check = "The job passes with NCCL_P2P_DISABLE=1, and `lspci -vvv | grep ACSCtl`, as root, shows SrcValid+.",
        .signatures = {likely("io_page_fault & nvidia | amd-vi"), likely("<dmar> & dma read | dma write & fault"),
-                      candidate(1, "@ib-completion & @ib-protection"), knock_on(candidate(2, "@collective-timeout"))}},
+                      candidate(-1, "@ib-completion & @ib-protection"), knock_on(candidate(2, "@collective-timeout"))}},
 
       {.id = "mig-limits",
        .symptom = "A process sees one device on a node with many MIG instances, or peer access between them fails.",
@@ -70,10 +70,10 @@ std::vector<Cause> peer_access_causes() {
        .fix = "Give each process one MIG UUID in CUDA_VISIBLE_DEVICES and use device 0, or request whole GPUs for jobs "
               "that communicate.",
        .check = "`nvidia-smi -L` lists MIG devices.",
-       .signatures =
-           {candidate(1, "@cuda101"), likely("@cuda101 | nvmldevicegethandlebypcibusid & ~@mig-device & @failed"),
-            likely(
-                "<mig> & is not supported | does not support | not supported with | not supported in | unsupported")}},
+       .signatures = {candidate(1, "@cuda101"), candidate(0, "@nccl-duplicate"),
+                      likely("@cuda101 | nvmldevicegethandlebypcibusid & ~@mig-device & @failed"),
+                      likely("<mig> & !@falls-back & is not supported | does not support | not supported with | not "
+                             "supported in | unsupported")}},
   };
 }
 

@@ -21,7 +21,7 @@ std::vector<Cause> placement_causes() {
               "of its local rank.",
        .check =
            "`nvidia-smi --query-compute-apps=pid,gpu_uuid --format=csv` while the job runs shows two PIDs on one UUID.",
-       .signatures = {certain("duplicate gpu detected | multiple ranks are using the same gpu | both on cuda device"),
+       .signatures = {certain("@nccl-duplicate & !~@mig-device"), candidate(1, "@nccl-duplicate"),
                       knock_on(candidate(1, "@nccl-usage")),
                       warning(likely(
                           "more mpi processes than the number of gpus | more mpi ranks than the number of gpus"))}},
@@ -62,7 +62,10 @@ std::vector<Cause> placement_causes() {
        .check =
            "`srun -l sh -c 'printenv CUDA_VISIBLE_DEVICES; nvidia-smi -L'` shows a mask that does not fit the list.",
        .signatures =
-           {candidate(1, "@cuda100 | @no-gpu"), candidate(2, "@cuda101"), candidate(-1, "@cuda101 & @first-cuda-call"),
+           {candidate(1, "@cuda100 | @no-gpu"), candidate(2, "@cuda101 | @cuda999"),
+            likely("cuda_visible_devices is set to empty | cuda_visible_devices contains duplicate | invalid "
+                   "cuda_visible_devices"),
+            candidate(-1, "@cuda101 & @first-cuda-call"),
             warning(likely(
                 "cuda_set_visible_devices | cuda_visible_device> | cuda_visable_devices | cuda_visible_divices"))}},
 
@@ -148,8 +151,7 @@ std::vector<Cause> placement_causes() {
               "(Open MPI: --bind-to none).",
        .check = "`scontrol show config | grep TaskPlugin` should name task/affinity; --cpu-bind=verbose prints each "
                 "task's mask.",
-       .signatures = {certain("unable to satisfy cpu bind request | cpu binding outside of job step allocation"),
-                      certain("unable to layout tasks on given cpus"),
+       .signatures = {candidate(1, "@cpu-bind-refused"), certain("unable to layout tasks on given cpus"),
                       likely("task_g_set_affinity | task_p_pre_launch & invalid argument | failed"),
                       likely("a request was made to bind | hwloc_set_cpubind returned & !memory")}},
 

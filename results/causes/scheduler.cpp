@@ -34,7 +34,7 @@ std::vector<Cause> scheduler_causes() {
        .fix = "Submit from a login shell, or first unset the inherited variables, such as SLURM_GPUS, "
               "SLURM_GPUS_PER_TASK, SLURM_TRES_PER_TASK, SLURM_NTASKS and SLURM_CPU_BIND.",
        .check = "`env | grep ^SLURM_` just before srun shows values that this job did not ask for.",
-       .signatures = {candidate(1, "@bad-gres"), candidate(1, "@step-too-large"),
+       .signatures = {candidate(1, "@bad-gres"), candidate(1, "@step-too-large"), candidate(0, "@cpu-bind-refused"),
                       candidate(1, "requested node configuration is not available & unable to create step"),
                       likely("unrecognized --cpu-bind argument & corescores | threadsthreads | quiet")}},
 

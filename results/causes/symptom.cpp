@@ -32,8 +32,9 @@ std::vector<Cause> symptom_causes() {
                       knock_on(candidate(0, "@cuda700 | @cuda710 | @cuda719")),
                       knock_on(candidate(1, "@nccl-connect & @connect-failed")),
                       ending(candidate(0, "@aborted | @killed | @peer-lost")),
+                      ending(candidate(0, "assertion & failed$")),
                       ending(candidate(0, "@exited & !exit code 0 | with code 0")),
-                      ending(candidate(0, "<aborted> | <killed> | <terminated> & srun: error | slurm_script"))}},
+                      ending(candidate(0, "<aborted> | <killed> | <terminated> & @shell-report"))}},
 
       {.id = "incomplete-results",
        .symptom = "A launch ends quietly with checks or sizes missing.",

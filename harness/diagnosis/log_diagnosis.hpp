@@ -46,6 +46,7 @@ class LogScanner {
   std::size_t origin_bytes_ = 0;
 };
 
+/// The same for a log that is already in memory.
 Findings diagnose_log(std::string_view text);
 
 }  // namespace launchmatrix

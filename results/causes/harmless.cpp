@@ -41,9 +41,11 @@ std::vector<Cause> harmless_causes() {
        .explanation = "This message is harmless if the job goes on. Open MPI tried an optional component or "
                       "optimisation and does without it.",
        .fix = "Nothing is needed.",
-       .signatures = {harmless("cumemhostregister & !<ucx> | nccl warn"),
-                      harmless("btl_tcp | btl: tcp & !@peer-lost | @connect-failed & !~@exited | @aborted | @segfault"),
-                      harmless("mca_base_component_repository_open | unable to open mca_ & ignored")}},
+       .signatures =
+           {harmless("cumemhostregister & !<ucx> | nccl warn"),
+            harmless(
+                "btl_tcp | btl: tcp & !btl_tcp_if | @peer-lost | @connect-failed & !~@exited | @aborted | @segfault"),
+            harmless("mca_base_component_repository_open | unable to open mca_ & ignored")}},
 
       {.id = "harmless-peer-access-enabled",
        .symptom = "CUDA error 704, peer access is already enabled.",

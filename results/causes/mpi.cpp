@@ -20,8 +20,9 @@ std::vector<Cause> mpi_causes() {
                    "returned 1 | returned 14"),
             likely("pmii_singinit | kvsname=singinit | pmi_kvs_put returned -1 | pmi_kvs_get returned -1 | unsupported "
                    "pmi version"),
-            knock_on(
-                candidate(0, "write_line error | pmiu_write error | pmix error: unpack | pmix error: unreachable")),
+            knock_on(candidate(0,
+                               "write_line error | pmiu_write error | pmix error: unpack | pmix error: unreachable | "
+                               "pmix_err_unreach")),
             likely("cannot find mpi plugin | invalid mpi type | couldn't find the specified plugin name for mpi"),
             likely("cannot create mpi context | cannot create context for mpi | can not load pmix library | invalid "
                    "--mpi type"),

@@ -15,7 +15,7 @@ std::vector<Cause> set_up_causes() {
             knock_on(
                 likely("unable to create step for job | unable to allocate resources | batch job submission failed")),
             knock_on(likely("unable to reliably start one or more daemons | slurmd could not execve job | application "
-                            "launch failed")),
+                            "launch failed | pyxis: container start failed")),
             knock_on(likely("unrecognized option | unknown option | unrecognized argument & srun | sbatch | mpirun | "
                             "mpiexec | prterun"))}},
 

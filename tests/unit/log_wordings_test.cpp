@@ -281,6 +281,7 @@ TEST(LogWordings, NearMissesGiveNothing) {
            "web server failed to start",
            "helper exited with code 0",
            "3 particles killed",
+           "+ mpirun --mca btl_tcp_if_include ib0 ./md",
        }) {
     EXPECT_THAT(diagnose_log(log), testing::IsEmpty()) << log;
   }

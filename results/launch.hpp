@@ -28,6 +28,11 @@ struct Launch {
   /// Set around the launcher, and expected in every rank. A user's own CUDA_VISIBLE_DEVICES is one of these.
   Environment variables;
 
+  /// Alone on its nodes, one of several `jobs`, or a helper that takes nothing from the ranks.
+  enum class Sharing { alone, beside_jobs, helper };
+  Sharing sharing = Sharing::alone;
+  bool oversubscribed = false;  ///< more tasks than cores
+
   bool uses_gpus() const { return memory == "device"; }
 };
 

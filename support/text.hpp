@@ -42,6 +42,13 @@ bool has(const Range& range, const Value& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
 }
 
+template <class Map>
+Strings keys_of(const Map& map) {
+  Strings keys;
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
+
 template <class T>
 void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());

@@ -1,0 +1,123 @@
+#include "launchers/allocation.hpp"
+
+#include "launchers/host_list.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// The value of the first KEY=value word.
+std::string slurm_field(std::string_view text, const std::string& key) {
+  for (const auto& word : split_words(text)) {
+    if (word.starts_with(key + "=")) return word.substr(key.size() + 1);
+  }
+  return "";
+}
+
+/// "8(x2),4" as 8, 8, 4.
+std::vector<int> expand_slurm_counts(std::string_view text) {
+  std::vector<int> counts;
+  for (const auto& item : split(text, ',')) {
+    const auto times = item.find("(x");
+    counts.insert(counts.end(), times == std::string::npos ? 1 : std::atoi(item.c_str() + times + 2), std::atoi(item.c_str()));
+  }
+  return counts;
+}
+
+Allocation find_slurm_job(const Environment& environment, const std::string& id) {
+  const auto ask = [&](const Strings& argv) {
+    auto answer = capture(argv, environment);
+    if (answer.status != 0) throw InputError("SLURM_JOB_ID is {}, but `{}` failed: {}", id, shell_join(argv), answer.error);
+    return std::move(answer.out);
+  };
+  const auto job = ask({"scontrol", "-d", "show", "job", id});
+  return parse_slurm_job(environment, job, ask({"sinfo", "-a", "-h", "-N", "-n", slurm_field(job, "NodeList"), "-o", slurm_node_format}));
+}
+
+}  // namespace
+
+int gpus_in_gres(std::string_view gres) {
+  std::string plain;
+  bool in_note = false;
+  for (const char letter : gres) {
+    in_note = in_note || letter == '(';
+    if (!in_note) plain += letter == '=' || letter == '/' ? ':' : letter;
+    in_note = in_note && letter != ')';
+  }
+  int gpus = 0;
+  for (const auto& item : split(replace_all(plain, "gres:", ""), ',')) {
+    const auto parts = split(item, ':');
+    if (!parts.empty() && parts.front() == "gpu") gpus += parse_int(parts.back()).value_or(1);
+  }
+  return gpus;
+}
+
+std::optional<double> parse_slurm_time(std::string_view time) {
+  const auto dash = time.find('-');
+  const bool has_days = dash != std::string_view::npos;
+  const auto parts = split(has_days ? time.substr(dash + 1) : time, ':');
+  double seconds = has_days ? parse_int(time.substr(0, dash)).value_or(0) * 86400.0 : 0;
+  double unit = has_days || parts.size() == 3 ? 3600 : 60;
+  for (const auto& part : parts) {
+    const auto number = parse_int(part);
+    if (!number) return std::nullopt;
+    seconds += *number * std::exchange(unit, unit / 60);
+  }
+  return parts.empty() ? std::nullopt : std::optional(seconds);
+}
+
+Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table) {
+  Allocation allocation{.kind = Allocation::Kind::slurm, .job_id = lookup(environment, "SLURM_JOB_ID").value_or("")};
+  allocation.gpus_per_task_cap = gpus_in_gres(slurm_field(job, "TresPerTask"));
+  // The interactive and extern steps, which hold nothing, have numbers beyond an int.
+  allocation.inside_step = parse_int(lookup(environment, "SLURM_STEP_ID").value_or("")).value_or(-1) >= 0;
+  if (const auto limit = parse_slurm_time(slurm_field(job, "TimeLimit"))) {
+    allocation.seconds_left = *limit - parse_slurm_time(slurm_field(job, "RunTime")).value_or(0);
+  }
+
+  std::map<std::string, int> gpus;
+  for (const auto& line : split(job, '\n')) {
+    if (!line.starts_with("Nodes=")) continue;
+    for (const auto& name : expand_host_list(slurm_field(line, "Nodes"))) gpus[name] = gpus_in_gres(slurm_field(line, "GRES"));
+  }
+  std::map<std::string, int> cpus_per_core;
+  for (const auto& line : split(node_table, '\n')) {
+    const auto words = split_words(line);
+    if (words.size() < 5) continue;
+    cpus_per_core[words[0]] = std::atoi(words[1].c_str()) / std::max(std::atoi(words[2].c_str()) * std::atoi(words[3].c_str()), 1);
+    allocation.manages_gpus = allocation.manages_gpus || gpus_in_gres(words[4]) > 0;
+  }
+
+  const auto names = expand_host_list(slurm_field(job, "NodeList"));
+  const auto cpus = expand_slurm_counts(lookup(environment, "SLURM_JOB_CPUS_PER_NODE").value_or(""));
+  if (slurm_field(job, "JobState") != "RUNNING" || names.empty() || cpus.size() != names.size()) {
+    throw InputError("SLURM_JOB_ID is {}, but that job is not running with the nodes that its variables state. "
+                     "Start a new job, or unset the SLURM_ variables to run on this machine.", allocation.job_id);
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    allocation.nodes.push_back({.name = names[i],
+                                .cpus = cpus[i],
+                                .cores = std::max(cpus[i] / std::max(cpus_per_core[names[i]], 1), 1),
+                                .gpu_count = gpus[names[i]]});
+  }
+  return allocation;
+}
+
+Allocation find_allocation(const Environment& environment, const fs::path& host_file) {
+  if (const auto id = lookup(environment, "SLURM_JOB_ID")) {
+    if (!host_file.empty()) throw InputError("--hostfile cannot be used in a Slurm job, whose own nodes are used.");
+    return find_slurm_job(environment, *id);
+  }
+  Allocation allocation;
+  allocation.job_id = lookup(environment, "PBS_JOBID").value_or(lookup(environment, "LSB_JOBID").value_or(""));
+  const fs::path file = !host_file.empty() ? host_file.string()
+                                           : lookup(environment, "PBS_NODEFILE").value_or(lookup(environment, "LSB_DJOB_HOSTFILE").value_or(""));
+  const auto hosts = file.empty() ? Strings{host_name()} : hosts_in_file(read_text_file(file));
+  if (hosts.empty()) throw InputError("the host file {} names no host.", file.string());
+  if (hosts != Strings{host_name()} && hosts != Strings{"localhost"}) allocation.kind = Allocation::Kind::host_list;
+  for (const auto& host : hosts) allocation.nodes.push_back({.name = host});
+  return allocation;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,73 @@
+#include "launchers/host_list.hpp"
+
+#include <set>
+
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+constexpr std::size_t most_hosts = 1'000'000;
+
+/// "08-10,12" as the numbers that it stands for, with their zeros.
+Strings expand_ranges(std::string_view ranges, std::string_view list) {
+  Strings numbers;
+  for (const auto& range : split(ranges, ',')) {
+    const auto ends = split(range, '-');
+    const auto first = ends.empty() ? std::nullopt : parse_int(ends.front());
+    const auto last = ends.empty() ? std::nullopt : parse_int(ends.back());
+    if (!first || !last || ends.size() > 2 || *last < *first || numbers.size() + (*last - *first) > most_hosts) {
+      throw InputError("\"{}\" in the host list {} is not a range of numbers.", range, list);
+    }
+    for (long number = *first; number <= *last; ++number) numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+Strings expand_host_list(std::string_view list) {
+  Strings hosts;
+  Strings stems{""};
+  for (std::size_t at = 0; at <= list.size(); ++at) {
+    if (at == list.size() || list[at] == ',') {
+      if (!stems.front().empty()) append(hosts, stems);
+      stems = {""};
+    } else if (list[at] == '[') {
+      const auto close = list.find(']', at);
+      if (close == std::string_view::npos || close == at + 1) throw InputError("the host list {} has an open or empty bracket.", list);
+      const auto numbers = expand_ranges(list.substr(at + 1, close - at - 1), list);
+      if (hosts.size() + stems.size() * numbers.size() > most_hosts) throw InputError("the host list {} is too long.", list);
+      Strings longer;
+      for (const auto& stem : stems) {
+        for (const auto& number : numbers) longer.push_back(stem + number);
+      }
+      stems = std::move(longer);
+      at = close;
+    } else {
+      for (auto& stem : stems) stem += list[at];
+    }
+  }
+  return hosts;
+}
+
+Strings hosts_in_file(std::string_view text) {
+  Strings hosts;
+  std::set<std::string> seen;
+  for (const auto& line : split(text, '\n')) {
+    for (const auto& word : split_words(line.substr(0, line.find('#')))) {
+      if (has(word, '=') || parse_int(word)) continue;  // slots=4, or LSF's count
+      for (const auto& entry : expand_host_list(word)) {
+        const auto host = entry.substr(0, entry.find(':'));
+        const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || has(std::string_view("-_."), letter); };
+        if (host.empty() || host.starts_with('-') || !std::ranges::all_of(host, is_plain)) {
+          throw InputError("\"{}\" in the host file is not a host name.", entry);
+        }
+        if (seen.insert(to_lower(host)).second) hosts.push_back(host);
+      }
+    }
+  }
+  return hosts;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/text.hpp"
+
+namespace launchmatrix {
+
+/// The names in one of Slurm's host lists, such as "gpu[08-10,12],login". Throws InputError.
+Strings expand_host_list(std::string_view list);
+
+/// The hosts of a host file, each once, in order. It may be in PBS's, LSF's, Open MPI's or Hydra's form.
+Strings hosts_in_file(std::string_view text);
+
+}  // namespace launchmatrix

@@ -1,0 +1,28 @@
+#include "launchers/rank_options.hpp"
+
+#include <fmt/core.h>
+
+namespace launchmatrix {
+
+Strings rank_arguments(const RankOptions& options) {
+  Strings words{"rank"};
+  const auto add = [&](bool wanted, std::string word) {
+    if (wanted) words.push_back(std::move(word));
+  };
+  add(!options.attempt.empty(), "--attempt=" + options.attempt.string());
+  add(!options.worker.empty(), "--worker=" + options.worker.string());
+  // Launchers drop empty words, so an empty mask cannot be one.
+  add(options.mask != "inherit", "--mask=" + (options.mask.empty() ? "empty" : options.mask));
+  add(options.gpus_per_task != 0, fmt::format("--gpus-per-task={}", options.gpus_per_task));
+  add(options.whole_share, "--whole-share");
+  add(options.always_ask, "--always-ask");
+  add(options.mps != "any", "--mps=" + options.mps);
+  add(!options.mps_folder.empty(), "--mps-folder=" + options.mps_folder.string());
+  add(options.own_nccl_host, "--own-nccl-host");
+  add(!options.variables.empty(), "--variables=" + join(options.variables, ","));
+  add(true, fmt::format("--deadline={}", options.deadline_s));
+  words.emplace_back("--");
+  return words;
+}
+
+}  // namespace launchmatrix

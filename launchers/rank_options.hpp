@@ -1,0 +1,39 @@
+#pragma once
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace launchmatrix {
+
+inline constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
+/// A pipe directory in which no daemon can ever be, so that a site's daemon cannot capture a rank.
+inline constexpr const char* no_mps_folder = "/dev/null/no-mps";
+/// A keeper prints this once its node's daemons listen.
+inline constexpr const char* mps_ready_line = "launchmatrix-shim: MPS is ready";
+/// A shim prints this if its node cannot see the attempt's folder.
+inline constexpr const char* folder_unseen_text = "cannot see the runs folder";
+
+/// What the shim does for one rank before it starts the program.
+struct RankOptions {
+  fs::path attempt;  ///< where records go, and where the nodes are described; empty for neither
+  fs::path worker;   ///< asked for the GPUs where the node's description does not settle it; empty in host memory
+  std::string mask = "inherit";
+  int gpus_per_task = 0;      ///< a slice for each rank, under launchers that have no flag for it
+  bool whole_share = false;   ///< a rank without a mask gets the one that its node's share has
+  bool always_ask = false;    ///< the launcher's line is the user's, so assume nothing about the grant
+  std::string mps = "any";
+  fs::path mps_folder;
+  bool own_nccl_host = false;
+  Strings variables;  ///< to report
+  double deadline_s = 0;
+};
+
+/// The shim's arguments for `options`, up to the program.
+Strings rank_arguments(const RankOptions& options);
+
+/// The pipe directory, under a keeper's `folder`, of the daemon that serves `uuid`.
+inline fs::path mps_pipe_folder(const fs::path& folder, bool per_gpu, const std::string& uuid) {
+  return folder / (per_gpu ? uuid.substr(0, 17) : "all");
+}
+
+}  // namespace launchmatrix

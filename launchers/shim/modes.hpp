@@ -1,0 +1,23 @@
+#pragma once
+
+// The jobs of launchmatrix-shim. Each returns the process's exit code.
+
+#include "launchers/rank_options.hpp"
+
+namespace launchmatrix {
+
+/// Applies the mask and MPS, records what the rank was given, runs `program` as its child, and records how it ended.
+int run_rank(const RankOptions& options, const Strings& program);
+
+/// Runs `command` until it ends or until standard input has a byte or closes, and then ends all that it left.
+/// Writes its status, or "unkillable", to descriptor 3. Removes `folder` once standard input has closed.
+/// With `grace_s`, the command is first asked to stop by the end of its own input, and has that long.
+int run_warden(const fs::path& folder, double grace_s, const Strings& command);
+
+/// Keeps private MPS daemons for this node's GPUs in `options.mps_folder` until standard input closes.
+int keep_mps(const RankOptions& options);
+
+/// Describes this node in the attempt's folder.
+int run_survey(const RankOptions& options, bool gpus);
+
+}  // namespace launchmatrix

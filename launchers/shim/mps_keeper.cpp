@@ -1,0 +1,86 @@
+#include <fcntl.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "launchers/shim/grant.hpp"
+#include "launchers/shim/modes.hpp"
+#include "launchers/shim/supervisor.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+constexpr const char* mps_control = "nvidia-cuda-mps-control";
+
+/// One node's daemons and their folder. Commands go only to these daemons' own pipe directories.
+class MpsDaemons {
+ public:
+  MpsDaemons(Supervisor& supervisor, fs::path folder) : supervisor_(supervisor), folder_(std::move(folder)) {
+    make_private_folder(folder_);
+  }
+  MpsDaemons(const MpsDaemons&) = delete;
+  MpsDaemons& operator=(const MpsDaemons&) = delete;
+
+  ~MpsDaemons() {
+    for (const auto& environment : environments_) capture({mps_control}, environment, "quit\n", 5);
+    supervisor_.wait_for_all(5);
+    supervisor_.kill_all();
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  /// Returns once the daemon listens in `pipes`.
+  void start(Environment environment, const fs::path& pipes, const Strings& gpus) {
+    make_private_folder(pipes);
+    environment[mps_pipe_variable] = environment["CUDA_MPS_LOG_DIRECTORY"] = pipes;
+    environment[mask_variable] = join(gpus, ",");
+    const Fd changes(::inotify_init1(IN_CLOEXEC));
+    if (::inotify_add_watch(changes.get(), pipes.c_str(), IN_CREATE | IN_MOVED_TO) < 0) throw_errno("cannot watch " + pipes.string());
+    const Fd nothing = open_file("/dev/null", O_RDONLY);
+    supervisor_.start({.argv = {mps_control, "-f"}, .environment = environment, .descriptors = {nothing.get(), -1, -1, -1},
+                       .dies_with_parent = true});
+    for (const auto deadline = seconds_from_now(20); !fs::exists(pipes / "control"); read_some(changes)) {
+      if (supervisor_.wait(deadline, changes.get()) != Supervisor::Event::readable) throw std::runtime_error("the MPS daemon did not start");
+    }
+    environments_.push_back(environment);
+  }
+
+  /// The servers then start while the launcher does, instead of when the first rank asks.
+  void start_servers() const {
+    for (const auto& environment : environments_) capture({mps_control}, environment, fmt::format("start_server -uid {}\n", ::getuid()), 20);
+  }
+
+ private:
+  Supervisor& supervisor_;
+  fs::path folder_;
+  std::vector<Environment> environments_;
+};
+
+}  // namespace
+
+int keep_mps(const RankOptions& options) {
+  auto environment = current_environment();
+  const auto grant = find_grant(options, environment);
+  if (grant.fault) throw std::runtime_error(grant.fault->text);
+  const bool per_gpu = options.mps == "per-gpu";
+  std::map<fs::path, Strings> served;
+  for (std::size_t i = 0; i < grant.gpus.size(); ++i) {
+    served[mps_pipe_folder(options.mps_folder, per_gpu, grant.gpus[i].uuid)].push_back(grant.lasting_name(i));
+  }
+
+  Supervisor supervisor;
+  MpsDaemons daemons(supervisor, options.mps_folder);
+  for (const auto& [pipes, gpus] : served) daemons.start(environment, pipes, gpus);
+  fmt::print("\n{}\n", mps_ready_line);
+  std::fflush(stdout);
+  daemons.start_servers();
+
+  // Launchers that give input to their first rank only stop the others by signal.
+  const bool has_input = !options.whole_share || launcher_rank(environment).value_or(0) == 0;
+  if (supervisor.wait(never(), has_input ? STDIN_FILENO : -1) == Supervisor::Event::child_ended) {
+    throw std::runtime_error("the MPS daemon ended while the cell ran");
+  }
+  return 0;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,139 @@
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "launchers/mask.hpp"
+#include "launchers/shim/grant.hpp"
+#include "launchers/shim/modes.hpp"
+#include "launchers/shim/supervisor.hpp"
+#include "results/json.hpp"
+#include "results/rank_file.hpp"
+#include "support/error.hpp"
+#include "support/index_set.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// Creates `path`, unless another rank has.
+bool claim_file(const fs::path& path) {
+  const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file && errno != EEXIST) throw_errno("cannot create " + path.string());
+  return static_cast<bool>(file);
+}
+
+/// Takes the record file of the launcher's local rank, or the next free one under a launcher that gives none.
+fs::path claim_record(const fs::path& attempt, RankRecord& record) {
+  if (attempt.empty()) return {};
+  for (;; ++record.local_rank) {
+    auto path = attempt / fmt::format("{}.{}{}", record.host, record.local_rank, record_extension);
+    if (claim_file(path)) return path;
+  }
+}
+
+/// The first of the `candidates` that the fewest of the node's ranks have taken.
+std::size_t claim_gpu(const fs::path& attempt, const Grant& grant, const Positions& candidates) {
+  for (int users = 0; !attempt.empty(); ++users) {
+    for (const auto i : candidates) {
+      if (claim_file(attempt / fmt::format("{}.{}.claim", grant.gpus[i].uuid, users))) return i;
+    }
+  }
+  return candidates.front();
+}
+
+std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& record, Environment& environment) {
+  const auto grant = find_grant(options, environment);
+  record.granted = uuids_of(grant.gpus);
+  if (grant.fault) return grant.fault;
+  if (!grant.outside_job.empty() && (options.mask == "inherit" || grant.gpus.empty())) {
+    return Fault{"", fmt::format("the launcher left {} visible, which the job does not hold", join(grant.outside_job, ",")),
+                 "gpu-outside-job"};
+  }
+  const auto resolved = resolve_mask(options.mask, options.gpus_per_task, record.local_rank, grant.gpus, record.cpus);
+  if (const auto* problem = std::get_if<std::string>(&resolved)) return Fault{"", *problem, "mask-invalid"};
+  auto shown = std::get<Positions>(resolved);
+  if (options.mask == "nearest") shown = {claim_gpu(options.attempt, grant, shown)};
+
+  const bool per_gpu = options.mps == "per-gpu";
+  if (per_gpu) shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
+  if (options.mps == "off") environment[mps_pipe_variable] = no_mps_folder;
+  if (!options.mps_folder.empty()) {
+    environment[mps_pipe_variable] = mps_pipe_folder(options.mps_folder, per_gpu, grant.gpus[shown.front()].uuid);
+  }
+
+  const bool under_mps = options.mps != "off" && options.mps != "any";
+  Strings names;
+  for (const auto i : shown) {
+    record.masked.push_back(grant.gpus[i].uuid);
+    names.push_back(under_mps ? grant.lasting_name(i) : grant.entries[i]);
+  }
+  if (under_mps || options.mask != "inherit" || options.gpus_per_task != 0) environment[mask_variable] = join(names, ",");
+  return std::nullopt;
+}
+
+int give_up(const RankWriter& writer, const Fault& fault) {
+  fmt::print(stderr, "launchmatrix-shim on {}: {}\n", host_name(), fault.text);
+  writer.write({{"faults", nlohmann::json::array({fault})}, {"closed", true}, {"exit_code", 1}});
+  return 1;
+}
+
+int supervise_program(const Spawn& program, double deadline_s, const RankWriter& writer) {
+  Supervisor supervisor;
+  pid_t child = 0;
+  try {
+    child = supervisor.start(program);
+  } catch (const std::system_error& error) {
+    return give_up(writer, {"", error.what(), "program-not-found"});
+  }
+  const bool overdue = supervisor.wait(seconds_from_now(deadline_s)) == Supervisor::Event::deadline;
+  const bool stopped = overdue || supervisor.told_to_stop();
+  supervisor.terminate();
+  supervisor.wait_for_all(1);
+  if (!supervisor.kill_all()) return give_up(writer, {"", "the rank did not end on SIGKILL", "unkillable-rank"});
+
+  const int status = supervisor.status_of(child).value();
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  writer.write({{"closed", true}, {"exit_code", shell_status(status)}, {"signal", signal}, {"stopped", stopped}});
+  if (signal != 0) {
+    // The launcher should see, and say, what it would without us. The child has left any core file.
+    const rlimit no_core{};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    ::signal(signal, SIG_DFL);
+    ::raise(signal);
+  }
+  return shell_status(status);
+}
+
+}  // namespace
+
+int run_rank(const RankOptions& options, const Strings& program) {
+  auto environment = current_environment();
+  RankRecord record;
+  record.rank = launcher_rank(environment).value_or(-1);
+  record.local_rank = launcher_local_rank(environment).value_or(0);
+  record.host = host_name();
+  record.cpus = format_indices(own_cpus());
+  record.given_devices = lookup(environment, mask_variable);
+  for (const auto& name : options.variables) {
+    if (environment.contains(name)) record.variables[name] = environment[name];
+  }
+  const auto path = claim_record(options.attempt, record);
+  const RankWriter writer(path);
+  writer.write(record);
+
+  if (!options.worker.empty()) {
+    const auto fault = apply_mask_and_mps(options, record, environment);
+    const auto visible = lookup(environment, mask_variable);
+    writer.write({{"granted", record.granted}, {"masked", record.masked},
+                  {"visible_devices", visible ? nlohmann::json(*visible) : nlohmann::json()}});
+    if (fault) return give_up(writer, *fault);
+  }
+  if (options.own_nccl_host) environment["NCCL_HOSTID"] = fmt::format("{}-{}", record.host, record.local_rank);
+  environment["LAUNCHMATRIX_LOCAL_RANK"] = std::to_string(record.local_rank);
+  if (!path.empty()) environment[record_variable] = path;
+  return supervise_program({.argv = program, .environment = environment, .dies_with_parent = true}, options.deadline_s, writer);
+}
+
+}  // namespace launchmatrix

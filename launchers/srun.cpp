@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "launchers/launcher.hpp"
+
+namespace launchmatrix {
+namespace {
+
+std::optional<Unsupported> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
+  if (!srun.unusable.empty()) return std::nullopt;
+  if (launch.gpu_bind == "shared" && srun.version < std::array{23, 11, 4}) {
+    return Unsupported{fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text)};
+  }
+  if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
+    return Unsupported{fmt::format("this Slurm has no --mpi={}; it offers {}", launch.pmi, join(srun.pmi_types, ", "))};
+  }
+  if (allocation.gpus_per_task_cap != 0 && launch.gpus_per_task > allocation.gpus_per_task_cap) {
+    return Unsupported{fmt::format("the job was made with --gpus-per-task={}, which no step may exceed; allocate with "
+                                   "--gres=gpu:N or --gpus-per-node instead", allocation.gpus_per_task_cap)};
+  }
+  if (!allocation.manages_gpus && (launch.gpus_per_task != 0 || launch.gpu_bind != "default")) {
+    return Unsupported{"Slurm does not manage these nodes' GPUs, so srun cannot bind them"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
+  if (auto refusal = refuse_for_srun(launch, srun, allocation)) return *refusal;
+
+  // The whole shape, always: what is left out is inherited from the job, differently by version.
+  Command command{{srun.program, fmt::format("-N{}", launch.nodes), fmt::format("-n{}", launch.tasks),
+                   fmt::format("--ntasks-per-node={}", launch.tasks_per_node)}};
+  auto& line = command.line;
+  if (launch.cpus_per_task != 0) line.push_back(fmt::format("-c{}", launch.cpus_per_task));
+  if (launch.gpus_per_task != 0) {
+    line.push_back(fmt::format("--gpus-per-task={}", launch.gpus_per_task));
+  } else if (launch.gpus_per_node != 0 && (allocation.manages_gpus || !allocation.is_slurm())) {
+    line.push_back(fmt::format("--gres=gpu:{}", launch.gpus_per_node));
+  }
+  if (launch.gpu_bind == "shared") {
+    line.emplace_back("--gres-flags=allow-task-sharing");
+  } else if (launch.gpu_bind != "default") {
+    line.push_back("--gpu-bind=" + launch.gpu_bind);
+  }
+  if (launch.cpu_bind != "default") line.push_back("--cpu-bind=" + launch.cpu_bind);
+  if (const auto& pmi = launch.pmi == "auto" ? srun.auto_pmi : launch.pmi; !pmi.empty()) line.push_back("--mpi=" + pmi);
+
+  // Steps side by side can have GPUs of their own only if they ask for them per task.
+  const bool own_share = launch.sharing == Launch::Sharing::beside_jobs && (launch.gpus_per_task != 0 || !launch.uses_gpus());
+  if (allocation.inside_step || (launch.sharing != Launch::Sharing::alone && !own_share)) {
+    (allocation.inside_step ? command.extras : line).emplace_back("--overlap");
+  } else if (own_share) {
+    append(line, {"--exact", "--mem=0"});
+  }
+  if (!launch.hosts.empty()) command.extras.push_back("--nodelist=" + join(launch.hosts, ","));
+  append(command.extras, {"--export=ALL", "--kill-on-bad-exit=1", "--immediate=10"});
+  return command;
+}
+
+std::string pmi_for(const std::string& mpi_library, const Strings& offered) {
+  const auto library = to_lower(mpi_library);
+  const auto wanted = contains(library, "cray")       ? Strings{"cray_shasta", "pmi2"}
+                      : contains(library, "open mpi") ? Strings{"pmix", "pmi2"}
+                      : contains(library, "pich") || contains(library, "intel") ? Strings{"pmi2"} : Strings{};
+  const auto found = std::ranges::find_first_of(wanted, offered);
+  return found == wanted.end() ? "" : *found;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,83 @@
+#include "launchers/launcher.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+using Placeholders = std::map<std::string, std::string>;
+
+Placeholders placeholders_of(const Launch& launch) {
+  return {{"nodes", std::to_string(launch.nodes)},
+          {"tasks", std::to_string(launch.tasks)},
+          {"tasks_per_node", std::to_string(launch.tasks_per_node)},
+          {"cpus_per_task", std::to_string(std::max(launch.cpus_per_task, 1))},
+          {"gpus_per_node", std::to_string(launch.gpus_per_node)},
+          {"hosts", join(launch.hosts, ",")},
+          {"name", ""},
+          {"value", ""}};
+}
+
+/// One pass, so that braces in a value stay as they are.
+std::string fill_word(const std::string& word, const Placeholders& values) {
+  std::string filled;
+  for (std::size_t at = 0; at < word.size();) {
+    const auto close = word[at] == '{' && (at == 0 || word[at - 1] != '$') ? word.find('}', at) : std::string::npos;
+    if (close == std::string::npos) {
+      filled += word[at++];
+      continue;
+    }
+    const auto name = word.substr(at + 1, close - at - 1);
+    if (!values.contains(name)) throw InputError("unknown placeholder {{{}}}. {}", name, suggest(name, keys_of(values)));
+    filled += values.at(name);
+    at = close + 1;
+  }
+  return filled;
+}
+
+void append_filled(Strings& to, const Strings& words, const Placeholders& values) {
+  for (const auto& word : words) to.push_back(fill_word(word, values));
+}
+
+}  // namespace
+
+const std::map<std::string, LauncherTemplate>& built_in_templates() {
+  static const std::map<std::string, LauncherTemplate> templates{
+      {"aprun",
+       {.command = {"aprun", "-n", "{tasks}", "-N", "{tasks_per_node}", "-d", "{cpus_per_task}"},
+        .cpu_bind = {{"none", {"-cc", "none"}}, {"cores", {"-cc", "depth"}}}}},
+      {"pals",
+       {.command = {"mpiexec", "-n", "{tasks}", "--ppn", "{tasks_per_node}"},
+        .cpu_bind = {{"none", {"--cpu-bind", "none"}}, {"cores", {"--depth={cpus_per_task}", "--cpu-bind", "depth"}}},
+        .hosts = {"--hosts", "{hosts}"}}},
+      // Left to itself, Flux hides every GPU from a job that did not ask it for one.
+      {"flux",
+       {.command = {"flux", "run", "-N", "{nodes}", "-n", "{tasks}", "-c", "{cpus_per_task}", "-o", "gpu-affinity=off"},
+        .cpu_bind = {{"none", {"-o", "cpu-affinity=off"}}, {"cores", {"-o", "cpu-affinity=per-task"}}},
+        .hosts = {"--requires=host:{hosts}"}}},
+  };
+  return templates;
+}
+
+void check_placeholders(const std::string& word) { fill_word(word, placeholders_of({})); }
+
+CommandOrReason template_command(const Launch& launch, const Launcher& launcher, const Allocation& allocation) {
+  const auto& words = launcher.words;
+  auto values = placeholders_of(launch);
+  Command command;
+  append_filled(command.line, words.command, values);
+  command.line.front() = launcher.program;
+  if (const auto binding = words.cpu_bind.find(launch.cpu_bind); binding != words.cpu_bind.end()) {
+    append_filled(command.line, binding->second, values);
+  } else if (launch.cpu_bind != "default") {
+    return Unsupported{fmt::format("{} has no words for cpu_bind: {}", launch.launcher, launch.cpu_bind)};
+  }
+  for (const auto& [name, value] : launch.variables) {
+    values["name"] = name;
+    values["value"] = value;
+    append_filled(command.line, words.env, values);
+  }
+  if (allocation.kind != Allocation::Kind::this_machine) append_filled(command.extras, words.hosts, values);
+  return command;
+}
+
+}  // namespace launchmatrix

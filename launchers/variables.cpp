@@ -1,0 +1,51 @@
+#include "launchers/variables.hpp"
+
+namespace launchmatrix {
+namespace {
+
+constexpr std::string_view shaping[] = {
+    // Options of srun.
+    "SLURM_NTASKS*", "SLURM_NPROCS", "SLURM_DISTRIBUTION", "SLURM_DIST_PLANESIZE", "SLURM_GPUS", "SLURM_GPUS_PER_*",
+    "SLURM_GPU_*", "SLURM_GRES*", "SLURM_TRES_*", "SLURM_CPUS_PER_*", "SLURM_CPU_BIND*", "SLURM_HINT",
+    "SLURM_THREADS_PER_CORE", "SLURM_MEM_BIND*", "SLURM_MEM_PER_*", "SLURM_EXACT", "SLURM_OVERLAP", "SLURM_OVERCOMMIT",
+    "SLURM_EXCLUSIVE", "SLURM_MPI_TYPE", "SLURM_KILL_BAD_EXIT", "SLURM_EXPORT_ENV", "SLURM_LABELIO", "SLURM_STD*",
+    "SRUN_CPUS_PER_TASK", "SRUN_EXPORT_ENV", "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR",
+    // The identity of a task that we may be running in.
+    "SLURM_PROCID", "SLURM_LOCALID", "PMI_FD", "PMI_JOBID", "PMI_RANK", "PMI_SIZE", "PMIX_RANK", "PMIX_NAMESPACE",
+    "PMIX_SERVER_URI*", "OMPI_COMM_WORLD_*", "LAUNCHMATRIX_LOCAL_RANK", "LAUNCHMATRIX_RECORD",
+    // Other launchers' mapping and binding.
+    "OMPI_MCA_rmaps_*", "OMPI_MCA_hwloc_base_*", "PRTE_MCA_rmaps_*", "PRTE_MCA_hwloc_default_*", "HYDRA_BINDING",
+    "HYDRA_MAPPING", "HYDRA_HOST_FILE", "I_MPI_PIN*", "OMP_NUM_THREADS", "OMP_PROC_BIND", "OMP_PLACES",
+    // Ranks that disagree about these deadlock, and a filter would leave checks out.
+    "NCCL_HOSTID", "GTEST_*", "BENCHMARK_*"};
+
+constexpr std::string_view software[] = {
+    "PATH",  "LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_*",  "NCCL_*", "UCX_*",     "OMPI_MCA_*", "PRTE_MCA_*", "PMIX_MCA_*",
+    "MPICH_*", "MPIR_CVAR_*",     "MV2_*",      "MVP_*",   "I_MPI_*", "FI_*",      "HUGETLB_*",  "CRAY_CUDA_*", "HWLOC_*"};
+
+bool looks_secret(const std::string& name) {
+  const auto lower = to_lower(name);
+  return std::ranges::any_of(std::array{"token", "secret", "passw", "credential", "auth", "key", "cookie", "precondition"},
+                             [&](const char* word) { return contains(lower, word); });
+}
+
+}  // namespace
+
+Strings shape_variables(const Environment& environment, const Allocation& allocation) {
+  Strings names;
+  for (const auto& [name, value] : environment) {
+    // Slurm states each node's GPUs itself. Elsewhere the inherited mask is all that says which GPUs are ours.
+    if (matches_any(name, shaping) || (name == mask_variable && allocation.manages_gpus)) names.push_back(name);
+  }
+  return names;
+}
+
+Environment software_variables(const Environment& environment) {
+  Environment kept;
+  for (const auto& [name, value] : environment) {
+    if (matches_any(name, software) && name != mask_variable && !looks_secret(name)) kept[name] = value;
+  }
+  return kept;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+
+#include "support/text.hpp"
+
+namespace launchmatrix {
+
+/// Whether `word` is one of the blank-separated words of `list`.
+inline bool is_among(std::string_view word, std::string_view list) { return has(split_words(list), word); }
+
+/// What follows the last slash.
+inline std::string_view command_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+inline bool is_shell_script_name(std::string_view path) {
+  return contains(path, ".") && is_among(path.substr(path.rfind('.') + 1), "sh bash csh zsh");
+}
+
+inline bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
+
+/// The variable name that `text` starts with; empty if there is none.
+inline std::string_view leading_name(std::string_view text) {
+  if (starts_with_digit(text)) return {};
+  const auto end =
+      std::ranges::find_if(text, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '_'; });
+  return {text.begin(), end};
+}
+
+inline bool is_variable_name(std::string_view text) { return !text.empty() && leading_name(text) == text; }
+
+/// Whether `word` has the form NAME=VALUE.
+inline bool is_assignment(std::string_view word) {
+  return contains(word, "=") && is_variable_name(word.substr(0, word.find('=')));
+}
+
+}  // namespace launchmatrix

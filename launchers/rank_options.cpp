@@ -4,8 +4,8 @@
 
 namespace launchmatrix {
 
-Strings rank_arguments(const RankOptions& options) {
-  Strings words{"rank"};
+Strings rank_arguments(const RankOptions& options, const std::string& mode) {
+  Strings words{mode};
   const auto add = [&](bool wanted, std::string word) {
     if (wanted) words.push_back(std::move(word));
   };
@@ -20,8 +20,7 @@ Strings rank_arguments(const RankOptions& options) {
   add(!options.mps_folder.empty(), "--mps-folder=" + options.mps_folder.string());
   add(options.own_nccl_host, "--own-nccl-host");
   add(!options.variables.empty(), "--variables=" + join(options.variables, ","));
-  add(true, fmt::format("--deadline={}", options.deadline_s));
-  words.emplace_back("--");
+  add(mode == "rank", fmt::format("--deadline={}", options.deadline_s));
   return words;
 }
 

@@ -10,6 +10,7 @@ inline constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
 inline constexpr const char* no_mps_folder = "/dev/null/no-mps";
 /// A keeper prints this once its node's daemons listen.
 inline constexpr const char* mps_ready_line = "launchmatrix-shim: MPS is ready";
+inline constexpr const char* mps_died_text = "the MPS daemon ended while the cell ran";
 /// A shim prints this if its node cannot see the attempt's folder.
 inline constexpr const char* folder_unseen_text = "cannot see the runs folder";
 
@@ -28,8 +29,8 @@ struct RankOptions {
   double deadline_s = 0;
 };
 
-/// The shim's arguments for `options`, up to the program.
-Strings rank_arguments(const RankOptions& options);
+/// The shim's arguments for `options` in one of its modes.
+Strings rank_arguments(const RankOptions& options, const std::string& mode = "rank");
 
 /// The pipe directory, under a keeper's `folder`, of the daemon that serves `uuid`.
 inline fs::path mps_pipe_folder(const fs::path& folder, bool per_gpu, const std::string& uuid) {

@@ -74,7 +74,7 @@ Strings differing_axes(const Axes& first, const Axes& second) {
   return names;
 }
 
-CellRecord merge_rounds(const std::vector<const CellRecord*>& rounds) {
+CellRecord merge_rounds(const Rounds& rounds) {
   const auto failed = std::ranges::find_if(rounds, [](const auto* round) { return !passed_everything(*round); });
   CellRecord merged = failed == rounds.end() ? *rounds.front() : **failed;
   if (rounds.size() == 1) return merged;

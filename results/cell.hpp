@@ -55,7 +55,10 @@ bool passed_everything(const CellRecord& cell);
 /// The names of the axes in which two cells differ.
 Strings differing_axes(const Axes& first, const Axes& second);
 
+/// All rounds of one cell.
+using Rounds = std::vector<const CellRecord*>;
+
 /// The rounds of one cell as one: a suite that failed in any round fails, and each figure is the median round's.
-CellRecord merge_rounds(const std::vector<const CellRecord*>& rounds);
+CellRecord merge_rounds(const Rounds& rounds);
 
 }  // namespace launchmatrix

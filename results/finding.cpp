@@ -27,6 +27,10 @@ Finding make_finding(std::string_view cause, std::string evidence, Confidence co
 
 bool has_error(const Findings& findings) { return std::ranges::any_of(findings, is_error); }
 
+bool has_cause(const Findings& findings, std::string_view cause) {
+  return std::ranges::find(findings, cause, &Finding::cause) != findings.end();
+}
+
 std::string format_finding(const Finding& finding, std::string_view indent) {
   return wrap_text(fmt::format("{}\n{} ({}, {})\nFix: {}", finding.evidence, finding.explanation, finding.cause,
                                to_string(finding.confidence), finding.fix),

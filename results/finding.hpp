@@ -33,6 +33,7 @@ Finding make_finding(std::string_view cause, std::string evidence, Confidence co
 
 inline bool is_error(const Finding& finding) { return finding.severity == Severity::error; }
 bool has_error(const Findings& findings);
+bool has_cause(const Findings& findings, std::string_view cause);
 
 /// The evidence, explanation and fix as wrapped lines, each behind `indent`.
 std::string format_finding(const Finding& finding, std::string_view indent);

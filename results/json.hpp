@@ -30,7 +30,7 @@ LAUNCHMATRIX_DECLARE_JSON(RunHeader)
 nlohmann::json axis_json(std::string_view axis, const std::string& value);
 
 /// On one line, or indented. Bytes that are not UTF-8 are replaced.
-std::string to_text(const nlohmann::json& json, int indent = -1);
+std::string to_text(const nlohmann::json& value, int indent = -1);
 
 /// {"findings": [...]}, indented.
 std::string findings_json(const Findings& findings);

@@ -14,6 +14,7 @@ namespace launchmatrix {
 /// Where one rank ran and what it was given. The shim fills it in first, and the worker adds to it.
 struct Rank {
   int rank = -1;
+  int job = 0;  ///< from 1 in a cell with several
   int local_rank = 0;
   int world_size = 0;  ///< zero until MPI is up
   std::string host;
@@ -60,6 +61,7 @@ struct RankRecord : Rank {
   bool closed = false;       ///< the shim has seen the program end, as the next two say
   int exit_code = 0;
   int signal = 0;
+  bool overdue = false;  ///< it ran past the shim's own deadline
   bool stopped = false;  ///< the launcher or a deadline ended it; it did not end by itself
 };
 

@@ -6,13 +6,25 @@
 
 namespace launchmatrix {
 
-std::vector<CellRecord> cells_of(const Run& run) {
-  std::unordered_map<std::string_view, std::vector<const CellRecord*>> rounds;
+std::vector<Rounds> rounds_by_cell(const Run& run) {
+  std::unordered_map<std::string_view, Rounds> rounds;
   for (const auto& launch : run.launches) rounds[launch.id].push_back(&launch);
-  std::vector<CellRecord> cells;
+  std::vector<Rounds> cells;
   for (const auto& id : run.header.planned) {
-    if (const auto found = rounds.find(id); found != rounds.end()) cells.push_back(merge_rounds(found->second));
+    if (const auto found = rounds.find(id); found != rounds.end()) cells.push_back(std::move(found->second));
   }
+  return cells;
+}
+
+double wall_seconds(const Run& run) {
+  double sum = 0;
+  for (const auto& launch : run.launches) sum += launch.wall_s;
+  return run.header.wall_s > 0 ? run.header.wall_s : sum;
+}
+
+std::vector<CellRecord> cells_of(const Run& run) {
+  std::vector<CellRecord> cells;
+  for (const auto& rounds : rounds_by_cell(run)) cells.push_back(merge_rounds(rounds));
   return cells;
 }
 

@@ -26,6 +26,8 @@ struct RunHeader {
   std::string started;  ///< UTC, ISO 8601
   std::string version;
   std::string job_id;
+  std::string matrix_file;  ///< where it was; empty for the built-in matrix
+  std::string worker;       ///< --worker
   Strings selection;  ///< the --only filters
   bool host_only = false;
   bool no_skips = false;
@@ -44,6 +46,10 @@ struct Run {
   std::vector<CellRecord> launches;  ///< every round of every finished cell
 };
 
+/// The rounds of every finished cell, in the planned order.
+std::vector<Rounds> rounds_by_cell(const Run& run);
+/// A run that was killed never wrote its time, so its cells' times stand in.
+double wall_seconds(const Run& run);
 /// One record for each finished cell, with its rounds merged, in the planned order.
 std::vector<CellRecord> cells_of(const Run& run);
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -14,21 +15,23 @@ constexpr const char* header_file = "run.json";
 constexpr const char* cells_file = "cells.jsonl";
 }  // namespace
 
+void make_runs_folder(const fs::path& runs) {
+  std::error_code error;
+  fs::create_directories(runs, error);
+  if (!error && ::access(runs.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw InputError("cannot keep runs in {}: {}. Choose another folder with --runs.", runs.string(), error.message());
+}
+
 RunFolder RunFolder::create(const fs::path& runs) {
-  try {
-    fs::create_directories(runs);
-    const auto time = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
-    auto name = time;
-    for (int twin = 2; !fs::create_directory(runs / name); ++twin) name = fmt::format("{}-{}", time, twin);
-    fs::create_directory(runs / name / "launches");
-    write_file(runs / name / cells_file, "");
-    fs::create_directory_symlink(name, runs / name / "latest");
-    fs::rename(runs / name / "latest", runs / "latest");
-    return RunFolder(fs::canonical(runs / name));
-  } catch (const std::system_error& error) {
-    throw InputError("cannot start a run in {}: {}. Choose another folder with --runs.", runs.string(),
-                     error.code().message());
-  }
+  make_runs_folder(runs);
+  const auto time = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+  auto name = time;
+  for (int twin = 2; !fs::create_directory(runs / name); ++twin) name = fmt::format("{}-{}", time, twin);
+  fs::create_directory(runs / name / "launches");
+  write_file(runs / name / cells_file, "");
+  fs::create_directory_symlink(name, runs / name / "latest");
+  fs::rename(runs / name / "latest", runs / "latest");
+  return RunFolder(fs::canonical(runs / name));
 }
 
 RunFolder RunFolder::open(const fs::path& path) {

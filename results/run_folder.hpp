@@ -5,6 +5,9 @@
 
 namespace launchmatrix {
 
+/// Creates the folder that holds runs. Throws InputError if it cannot be written.
+void make_runs_folder(const fs::path& runs);
+
 /// A run on disk: run.json, matrix.yaml, cells.jsonl and launches/.
 class RunFolder {
  public:

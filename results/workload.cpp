@@ -40,6 +40,12 @@ const Strings& suite_names() {
   return names;
 }
 
+Strings known_suites() {
+  auto names = suite_names();
+  names.emplace_back("eigen");
+  return names;
+}
+
 Strings benchmark_names() {
   Strings names;
   for (const auto& row : benchmark_table) {
@@ -53,16 +59,20 @@ const Strings& nccl_type_names() {
   return names;
 }
 
-bool runs_on_host(const std::string& suite) { return suite != "nccl" && suite != "copy"; }
+bool runs_on_host(const std::string& suite) { return suite != "nccl" && suite != "copy" && suite != "eigen"; }
 
 Strings planned_checks(const std::string& suite, const Shape& shape) {
   if (suite == "placement" && shape.uses_mpi) return {"world"};
   if (suite == "copy") return {"round-trip"};
   if (suite == "ipc") return {"open-peers", "fresh-rounds", "virtual-memory"};
   if (suite == "nccl") return {"init", "allreduce"};
-  if (suite == "mpi" && shape.uses_gpus) return {"host-control", first_device_check, "allreduce"};
+  if (suite == "mpi" && shape.uses_gpus) return {"host-control", "messages", "allreduce"};
   if (suite == "mpi") return {"messages", "allreduce"};
-  return {};
+  Strings checks;
+  for (const int order : eigen_orders) {
+    if (suite == "eigen") checks.push_back("n" + std::to_string(order));
+  }
+  return checks;
 }
 
 std::vector<Series> planned_series(const std::string& suite, const Shape& shape, const Workload& workload) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "support/text.hpp"
@@ -31,8 +32,10 @@ struct Series {
   std::string variant;    ///< "intra", "inter", an NCCL type, or empty
 };
 
-/// The suites, in the order in which they run.
+/// The worker's suites, in the order in which they run.
 const Strings& suite_names();
+/// Those, and eigen, which has an executable of its own.
+Strings known_suites();
 Strings benchmark_names();
 const Strings& nccl_type_names();
 /// Whether the suite means anything in host memory.
@@ -42,8 +45,12 @@ bool runs_on_host(const std::string& suite);
 Strings planned_checks(const std::string& suite, const Shape& shape);
 std::vector<Series> planned_series(const std::string& suite, const Shape& shape, const Workload& workload);
 
-/// The name of the check that first hands MPI a device buffer, where an MPI that is not GPU-aware dies.
-inline constexpr const char* first_device_check = "messages";
+inline constexpr std::size_t most_jobs = 16;
+/// The orders of eigen's matrices: on both sides of 3000, where solvers such as MAGMA move their work to the GPU.
+inline constexpr std::array eigen_orders{1024, 3126, 4096};
+
+/// Why a size is skipped.
+inline constexpr const char* does_not_fit = "does not fit in free memory";
 /// How the text of a fault begins when a rank cannot open a peer's buffer. The peer's rank follows.
 inline constexpr const char* peer_open_failure = "cannot open the memory of rank";
 

@@ -4,16 +4,16 @@ find_package(benchmark 1.7 REQUIRED)
 
 # Only the *.mpi.cpp files include mpi.h, so a worker for another MPI compiles just those again.
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER common_sources EXCLUDE REGEX "/suites/(main\\.cpp|cuda/.*|nccl/.*|eigen/.*|.*\\.mpi\\.cpp)$")
-add_library(suites OBJECT ${common_sources})
+list(FILTER common_sources EXCLUDE REGEX "/suites/(main\\.cpp|cuda/.*|nccl/.*|eigen/main\\.cpp|.*\\.mpi\\.cpp)$")
+add_library(suites STATIC ${common_sources})
 target_link_libraries(suites PUBLIC results CLI11::CLI11 GTest::gtest benchmark::benchmark ${CMAKE_DL_LIBS})
 
 # The library `name`: the suites, on the MPI that the target `mpi` stands for.
 function(launchmatrix_suites_on name mpi)
   file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suites/*.mpi.cpp)
-  add_library(${name} STATIC ${mpi_sources})
+  add_library(${name} OBJECT ${mpi_sources})
   target_compile_definitions(${name} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(${name} PUBLIC suites PRIVATE ${mpi})
+  target_link_libraries(${name} PUBLIC suites ${mpi})
 endfunction()
 launchmatrix_suites_on(suites_mpi MPI::MPI_C)
 
@@ -27,8 +27,15 @@ if(have_cuda)
   target_link_libraries(kernels PRIVATE project_options)
   add_library(suites_cuda STATIC ${cuda_sources})
   target_compile_definitions(suites_cuda PUBLIC LAUNCHMATRIX_CUDA)
-  target_link_libraries(suites_cuda PUBLIC suites_mpi kernels CUDA::cudart_static)
+  target_link_libraries(suites_cuda PUBLIC suites kernels CUDA::cudart_static)
   target_link_libraries(launchmatrix-worker PRIVATE suites_cuda)
+
+  if(TARGET CUDA::cusolver)
+    # It links neither MPI nor NCCL, so it names the few sources that it shares with the worker.
+    add_executable(launchmatrix-eigen eigen/main.cpp eigen/spectrum.cpp worker/place.cpp worker/recorder.cpp device/device.cpp
+                   cuda/cuda_device.cpp cuda/virtual_memory.cpp)
+    target_link_libraries(launchmatrix-eigen PRIVATE results kernels CUDA::cusolver CUDA::cudart_static ${CMAKE_DL_LIBS})
+  endif()
 endif()
 
 if(have_nccl)

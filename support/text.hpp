@@ -23,6 +23,9 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 /// The whole text as a decimal integer, or nothing.
 std::optional<int> parse_int(std::string_view text);
 
+/// With a capital first letter.
+std::string sentence(std::string text);
+
 /// "1 rank", "2 ranks".
 std::string count_of(std::size_t count, std::string_view noun);
 
@@ -39,7 +42,7 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 
 template <class Range, class Value>
 bool has(const Range& range, const Value& value) {
-  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+  return std::any_of(std::begin(range), std::end(range), [&](const auto& item) { return item == value; });
 }
 
 template <class Map>

@@ -78,7 +78,7 @@ int keep_mps(const RankOptions& options) {
   // Launchers that give input to their first rank only stop the others by signal.
   const bool has_input = !options.whole_share || launcher_rank(environment).value_or(0) == 0;
   if (supervisor.wait(never(), has_input ? STDIN_FILENO : -1) == Supervisor::Event::child_ended) {
-    throw std::runtime_error("the MPS daemon ended while the cell ran");
+    throw std::runtime_error(mps_died_text);
   }
   return 0;
 }

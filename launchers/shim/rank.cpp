@@ -95,7 +95,7 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
 
   const int status = supervisor.status_of(child).value();
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  writer.write({{"closed", true}, {"exit_code", shell_status(status)}, {"signal", signal}, {"stopped", stopped}});
+  writer.write({{"closed", true}, {"exit_code", shell_status(status)}, {"signal", signal}, {"overdue", overdue}, {"stopped", stopped}});
   if (signal != 0) {
     // The launcher should see, and say, what it would without us. The child has left any core file.
     const rlimit no_core{};

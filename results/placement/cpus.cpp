@@ -23,13 +23,13 @@ void judge_core_count(const Launch& launch, const NodeRanks& on_node, const Inde
   const bool asked = launch.cpu_bind != "default";
   if (cpus < launch.cpus_per_task && (bound || launch.cpu_bind == "cores")) {
     findings.push_back(make_finding("cpu-binding-one-core",
-                                    fmt::format("{} is bound to {} (CPUs {}) and has {} threads.", name_of(rank),
+                                    fmt::format("{} is bound to {} (CPUs {}) and has {} threads.", sentence(name_of(rank)),
                                                 count_of(cores, "core"), rank.cpus, launch.cpus_per_task),
                                     Confidence::certain, asked ? Severity::error : Severity::warning));
   } else if (cores == 1 && launch.uses_gpus() && on_node.node != nullptr &&
              std::ssize(on_node.node->core_cpus) >= 2 * std::ssize(on_node.ranks)) {
     findings.push_back(make_finding("cpu-binding-one-core",
-                                    fmt::format("{} is bound to one core (CPUs {}) while others are idle.", name_of(rank), rank.cpus),
+                                    fmt::format("{} is bound to one core (CPUs {}) while others are idle.", sentence(name_of(rank)), rank.cpus),
                                     Confidence::certain, Severity::warning));
   }
   const bool too_wide = launch.cpu_bind == "cores" && launch.cpus_per_task != 0 && cores > launch.cpus_per_task;
@@ -69,7 +69,7 @@ void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& fin
     auto& twins = by_cpus[rank->cpus];
     twins.push_back(rank);
     if (exclusive ? intersects(cpus, taken) : twins.size() > cpus.size()) {
-      findings.push_back(make_finding("cpu-overlap", fmt::format("{} shares CPUs {} with {}.", name_of(*rank), rank->cpus,
+      findings.push_back(make_finding("cpu-overlap", fmt::format("{} shares CPUs {} with {}.", sentence(name_of(*rank)), rank->cpus,
                                                                  twins.size() > 2 ? count_of(twins.size() - 1, "other rank") : "another rank"),
                                       Confidence::certain, exclusive ? Severity::error : Severity::warning));
     }

@@ -55,7 +55,8 @@ std::size_t grant_size(const Launch& launch, const GpuBinding& binding, const No
   if (binding.kind == "per_task") return static_cast<std::size_t>(binding.number());
   if (binding.kind == "closest" || launch.variables.contains(mask_variable)) return 0;
   if (launch.gpus_per_task == 0) return static_cast<std::size_t>(launch.gpus_per_node);
-  if (launch.launcher != "srun") return 0;
+  // The shim's slices show in what a rank sees. Under a user's own mpirun there are none, and the grant must do.
+  if (launch.launcher != "srun" && !launch.as_typed) return 0;
   return static_cast<std::size_t>(launch.gpus_per_task) * (binding.kind == "none" ? on_node.ranks.size() : 1);
 }
 
@@ -63,11 +64,12 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
                  Findings& findings) {
   const RankRecord& rank = *on_node.ranks[position];
   const auto wanted = grant_size(launch, binding, on_node, position);
-  if (wanted != 0 && rank.granted.size() != wanted) {
+  // Without a binding or a device cgroup, a rank sees all the GPUs of its job.
+  if (wanted != 0 && (binding.kind == "none" ? rank.granted.size() < wanted : rank.granted.size() != wanted)) {
     // A grant that CUDA does not fill means a lost GPU, unless a cgroup hides it.
     const bool lost = rank.denied_devices.empty() && split(rank.given_devices.value_or(""), ',').size() == wanted;
     findings.push_back(make_finding(lost ? "gpu-missing" : "gpu-bind-unsatisfied",
-                                    fmt::format("{} should have {} and can use {}.", name_of(rank), count_of(wanted, "GPU"),
+                                    fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)), count_of(wanted, "GPU"),
                                                 describe_gpus(rank.granted))));
     return;
   }
@@ -98,7 +100,7 @@ void judge_visible(const Launch& launch, const RankRecord& rank, Findings& findi
     const bool lost = seen.size() < rank.masked.size() &&
                       split(rank.visible_devices.value_or(""), ',').size() == rank.masked.size();
     const auto* cause = !lost ? "mask-overridden" : rank.denied_devices.empty() ? "gpu-missing" : "gpu-bind-unsatisfied";
-    findings.push_back(make_finding(cause, fmt::format("{} should see {} and sees {}.", name_of(rank),
+    findings.push_back(make_finding(cause, fmt::format("{} should see {} and sees {}.", sentence(name_of(rank)),
                                                        describe_gpus(rank.masked), describe_gpus(seen))));
   } else if (!has(seen, rank.gpu)) {
     findings.push_back(make_finding("no-gpu-in-step", name_of(rank) + " uses no GPU."));
@@ -112,7 +114,7 @@ void judge_locality(const Launch& launch, const NodeRanks& on_node, const RankRe
   if (used == gpus.end() || is_near(*used, rank)) return;
   const bool asked = launch.mask == "nearest" || launch.gpu_bind.ends_with("closest");
   findings.push_back(make_finding("gpu-far-from-cpu",
-                                  fmt::format("{} runs on CPUs {}, but its GPU {} is next to CPUs {}.", name_of(rank),
+                                  fmt::format("{} runs on CPUs {}, but its GPU {} is next to CPUs {}.", sentence(name_of(rank)),
                                               rank.cpus, short_uuid(rank.gpu), used->near_cpus),
                                   Confidence::certain, asked ? Severity::error : Severity::warning));
 }

@@ -24,6 +24,9 @@ Platform host_platform();
 /// Host memory, and the GPUs of the CUDA that it was built with.
 Platform cuda_platform();
 
+/// Picks a GPU as applications do, by local rank modulo what is visible, and notes it all in `rank`.
+std::unique_ptr<Device> take_place(const Platform& platform, bool uses_gpus, int local_rank, Rank& rank);
+
 /// The whole of a worker program.
 int worker_main(int argc, char** argv, const Platform& platform);
 

@@ -79,6 +79,7 @@ class SuiteRun {
     while (state.KeepRunning()) {
       if (!failed()) {
         attempt(fmt::format("benchmark {} at {}", series.name, format_size(bytes)), [&] {
+          context_.meeting.come_to(name_, series.name, bytes);
           point = sample(context_, suite().measurement(series, bytes / sizeof(Word)), series.name, bytes);
           if (context_.world.rank() == 0) context_.recorder.measured(point);
         });

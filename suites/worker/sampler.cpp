@@ -65,6 +65,7 @@ Point sample(Context& context, const Measurement& measurement, const std::string
     context.device.synchronize();
   });
 
+  context.meeting.wait_for_all();
   const double precision = context.workload.precision;
   const double budget = usual_point_seconds * std::pow(Workload{}.precision / precision, 2);
   std::vector<Batch> batches;
@@ -80,7 +81,7 @@ Point sample(Context& context, const Measurement& measurement, const std::string
     batches.push_back(std::move(batch));
     if (samples.size() < fewest_samples) continue;
     const auto [low, high] = median_interval(samples);
-    if (spent >= budget || high - low <= 2 * precision * median(samples)) break;
+    if ((spent >= budget || high - low <= 2 * precision * median(samples)) && context.meeting.all_have_enough()) break;
   }
   world.together([&] { measurement.verify(count); });
 

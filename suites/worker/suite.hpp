@@ -4,6 +4,7 @@
 
 #include "suites/device/device.hpp"
 #include "suites/worker/failure.hpp"
+#include "suites/worker/meeting.hpp"
 #include "suites/worker/world.hpp"
 
 namespace launchmatrix {
@@ -17,6 +18,7 @@ struct Context {
   const Rank& placement;
   bool uses_gpus;
   double call_timeout_s;
+  Meeting& meeting;
   Word rounds = 0;
 
   /// A seed that no earlier data had. All ranks must take theirs in step.
@@ -65,7 +67,7 @@ std::unique_ptr<Suite> make_mpi_suite(Context& context);
 std::unique_ptr<Suite> make_nccl_suite(Context& context);
 
 /// A measurement that does not take place, for want of memory.
-inline Measurement too_large() { return {.skipped = "does not fit in free memory"}; }
+inline Measurement too_large() { return {.skipped = does_not_fit}; }
 
 /// Seconds per call of `count` calls that queue work, including one wait at the end.
 template <class Operation>

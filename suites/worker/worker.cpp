@@ -2,7 +2,6 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -19,6 +18,8 @@ struct WorkerOptions {
   Workload workload;
   std::string memory = "device";
   double call_timeout_s = 30;
+  int job = 0;
+  int jobs = 1;
   bool describe = false;
   bool no_mpi = false;
 
@@ -40,6 +41,8 @@ WorkerOptions read_worker_options(int argc, char** argv) {
   app.add_option("--precision", workload.precision, "Wanted half-width of an interval, as a share")->check(CLI::Range(1e-4, 1.0));
   app.add_option("--memory", options.memory, "Where buffers live")->check(CLI::IsMember({"device", "host"}));
   app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")->check(CLI::PositiveNumber);
+  app.add_option("--job", options.job)->check(CLI::Range(0, int{most_jobs} - 1))->group("");
+  app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{most_jobs}))->group("");
   app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
   app.add_flag("--no-mpi", options.no_mpi, "Only record the placement, without starting MPI");
   // GoogleTest and Google Benchmark would each answer --help themselves.
@@ -75,44 +78,12 @@ WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platfor
   return info;
 }
 
-/// A device cgroup answers access() with EPERM, which shows it without opening, and so waking, any GPU.
-Strings denied_device_files(const fs::path& folder) {
-  Strings denied;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const auto name = entry.path().filename().string();
-    if (name.starts_with("nvidia") && parse_int(name.substr(6)) && ::access(entry.path().c_str(), R_OK) != 0) {
-      denied.push_back(name);
-    }
-  }
-  std::ranges::sort(denied);
-  return denied;
-}
-
-/// Picks a GPU as applications do, by local rank modulo what is visible, and notes it all in `rank`.
-std::unique_ptr<Device> take_place(const WorkerOptions& options, const Platform& platform, int local_rank, Rank& rank) {
-  std::error_code hidden;
-  rank = {.local_rank = local_rank,
-          .host = host_name(),
-          .cpus = format_indices(own_cpus()),
-          .visible_devices = lookup(current_environment(), mask_variable),
-          .pid_namespace = fs::read_symlink("/proc/self/ns/pid", hidden).string(),
-          .simulated = platform.simulated};
-  if (!options.uses_gpus()) return platform.open_host();
-  rank.denied_devices = denied_device_files(platform.device_folder);
-  rank.gpus = platform.list_gpus();
-  const int ordinal = local_rank % static_cast<int>(rank.gpus.size());
-  rank.gpu = rank.gpus[ordinal].uuid;
-  auto device = platform.open_gpu(ordinal);
-  rank.mps = device->mps();
-  return device;
-}
-
 bool work(const WorkerOptions& options, const Platform& platform, Recorder& recorder, std::optional<World>& world) {
   Rank rank;
   std::unique_ptr<Device> device;
   const auto place = [&](int local_rank) {
     recorder.enter("", "choosing a GPU");
-    device = take_place(options, platform, local_rank, rank);
+    device = take_place(platform, options.uses_gpus(), local_rank, rank);
     recorder.placed(rank);
   };
   // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
@@ -131,8 +102,11 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   rank.cpus = format_indices(own_cpus());  // some MPIs bind in MPI_Init
   recorder.rebound(rank.cpus);
 
-  Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s};
+  const fs::path record = lookup(current_environment(), record_variable).value_or("");
+  Meeting meeting(*world, options.workload, record.parent_path().parent_path() / "meeting", options.job, options.jobs);
+  Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s, meeting};
   const bool passed = run_suites(context, platform);
+  meeting.leave();
   recorder.enter("", "MPI_Finalize");
   world.reset();
   return passed;

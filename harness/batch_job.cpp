@@ -1,0 +1,90 @@
+#include "harness/batch_job.hpp"
+
+#include <fcntl.h>
+
+#include "harness/execution/interrupt.hpp"
+#include "harness/site.hpp"
+#include "results/run_folder.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace launchmatrix {
+
+BatchJob::BatchJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments)
+    : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
+      status_(fs::path(output_).replace_extension(".status")),
+      command_{"sbatch", "--parsable", "--job-name=launchmatrix", "--open-mode=append", "--output=" + replace_all(output_.string(), "%", "%%")},
+      arguments_(std::move(arguments)),
+      environment_(current_environment()) {
+  append(command_, sbatch_options);
+  // Those of a job that we are submitting from would break the new job's steps.
+  if (environment_.contains("SLURM_JOB_ID")) {
+    std::erase_if(environment_, [](const auto& entry) {
+      return (entry.first.starts_with("SLURM") && !entry.first.starts_with("SLURM_CONF")) || entry.first == mask_variable;
+    });
+  }
+}
+
+std::string BatchJob::script() const {
+  // Slurm's own exit code cannot tell a failed cell from a lost node.
+  return fmt::format("#!/bin/bash\n{} {}\nstatus=$?\necho $status >{}\nexit $status\n", shell_quote(sibling_program("launchmatrix").string()),
+                     shell_join(arguments_), shell_quote(status_.string()));
+}
+
+std::string BatchJob::describe() const { return fmt::format("{} <<'END'\n{}END\n", shell_join(command_), script()); }
+
+void BatchJob::submit() {
+  make_runs_folder(output_.parent_path());
+  const auto answer = capture(command_, environment_, script());
+  const auto lines = split(trim(answer.out), '\n');
+  if (answer.status != 0 || lines.empty()) throw InputError("Slurm did not take the job: {}", answer.error);
+  const auto parts = split(lines.back(), ';');
+  id_ = parts.front();
+  if (parts.size() > 1) cluster_ = {"--clusters=" + parts[1]};
+  fmt::print(stderr, "Submitted job {}. Its output goes to {}\n", id_, output_.string());
+}
+
+bool BatchJob::is_in_queue() const {
+  Strings argv{"squeue", "--noheader", "--all", "--format=%i", "--jobs=" + id_};
+  append(argv, cluster_);
+  auto environment = environment_;
+  std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SQUEUE_"); });
+  const auto answer = capture(argv, environment);
+  // A controller that does not answer has not ended the job.
+  return answer.status == 0 ? contains(answer.out, id_) : !contains(answer.error, "Invalid job id");
+}
+
+int BatchJob::wait() const {
+  Fd output;
+  const auto relay = [&] {
+    if (!output) output = Fd(::open(output_.c_str(), O_RDONLY | O_CLOEXEC));
+    if (output) fmt::print("{}", read_all(output));
+    std::fflush(stdout);
+  };
+  const auto exit_code = [&] { return fs::exists(status_) ? parse_int(trim(read_file(status_))) : std::nullopt; };
+
+  catch_interrupts();
+  const auto start = Clock::now();
+  auto next_question = seconds_from_now(2);
+  // A network file system may show the job's last files late.
+  auto give_up = Clock::time_point::max();
+  try {
+    while (!exit_code() && Clock::now() < give_up) {
+      relay();
+      throw_if_interrupted(std::clamp(seconds_since(start) / 20, 0.1, 5.0));
+      if (Clock::now() < next_question) continue;
+      const double pause = std::clamp(seconds_since(start) / 2, 2.0, 60.0);
+      if (!is_in_queue()) give_up = std::min(give_up, seconds_from_now(pause));
+      next_question = seconds_from_now(pause);
+    }
+  } catch (const Interrupted&) {
+    throw Interrupted(fmt::format("stopped waiting. Job {0} goes on; `scancel {0}` ends it", id_));
+  }
+  relay();
+  const auto code = exit_code();
+  if (!code || *code > 3) throw Interrupted(fmt::format("job {} ended before launchmatrix had finished", id_));
+  fs::remove(status_);
+  return *code;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,183 @@
+#include "harness/check/checker.hpp"
+
+#include <deque>
+#include <list>
+#include <numeric>
+#include <set>
+
+#include "harness/check/binary.hpp"
+#include "harness/execution/cell_runner.hpp"
+#include "harness/run_header.hpp"
+#include "results/rank_table.hpp"
+#include "results/reports/reports.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace launchmatrix {
+namespace {
+
+constexpr std::size_t most_variants = 8;
+
+Findings errors_of(const CellRecord& cell) {
+  Findings errors;
+  for (const auto& result : cell.results) std::ranges::copy_if(result.findings, std::back_inserter(errors), is_error);
+  return errors;
+}
+
+Strings failed_suites(const CellRecord& cell) {
+  Strings suites;
+  for (const auto& result : cell.results) {
+    if (result.status == Status::fail) suites.push_back(result.suite);
+  }
+  return suites;
+}
+
+std::string lines_to_paste(const std::vector<UserLaunch>& launches) {
+  std::string text;
+  for (const auto& launch : launches) text += "    " + replace_all(launch.text(), "\n", "\n    ") + (launches.size() > 1 ? " &\n" : "\n");
+  return text;
+}
+
+Axes axes_of(const Launch& launch) {
+  Axes axes;
+  for (const auto& axis : all_axes()) axes.emplace(axis.name, axis.usual);
+  axes["launcher"] = launch.launcher;
+  axes["memory"] = launch.memory;
+  axes["gpu_bind"] = launch.gpu_bind;
+  axes["cpu_bind"] = launch.cpu_bind;
+  axes["mps"] = launch.mps;
+  for (const auto& [axis, count] : {std::pair{"nodes", launch.nodes}, {"tasks_per_node", launch.tasks_per_node}, {"gpus_per_task", launch.gpus_per_task}}) {
+    if (count != 0) axes[axis] = std::to_string(count);
+  }
+  return axes;
+}
+
+}  // namespace
+
+Matrix check_matrix(const CheckOptions& options) {
+  Matrix matrix{.name = "check", .suites = {"placement"}, .timeout_s = parse_duration(options.timeout)};
+  matrix.workload.sizes = parse_sizes("1KiB,1MiB");
+  const auto usual = options.host ? Strings{"ipc", "mpi"} : Strings{"ipc", "mpi", "nccl"};
+  for (const auto& suite : options.suites.empty() ? usual : options.suites) {
+    try {
+      if (const auto name = one_of(suite, known_suites()); !has(matrix.suites, name)) matrix.suites.push_back(name);
+    } catch (const InputError& error) {
+      throw InputError("--suites: {}", error.what());
+    }
+    if (options.host && !runs_on_host(matrix.suites.back())) throw InputError("--suites: {} needs a GPU, which --host leaves out.", suite);
+  }
+  return matrix;
+}
+
+Checker::Checker(const CheckOptions& options)
+    : matrix_(check_matrix(options)),
+      uses_gpus_(!options.host),
+      site_({.worker = options.worker}, current_environment()),
+      stack_(site_.prepare_stack("default", {}, uses_gpus_)),
+      folder_(RunFolder::create(options.runs / "checks")),
+      header_(new_run_header(matrix_, {})) {
+  const Launcher& srun = site_.prepare_launcher(stack_, "srun", matrix_);
+  // Without a survey, ranks are still judged by what they report.
+  if (site_.allocation().is_slurm()) survey_nodes({site_, folder_.path()}, stack_, "srun", uses_gpus_);
+  surroundings_ = {lookup(stack_.info.software, "mpi").value_or(""), srun.auto_pmi,
+                   !srun.unusable.empty() || srun.version >= std::array{23, 11, 4}, site_.allocation().manages_gpus ? stack_.nodes.front().gpu_count : 0};
+  add_site(header_, site_, {});
+}
+
+CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::string& id) {
+  Venue venue{site_, folder_.path(), matrix_.timeout_s};
+  std::list<Stack> stacks;
+  std::vector<Step> steps;
+  for (const auto& user : launches) {
+    Stack& stack = stacks.emplace_back(stack_);
+    stack.environment = user.environment;
+    stack.cleared.clear();
+    Step& step = steps.emplace_back(Step{user.line.asked, {without_output_options(user.line)}, &stack});
+    append(step.command.line, user.line.wrappers);
+    step.launch.as_typed = true;
+    step.launch.memory = uses_gpus_ ? "device" : "host";
+    // An srun outside a job waits for one, on nodes that we have not seen. A mask of the user's hid GPUs from our own look.
+    if (step.launch.launcher == "srun" && !site_.allocation().is_slurm()) {
+      venue.queue_s = 3600;
+    } else if (site_.allocation().is_slurm() || lookup(user.environment, mask_variable) == stack.nodes.front().given_devices) {
+      step.nodes.resize(stack.nodes.size());
+      std::iota(step.nodes.begin(), step.nodes.end(), 0);
+    }
+  }
+  auto cell = run_cell(venue, matrix_, steps, std::to_string(header_.planned.size() + 1));
+  cell.id = id;
+  cell.axes = axes_of(steps.front().launch);
+  header_.planned.push_back(id);
+  header_.wall_s = seconds_since(start_);
+  folder_.append_cell(cell);
+  folder_.write_header(header_);
+  return cell;
+}
+
+void Checker::warn_of_programs(const std::vector<UserLaunch>& launches, const CellRecord& cell) const {
+  std::vector<Gpu> gpus;
+  for (const auto& rank : cell.ranks) append(gpus, rank.gpus);
+  for (const auto& user : launches) {
+    if (user.line.program.empty()) continue;
+    const auto& name = user.line.program.front();
+    const auto path = find_program(name, user.environment);
+    if (!path) {
+      fmt::print("\n{} was not found here, so its MPI and GPU code were not compared with the worker's.\n", name);
+      continue;
+    }
+    for (const auto& finding : compare_binaries(name, read_binary(*path), read_binary(stack_.worker), gpus)) {
+      fmt::print("\nWarning  {}\n{}", finding.cause, format_finding(finding, "      "));
+    }
+  }
+}
+
+void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const CellRecord& failed, const std::string& name) {
+  // Breadth first, so that one change comes before two.
+  std::deque<std::pair<std::vector<UserLaunch>, Findings>> failures{{launches, errors_of(failed)}};
+  std::set<std::string> tried{lines_to_paste(launches)};
+  std::string best;
+  auto still_failing = failed_suites(failed);
+  for (; !failures.empty() && !still_failing.empty(); failures.pop_front()) {
+    const auto& [base, errors] = failures.front();
+    std::vector<std::vector<UserLaunch>> candidates;
+    for (std::size_t job = 0; job < base.size(); ++job) {
+      const auto variants = variants_of(base[job], errors, surroundings_);
+      candidates.resize(std::max(candidates.size(), variants.size()), base);
+      for (std::size_t i = 0; i < variants.size(); ++i) candidates[i][job] = variants[i];
+    }
+    for (const auto& candidate : candidates) {
+      if (still_failing.empty() || tried.size() > most_variants || !tried.insert(lines_to_paste(candidate)).second) continue;
+      fmt::print("\nTrying\n{}", lines_to_paste(candidate));
+      std::fflush(stdout);
+      const auto cell = launch(candidate, fmt::format("{}, variant {}", name, tried.size() - 1));
+      if (failed_suites(cell).size() < still_failing.size()) {
+        best = lines_to_paste(candidate);
+        still_failing = failed_suites(cell);
+      }
+      if (passed_everything(cell)) break;
+      fmt::print("  failed: {}\n", errors_of(cell).front().cause);
+      failures.emplace_back(candidate, errors_of(cell));
+    }
+  }
+  if (best.empty()) {
+    fmt::print("\n{}\n", tried.size() > 1 ? "None of these changes helped." : "No change to the launch line is known for this.");
+  } else if (still_failing.empty()) {
+    fmt::print("\nThe smallest change that passed. Use this instead:\n{}", best);
+  } else {
+    fmt::print("\nNo change passed everything. With this one, only {} still fails:\n{}", join(still_failing, ", "), best);
+  }
+}
+
+bool Checker::check(const std::vector<UserLaunch>& launches, const std::string& name) {
+  fmt::print("Checking {}, with launchmatrix's worker in place of the program:\n{}", name, lines_to_paste(launches));
+  std::fflush(stdout);
+  const auto cell = launch(launches, name);
+  if (!cell.ranks.empty()) fmt::print("\n{}", format_ranks(cell.ranks, ""));
+  fmt::print("\n{}{}", text_grid({cell}, matrix_.suites), text_findings({cell}, folder_.path(), false));
+  warn_of_programs(launches, cell);
+  if (!passed_everything(cell)) search_for_cure(launches, cell, name);
+  fmt::print("\n");
+  return passed_everything(cell);
+}
+
+}  // namespace launchmatrix

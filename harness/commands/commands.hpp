@@ -1,0 +1,59 @@
+#pragma once
+
+// Each command returns the program's exit code, and throws InputError for bad usage or input.
+
+#include "harness/commands/explain.hpp"
+#include "harness/commands/options.hpp"
+
+namespace launchmatrix {
+
+struct RunOptions {
+  MatrixOptions matrix;
+  fs::path runs = "launchmatrix-runs";
+  fs::path resume;
+  std::string budget;
+  bool no_skips = false;
+};
+int run_command(const RunOptions& options);
+
+int plan_command(const MatrixOptions& options, bool json);
+int init_command(const MatrixOptions& options);
+
+struct SubmitOptions {
+  RunOptions run;
+  Strings sbatch;  ///< each as --name or --name=value, or as typed after "--"
+  bool wait = false;
+  bool dry_run = false;
+};
+int submit_command(const SubmitOptions& options);
+
+struct ReportOptions {
+  fs::path run = "launchmatrix-runs";
+  std::string format = "text";
+  bool ranks = false;
+};
+int report_command(const ReportOptions& options);
+Strings report_formats();
+
+struct CompareOptions {
+  fs::path run = "launchmatrix-runs";
+  std::string axis;
+  bool json = false;
+};
+int compare_command(const CompareOptions& options);
+
+struct CheckOptions {
+  Strings launch;  ///< the words after "--"
+  fs::path script;
+  Strings suites;
+  std::string timeout = "60s";
+  fs::path runs = "launchmatrix-runs";
+  fs::path worker;
+  bool host = false;
+  bool here = false;
+  bool dry_run = false;
+  bool json = false;
+};
+int check_command(const CheckOptions& options);
+
+}  // namespace launchmatrix

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include "harness/commands/commands.hpp"
+#include "harness/execution/interrupt.hpp"
+#include "harness/execution/scheduler.hpp"
+#include "harness/reading/misspelt_variables.hpp"
+#include "harness/run_header.hpp"
+#include "harness/verdict/blame.hpp"
+#include "results/reports/reports.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// The budget, or the job's time limit less what it takes to clean up and report.
+Clock::time_point stopping_time(const RunOptions& options, const Allocation& allocation) {
+  auto stop = options.budget.empty() ? Clock::time_point::max() : seconds_from_now(parse_duration(options.budget));
+  if (const auto left = allocation.seconds_left) stop = std::min(stop, seconds_from_now(*left - std::min(30.0, *left / 4)));
+  return stop;
+}
+
+/// The unfinished run that this job started before Slurm requeued it.
+std::optional<RunFolder> run_before_requeue(const RunOptions& options, const Allocation& allocation) {
+  if (parse_int(lookup(current_environment(), "SLURM_RESTART_COUNT").value_or("0")) < 1) return std::nullopt;
+  const auto file = options.matrix.file.empty() ? "" : fs::absolute(options.matrix.file).string();
+  for (const auto& entry : fs::directory_iterator(options.runs)) {
+    if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) continue;
+    auto folder = RunFolder::open(entry.path());
+    const auto header = folder.read_header();
+    if (header.job_id == allocation.job_id && header.matrix_file == file && header.selection == options.matrix.only &&
+        header.host_only == options.matrix.host) {
+      return folder;
+    }
+  }
+  return std::nullopt;
+}
+
+void survey_stacks(const Venue& venue, Site& site, const LoadedMatrix& loaded) {
+  for (auto& [name, stack] : site.stacks()) {
+    const auto usable = std::ranges::find_if(stack.launchers, [](const auto& entry) { return entry.second.unusable.empty(); });
+    if (usable != stack.launchers.end()) survey_nodes(venue, stack, usable->first, loaded.uses_gpus());
+  }
+}
+
+/// A node that is broken fails the run even if no cell lands on it.
+Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
+  Findings findings;
+  for (const auto& [name, stack] : site.stacks()) {
+    append(findings, stack.trouble);
+    append(findings, misspelt_variables(stack.environment));
+    for (const auto& node : stack.nodes) {
+      if (loaded.uses_gpus() && !node.host.empty()) append(findings, judge_node(node, stack.nodes, site.allocation().manages_gpus));
+    }
+  }
+  for (const auto& [name, variables] : loaded.matrix.envs) append(findings, misspelt_variables(variables));
+  return findings;
+}
+
+LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& site, const std::optional<RunFolder>& resumed) {
+  if (resumed) return load_stored_matrix(*resumed, options.matrix, site.usual_launcher());
+  if (options.matrix.file.empty() && !site.allocation().manages_gpus) {
+    // Nothing has said what the nodes have, so the matrix must wait for the survey.
+    Stack& stack = site.prepare_stack("default", {}, !options.matrix.host);
+    site.prepare_launcher(stack, site.usual_launcher(), {});
+    survey_nodes(venue, stack, site.usual_launcher(), !options.matrix.host);
+  }
+  return load_matrix(options.matrix, site);
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options) {
+  const auto start = Clock::now();
+  catch_interrupts();
+  auto resumed = options.resume.empty() ? std::nullopt : std::optional(RunFolder::open(options.resume));
+  auto site_options = options.matrix.site;
+  if (resumed && site_options.worker.empty()) site_options.worker = resumed->read_header().worker;
+  Site site(site_options, current_environment());
+  Venue venue{.site = site, .folder = fs::absolute(resumed ? resumed->path() : options.runs), .stop_at = stopping_time(options, site.allocation())};
+  if (!resumed && fs::is_directory(options.runs)) resumed = run_before_requeue(options, site.allocation());
+
+  const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
+  const Planner planner(loaded.matrix, site, loaded.cells);
+  venue.timeout_s = loaded.matrix.timeout_s;
+  survey_stacks(venue, site, loaded);
+
+  Strings planned;
+  for (const auto& cell : loaded.cells) planned.push_back(cell.id);
+  const RunFolder folder = resumed ? *resumed : RunFolder::create(options.runs);
+  Run run;
+  if (resumed) {
+    run = folder.read();
+    if (run.header.planned != planned) throw InputError("cannot resume {}: its cells had another launcher. Resume it where it began.", folder.path().string());
+    folder.drop_torn_line();
+  } else {
+    write_file(folder.matrix_file(), loaded.text);
+    run.header = new_run_header(loaded.matrix, planned);
+    run.header.matrix_file = options.matrix.file.empty() ? "" : fs::absolute(options.matrix.file).string();
+    run.header.worker = site_options.worker.empty() ? "" : site.worker().string();
+    run.header.selection = options.matrix.only;
+    run.header.host_only = options.matrix.host;
+  }
+  run.header.no_skips = run.header.no_skips || options.no_skips;
+  add_site(run.header, site, site_findings(site, loaded));
+  folder.write_header(run.header);
+
+  venue.folder = folder.path();
+  fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
+  run.header.stopped = run_cells(venue, loaded.matrix, planner, loaded.cells, folder, run);
+  run.header.wall_s += seconds_since(start);
+  folder.write_header(run.header);
+
+  fmt::print("\n{}", text_report(run, folder.path(), false));
+  return exit_code_of(tally_of(run, cells_of(run)).verdict);
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,169 @@
+#include "harness/execution/attempt.hpp"
+
+#include <future>
+#include <list>
+#include <numeric>
+#include <ranges>
+
+#include "harness/execution/interrupt.hpp"
+#include "harness/execution/warded.hpp"
+#include "harness/verdict/blame.hpp"
+#include "launchers/survey.hpp"
+#include "results/rank_file.hpp"
+#include "results/run_folder.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// A private folder for one attempt's records. Its wardens remove it too, for when we cannot.
+struct AttemptFolder {
+  explicit AttemptFolder(const Venue& venue) : path(venue.folder / (".attempt-" + random_token())) { make_private_folder(path); }
+  AttemptFolder(const AttemptFolder&) = delete;
+  AttemptFolder& operator=(const AttemptFolder&) = delete;
+  ~AttemptFolder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  fs::path path;
+};
+
+/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout.
+Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {}) {
+  Outcome outcome;
+  if (!command.pump(log, std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at), enough)) {
+    if (Clock::now() >= venue.stop_at) throw Interrupted("out of time");
+    outcome.timed_out_after_s = venue.timeout_s;
+    command.stop(log);
+  }
+  if (!command.ended()) return outcome;
+  outcome.status = command.status();
+  outcome.last_lines = log.last_lines();
+  outcome.log = log.finish();
+  if (command.unkillable()) outcome.obstacles.push_back(make_finding("unkillable-rank", "A process of the launch did not end on SIGKILL."));
+  // When Slurm ends the job, it may end the step before it tells us.
+  if (outcome.status != 0 && outcome.timed_out_after_s == 0 && contains(log.head(), "CANCELLED AT")) throw_if_interrupted(0.5);
+  return outcome;
+}
+
+Strings helper_argv(const Site& site, const Step& helper, const std::string& mode, const RankOptions& options) {
+  auto argv = helper.launcher_words();
+  argv.push_back(site.shim().string());
+  append(argv, rank_arguments(options, mode));
+  return argv;
+}
+
+std::size_t count_lines(std::string_view text, std::string_view line) {
+  std::size_t count = 0;
+  for (auto at = text.find(line); at != std::string_view::npos; at = text.find(line, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+fs::path new_mps_folder() { return "/tmp/launchmatrix-mps-" + random_token(); }
+
+Strings keeper_command(const Site& site, const Step& step, const fs::path& attempt, const fs::path& mps_folder) {
+  if (!has_private_mps(step.launch)) return {};
+  Step helper = helper_step(site.allocation(), *step.stack, step.launch.launcher, step.nodes, true);
+  helper.launch.mps = step.launch.mps;
+  return helper_argv(site, helper, "mps", helper.rank_options(attempt, mps_folder, 0));
+}
+
+std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations) {
+  const AttemptFolder attempt(venue);
+  const auto records_of = [&](std::size_t job) { return invocations.size() == 1 ? attempt.path : attempt.path / std::to_string(job); };
+  const Step& first = invocations.front().step;
+  const auto nodes = first.surveyed_nodes();
+  for (std::size_t job = 0; job < invocations.size(); ++job) {
+    fs::create_directory(records_of(job));
+    for (const auto& node : nodes) write_node_file(records_of(job), node);
+  }
+
+  const auto mps_folder = has_private_mps(first.launch) ? new_mps_folder() : fs::path();
+  std::optional<LaunchLog> keeper_log;
+  std::optional<Warded> keeper;
+  if (!mps_folder.empty()) {
+    const auto argv = keeper_command(venue.site, first, records_of(0), mps_folder);
+    keeper_log.emplace(fs::path(invocations.front().log).replace_extension(".mps.log"));
+    const bool input_reaches_all = venue.site.allocation().kind != Allocation::Kind::host_list;
+    // Not the cell's variables: they are for its ranks.
+    keeper.emplace(venue.site.shim(), attempt.path, Spawn{argv, first.stack->environment}, input_reaches_all ? 15 : 2);
+    auto start = watch_command(venue, *keeper, *keeper_log, [&] { return count_lines(keeper_log->head(), mps_ready_line) == first.nodes.size(); });
+    if (keeper->ended()) {
+      const auto said = start.last_lines.empty() ? "It did not answer." : start.last_lines;
+      return {invocations.size(), Outcome{.argv = argv, .obstacles = {make_finding("mps-daemon-unreachable", "MPS did not start: " + said)}}};
+    }
+  }
+
+  // Declared after the keeper, so that ranks always end before their daemon.
+  std::list<Warded> launchers;
+  std::vector<std::future<Outcome>> running;
+  for (std::size_t job = 0; job < invocations.size(); ++job) {
+    const auto& [step, program, log_file, working_folder, listener] = invocations[job];
+    const auto argv = step.argv(venue.site.shim(), step.rank_options(records_of(job), mps_folder, venue.timeout_s), program);
+    Warded& launcher = launchers.emplace_back(venue.site.shim(), attempt.path,
+                                              Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
+    running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
+      LaunchLog log(invocations[job].log, invocations[job].listener);
+      auto outcome = watch_command(venue, launcher, log);
+      outcome.argv = argv;
+      outcome.ranks = read_rank_records(records_of(job));
+      if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = venue.timeout_s;
+      return outcome;
+    }));
+  }
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(running.size());
+  for (auto& result : running) outcomes.push_back(result.get());
+
+  if (keeper) {
+    keeper->stop(*keeper_log);
+    if (contains(keeper_log->head(), mps_died_text)) {
+      for (auto& outcome : outcomes) outcome.obstacles.push_back(make_finding("mps-server-failed", keeper_log->last_lines()));
+    }
+  }
+  return outcomes;
+}
+
+void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher, bool gpus) {
+  if (std::exchange(stack.surveyed, true)) return;
+  const Allocation& allocation = venue.site.allocation();
+  NodeIndices all(stack.nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  const Step helper = helper_step(allocation, stack, launcher, all, gpus);
+  make_runs_folder(venue.folder);
+  const AttemptFolder attempt(venue);
+  auto options = helper.rank_options(attempt.path, "", 0);
+  options.worker = stack.worker;
+  auto argv = helper_argv(venue.site, helper, "survey", options);
+  if (gpus) argv.emplace_back("--gpus");
+
+  // A driver that is not persistent can take minutes to wake a node's GPUs.
+  Venue patient = venue;
+  patient.timeout_s = std::max(venue.timeout_s, 150.0);
+  LaunchLog log("");
+  Warded survey(venue.site.shim(), attempt.path, Spawn{argv, helper.environment()});
+  const auto outcome = watch_command(patient, survey, log);
+  if (contains(log.head(), folder_unseen_text)) {
+    throw InputError("{}\nChoose a folder on a file system that all nodes share, with --runs (runs-folder-not-shared).", trim(log.head()));
+  }
+
+  for (const auto& entry : fs::directory_iterator(attempt.path)) {
+    Node found = read_node_file(entry.path());
+    const auto place = allocation.is_slurm() ? std::ranges::find(stack.nodes, found.name, &Node::name) - stack.nodes.begin()
+                                             : parse_int(found.name).value_or(-1);
+    if (place < 0 || place >= std::ssize(stack.nodes)) continue;
+    Node& node = stack.nodes[static_cast<std::size_t>(place)];
+    found.name = node.name;
+    if (allocation.is_slurm()) std::tie(found.cpus, found.cores) = std::tie(node.cpus, node.cores);
+    if (allocation.manages_gpus) found.gpu_count = node.gpu_count;
+    // Without device cgroups, a job that holds no GPU sees those of other jobs.
+    if (found.gpu_count == 0) found.worker.gpus.clear();
+    node = std::move(found);
+  }
+  if (has(stack.nodes | std::views::transform(&Node::host), "")) stack.trouble = blame(helper.launch, outcome, "");
+}
+
+}  // namespace launchmatrix

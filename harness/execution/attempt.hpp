@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "harness/step.hpp"
+#include "harness/verdict/outcome.hpp"
+
+namespace launchmatrix {
+
+/// What a run's launches have in common.
+struct Venue {
+  const Site& site;
+  fs::path folder;  ///< on a file system that all nodes share
+  double timeout_s = 60;
+  double queue_s = 0;  ///< more time, for a launcher that must first be given a job
+  Clock::time_point stop_at = Clock::time_point::max();  ///< a launch that is still running then is interrupted
+};
+
+struct Invocation {
+  Step step;
+  Strings program;
+  fs::path log;
+  fs::path working_folder;
+  std::function<void(std::string_view)> listener;  ///< sees all of its output
+};
+
+/// Runs the invocations at the same time, on the same nodes and under the same MPS daemons. When this returns, or
+/// throws Interrupted, nothing of them is left but their logs.
+std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations);
+
+/// The command that keeps the private MPS daemons of `step`; empty if it has none.
+Strings keeper_command(const Site& site, const Step& step, const fs::path& attempt, const fs::path& mps_folder);
+/// A new name for such daemons' folder: short, since it holds sockets, and local to each node.
+fs::path new_mps_folder();
+
+/// Looks at every node with the worker of `stack`, through `launcher` unless this is a Slurm job.
+/// Throws InputError if a node cannot see the venue's folder.
+void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher, bool gpus);
+
+}  // namespace launchmatrix

@@ -1,0 +1,226 @@
+#include "harness/execution/cell_runner.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <list>
+
+#include "harness/planner.hpp"
+#include "harness/scripts.hpp"
+#include "harness/verdict/blame.hpp"
+#include "harness/verdict/jobs.hpp"
+#include "harness/verdict/judge.hpp"
+#include "harness/verdict/program_output.hpp"
+
+namespace launchmatrix {
+namespace {
+
+using Kind = SuiteGroup::Kind;
+using ResultsBySuite = std::map<std::string, SuiteResult>;
+
+const SiteProgram& program_named(const Matrix& matrix, const std::string& name) {
+  return *std::ranges::find(matrix.programs, name, &SiteProgram::name);
+}
+
+/// Runs a cell's jobs at the same time, or one of them alone.
+class JobsRun {
+ public:
+  JobsRun(const Venue& venue, const Matrix& matrix, std::vector<Step> steps, std::string name, CellRecord& record)
+      : venue_(venue), matrix_(matrix), steps_(std::move(steps)), name_(std::move(name)), record_(record),
+        nodes_(steps_.front().surveyed_nodes()), results_(steps_.size()) {
+    for (const auto& group : suite_groups(matrix_, steps_.front())) {
+      if (group.kind == Kind::program) {
+        run_program(group);
+      } else {
+        run_suites(group);
+      }
+    }
+  }
+
+  const SuiteResult& result(std::size_t job, const std::string& suite) const { return results_[job].at(suite); }
+  const std::vector<Rank>& ranks() const { return ranks_; }
+
+ private:
+  /// The invocations of `group` in every job, each with a log and a script that repeats it.
+  std::vector<Invocation> prepare(const SuiteGroup& group) {
+    std::vector<Invocation> invocations;
+    ++attempts_;
+    for (std::size_t job = 0; job < steps_.size(); ++job) {
+      auto program = program_of(group, matrix_, steps_[job]);
+      const auto stem = fmt::format("launches/{}{}{}", name_, steps_.size() > 1 ? fmt::format(".job{}", job + 1) : "",
+                                    attempts_ > 1 ? fmt::format(".{}", attempts_) : "");
+      const auto script = venue_.folder / (stem + ".sh");
+      write_file(script, repeat_script(venue_.site, steps_[job], program, venue_.timeout_s));
+      fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
+      if (steps_.size() > 1 && group.kind == Kind::worker) append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
+      record_.logs.push_back(stem + ".log");
+      invocations.push_back({steps_[job], std::move(program), venue_.folder / record_.logs.back()});
+    }
+    return invocations;
+  }
+
+  std::vector<Outcome> launch(const std::vector<Invocation>& invocations) {
+    auto outcomes = run_attempt(venue_, invocations);
+    if (record_.command.empty()) record_.command = outcomes.front().argv;
+    const bool keep_ranks = ranks_.empty();
+    for (std::size_t job = 0; keep_ranks && job < outcomes.size(); ++job) {
+      for (auto& rank : ranks_of(outcomes[job].ranks, nodes_)) {
+        rank.job = steps_.size() > 1 ? static_cast<int>(job) + 1 : 0;
+        ranks_.push_back(std::move(rank));
+      }
+    }
+    return outcomes;
+  }
+
+  void run_suites(SuiteGroup group) {
+    while (!group.suites.empty()) {
+      auto workload = matrix_.workload;
+      workload.suites = group.suites;
+      const auto outcomes = launch(prepare(group));
+      auto settled = group.suites.size();
+      for (std::size_t job = 0; job < steps_.size(); ++job) {
+        auto judged = judge_suites(steps_[job].launch, nodes_, workload, outcomes[job], group.kind == Kind::worker);
+        settled = std::min(settled, judged.size());
+        for (auto& result : judged) {
+          if (group.kind == Kind::eigen) add_findings(result, judge_driven_gpus(outcomes[job].ranks));
+          // A suite is run again if another job broke off. That must not undo a failure.
+          auto& kept = results_[job].try_emplace(result.suite, result).first->second;
+          if (kept.status == Status::pass) kept = std::move(result);
+        }
+      }
+      group.suites.erase(group.suites.begin(), group.suites.begin() + static_cast<std::ptrdiff_t>(settled));
+      if (group.kind == Kind::placement_only) placement_ = results_;
+    }
+  }
+
+  void run_program(const SuiteGroup& group) {
+    const SiteProgram& program = program_named(matrix_, group.suites.front());
+    auto invocations = prepare(group);
+    std::list<ProgramOutput> outputs;
+    for (auto& invocation : invocations) {
+      const auto& folder = invocation.working_folder = fs::path(invocation.log).replace_extension(".d");
+      fs::remove_all(folder);  // of an interrupted attempt; links are removed, not followed
+      fs::create_directory(folder);
+      for (const auto& input : program.inputs) fs::create_symlink(input, folder / input.filename());
+      auto& output = outputs.emplace_back(program);
+      if (program.output.empty()) invocation.listener = [&output](std::string_view text) { output.feed(text); };
+    }
+    const auto outcomes = launch(invocations);
+
+    auto output = outputs.begin();
+    for (std::size_t job = 0; job < steps_.size(); ++job, ++output) {
+      auto& result = results_[job][program.name] = {.suite = program.name, .status = Status::pass, .labels = {"data not verified"}};
+      add_findings(result, placement_[job].at("placement").findings);
+      add_findings(result, judge_program_launch(steps_[job].launch, nodes_, outcomes[job]));
+      if (const auto file = invocations[job].working_folder / program.output; fs::is_regular_file(file)) {
+        const Fd written = open_file(file, O_RDONLY);
+        for (auto text = read_some(written); !text.empty(); text = read_some(written)) output->feed(text);
+      } else if (!program.output.empty() && result.status == Status::pass) {
+        add_findings(result, {make_finding("program-failed", fmt::format("The program did not write {}.", program.output))});
+      }
+      output->judge(result);
+    }
+  }
+
+  const Venue& venue_;
+  const Matrix& matrix_;
+  std::vector<Step> steps_;
+  std::string name_;
+  CellRecord& record_;
+  Nodes nodes_;
+  std::vector<ResultsBySuite> results_;
+  std::vector<ResultsBySuite> placement_;
+  std::vector<Rank> ranks_;
+  int attempts_ = 0;
+};
+
+/// What is already known to keep `step` from working.
+Findings known_obstacles(const Site& site, const Step& step) {
+  if (step.launch.as_typed) return {};
+  const auto& broken = step.stack->launchers.at(step.launch.launcher).broken;
+  if (!broken.empty()) return {make_finding("launch-failed", broken)};
+  Findings findings;
+  for (const auto index : step.nodes) {
+    const Node& node = step.stack->nodes[index];
+    if (node.host.empty()) return step.stack->trouble;
+    if (step.launch.uses_gpus()) append(findings, judge_node(node, step.stack->nodes, site.allocation().manages_gpus));
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step) {
+  const auto runs = [&](const std::string& suite) { return has(matrix.suites, suite) && Planner::suite_skip(step.launch, suite).empty(); };
+  std::vector<SuiteGroup> groups;
+  const bool has_programs = std::ranges::any_of(matrix.programs, runs, &SiteProgram::name);
+  Strings suites;
+  std::ranges::copy_if(suite_names(), std::back_inserter(suites), runs);
+  if (step.launch.as_typed && suites == Strings{"placement"}) suites.clear();
+  if (!suites.empty()) groups.push_back({Kind::worker, suites});
+  if (runs("eigen")) groups.push_back({Kind::eigen, {"eigen"}});
+  // A site's program cannot say where it ran, so the worker goes first under the same launch.
+  if (has_programs || (suites.empty() && runs("placement"))) groups.push_back({Kind::placement_only, {"placement"}});
+  for (const auto& program : matrix.programs) {
+    if (runs(program.name)) groups.push_back({Kind::program, {program.name}});
+  }
+  return groups;
+}
+
+Strings program_of(const SuiteGroup& group, const Matrix& matrix, const Step& step) {
+  if (group.kind == Kind::program) return program_named(matrix, group.suites.front()).command;
+  if (group.kind == Kind::eigen) return {(step.stack->worker.parent_path() / "launchmatrix-eigen").string()};
+  auto words = worker_command(step, matrix.workload, group.suites, matrix.timeout_s);
+  if (group.kind == Kind::placement_only) words.emplace_back("--no-mpi");
+  return words;
+}
+
+std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason, const Findings& findings) {
+  std::vector<SuiteResult> results;
+  for (const auto& suite : suites) {
+    results.push_back({.suite = suite, .status = reason.empty() ? Status::fail : Status::skip, .reason = reason});
+    add_findings(results.back(), findings);
+  }
+  return results;
+}
+
+CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<Step>& steps, const std::string& name) {
+  const auto start = Clock::now();
+  const Step& first = steps.front();
+  CellRecord record{.launch_line = first.command.line};
+  if (const auto obstacles = known_obstacles(venue.site, first); !obstacles.empty()) {
+    record.results = results_without_launch(matrix.suites, "", obstacles);
+    return record;
+  }
+
+  const JobsRun together(venue, matrix, steps, name, record);
+  record.ranks = together.ranks();
+  std::list<JobsRun> alone;
+  std::vector<Launch> launches;
+  for (std::size_t job = 0; steps.size() > 1 && job < steps.size(); ++job) {
+    alone.emplace_back(venue, matrix, std::vector{steps[job]}, fmt::format("{}.job{}-alone", name, job + 1), record);
+    launches.push_back(steps[job].launch);
+  }
+  const auto neighbours = judge_neighbours(launches, record.ranks, first.surveyed_nodes());
+
+  for (const auto& suite : matrix.suites) {
+    if (const auto reason = Planner::suite_skip(first.launch, suite); !reason.empty()) {
+      append(record.results, results_without_launch({suite}, reason, {}));
+    } else if (alone.empty()) {
+      record.results.push_back(together.result(0, suite));
+    } else {
+      std::vector<SuiteResult> singly;
+      std::vector<SuiteResult> jointly;
+      for (const auto& run : alone) {
+        jointly.push_back(together.result(singly.size(), suite));
+        singly.push_back(run.result(0, suite));
+      }
+      add_findings(record.results.emplace_back(merge_jobs(singly, jointly)), neighbours);
+    }
+  }
+  if (passed_everything(record) && !first.launch.as_typed) record.script = job_script(venue.site.allocation(), steps, record.ranks);
+  record.wall_s = seconds_since(start);
+  return record;
+}
+
+}  // namespace launchmatrix

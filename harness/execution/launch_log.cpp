@@ -1,0 +1,41 @@
+#include "harness/execution/launch_log.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace launchmatrix {
+
+LaunchLog::LaunchLog(fs::path path, std::function<void(std::string_view)> listener)
+    : path_(std::move(path)), listener_(std::move(listener)) {
+  if (!path_.empty()) file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
+}
+
+void LaunchLog::add(std::string_view text) {
+  scanner_.feed(text);
+  if (listener_) listener_(text);
+  const auto early = text.substr(0, kept_bytes - head_.size());
+  head_ += early;
+  if (file_) write_all(file_, early, path_);
+  tail_ += text.substr(early.size());
+  if (tail_.size() > 2 * kept_bytes) {
+    dropped_ += tail_.size() - kept_bytes;
+    tail_.erase(0, tail_.size() - kept_bytes);
+  }
+}
+
+Findings LaunchLog::finish() {
+  if (file_) write_all(file_, (dropped_ > 0 ? fmt::format("\n[{} bytes left out]\n", dropped_) : "") + tail_, path_);
+  return scanner_.finish();
+}
+
+std::string LaunchLog::last_lines() const {
+  const std::string_view all = tail_.empty() ? head_ : tail_;
+  auto lines = split(all.substr(all.size() - std::min<std::size_t>(all.size(), 1000)), '\n');
+  std::erase_if(lines, [](const std::string& line) { return line.find_first_not_of("-=") == std::string::npos; });
+  lines.erase(lines.begin(), lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), 4));
+  return join(lines, " | ");
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "harness/execution/launch_log.hpp"
+#include "support/process.hpp"
+
+namespace launchmatrix {
+
+/// A command under a warden, which ends it and removes `folder` when this object goes away, or this process does.
+class Warded {
+ public:
+  /// With `grace_s`, the command has an open standard input, and is stopped by closing it.
+  Warded(const fs::path& shim, const fs::path& folder, const Spawn& command, double grace_s = 0);
+  Warded(const Warded&) = delete;
+  Warded& operator=(const Warded&) = delete;
+  ~Warded();
+
+  /// Passes its output to `log` until it has ended, `enough` holds, or the deadline. Returns false at the deadline.
+  /// Throws Interrupted.
+  bool pump(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough = {});
+  /// Ends it, and all that it started.
+  void stop(LaunchLog& log);
+
+  bool ended() const { return !status_text_.empty(); }
+  bool unkillable() const { return status_text_ == "unkillable"; }
+  int status() const { return parse_int(status_text_).value_or(137); }
+
+ private:
+  bool relay(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough, int interrupts);
+
+  pid_t warden_ = 0;
+  Fd control_;
+  Fd output_;
+  Fd status_;
+  std::string status_text_;
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,102 @@
+#include "harness/matrix/cells.hpp"
+
+#include <unordered_set>
+
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// "srun/1x2/mask=0,2/mps=on": the launcher, nodes times tasks per node, then whatever is not the default.
+std::string id_of(const Cell& cell) {
+  std::string id;
+  id.append(cell.values[0]).append("/").append(cell.values[1]).append("x").append(cell.values[2]);
+  for (std::size_t i = 3; i < axis_count; ++i) {
+    const Axis& axis = all_axes()[i];
+    if (cell.values[i] != axis.usual) id.append("/").append(axis.name).append("=").append(cell.values[i]);
+  }
+  return id;
+}
+
+}  // namespace
+
+Axes Cell::axes() const {
+  Axes named;
+  for (std::size_t i = 0; i < axis_count; ++i) named.emplace(all_axes()[i].name, values[i]);
+  return named;
+}
+
+bool Cell::matches(const AxisValues& selector) const {
+  return std::ranges::all_of(selector, [&](const auto& entry) { return has(entry.second, (*this)[entry.first]); });
+}
+
+Cell Cell::with(const AxisValues& overrides) const {
+  Cell job = *this;
+  for (const auto& [axis, own] : overrides) job.values[axis_index(axis)] = own.front();
+  return job;
+}
+
+std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_launcher, bool host_only) {
+  std::vector<Cell> cells;
+  std::unordered_set<std::string> seen;
+  double total = 0;
+  for (const auto& block : matrix.blocks) {
+    std::array<std::vector<std::string_view>, axis_count> choices;
+    for (std::size_t i = 0; i < axis_count; ++i) choices[i] = {all_axes()[i].usual};
+    choices[axis_index("launcher")] = {usual_launcher};
+    for (const auto& [axis, values] : block) choices[axis_index(axis)].assign(values.begin(), values.end());
+    if (host_only) choices[axis_index("memory")] = {"host"};
+
+    double count = 1;
+    for (const auto& values : choices) count *= static_cast<double>(values.size());
+    if ((total += count) > most_cells) throw InputError("the matrix has {:.0f} cells or more, and the limit is {}.", total, most_cells);
+    for (std::size_t number = 0; number < static_cast<std::size_t>(count); ++number) {
+      Cell cell;
+      for (std::size_t i = axis_count, rest = number; i-- > 0; rest /= choices[i].size()) {
+        cell.values[i] = choices[i][rest % choices[i].size()];
+      }
+      if (std::ranges::any_of(matrix.exclude, [&](const AxisValues& selector) { return cell.matches(selector); })) continue;
+      cell.id = id_of(cell);
+      if (matrix.blocks.size() == 1 || seen.insert(cell.id).second) cells.push_back(std::move(cell));
+    }
+  }
+  if (cells.empty()) throw InputError("the matrix is empty: `exclude` removes every cell.");
+  return cells;
+}
+
+void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cells) {
+  AxisValues selector;
+  Strings suites;
+  Strings ids;
+  for (const auto& filter : filters) {
+    const auto equals = filter.find('=');
+    const auto key = replace_all(filter.substr(0, equals), "-", "_");
+    const auto value = filter.substr(equals + 1);
+    try {
+      if (equals == std::string::npos) throw InputError("write it as KEY=VALUE.");
+      if (key == "suite" || key == "suites") {
+        for (const auto& suite : split(value, ',')) suites.push_back(one_of(suite, matrix.suites));
+      } else if (key == "id") {
+        ids.push_back(value);
+      } else {
+        selector[key].push_back(all_axes()[axis_index(key)].canonical(value, matrix));
+      }
+    } catch (const InputError& error) {
+      throw InputError("--only {}: {}", filter, error.what());
+    }
+  }
+  if (!suites.empty()) std::erase_if(matrix.suites, [&](const std::string& suite) { return !has(suites, suite); });
+  std::erase_if(cells, [&](const Cell& cell) { return !cell.matches(selector) || (!ids.empty() && !has(ids, cell.id)); });
+  if (cells.empty()) throw InputError("no cell of the matrix matches --only {}.", join(filters, " --only "));
+}
+
+bool is_expected(const Matrix& matrix, const Cell& cell, const SuiteResult& result) {
+  const auto expects = [&](const Finding& finding) {
+    return !is_error(finding) || std::ranges::any_of(matrix.expect, [&](const Expectation& entry) {
+      return cell.matches(entry.cells) && has(entry.causes, finding.cause) && (entry.suites.empty() || has(entry.suites, result.suite));
+    });
+  };
+  return result.status == Status::fail && has_error(result.findings) && std::ranges::all_of(result.findings, expects);
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,175 @@
+#include "harness/matrix/definitions.hpp"
+
+#include <ranges>
+
+#include "harness/matrix/axes.hpp"
+#include "harness/verdict/program_output.hpp"
+
+namespace launchmatrix {
+namespace {
+
+void check_name(const Field& field, const std::string& name) {
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || has(std::string_view("-_.+"), letter); };
+  if (name.empty() || name.size() > 64 || name.starts_with('.') || !std::ranges::all_of(name, is_plain)) {
+    field.fail(fmt::format("the name \"{}\" must be 1 to 64 letters, digits or \"-_.+\", and not start with a dot.", name));
+  }
+}
+
+/// A list of words, or one text that is split at blanks. No shell reads either.
+Strings words_of(const Field& field) {
+  if (field.is_list()) return field.texts();
+  if (field.text().find_first_of("\"'|<>;&$") != std::string::npos) {
+    field.fail("no shell reads this, so quotes, variables and redirections have no effect. Write it as a list of words.");
+  }
+  return split_words(field.text());
+}
+
+/// A path with a slash is relative to the matrix file; a bare name is looked up on PATH later.
+std::string program_path(const std::string& word, const fs::path& folder) {
+  return has(word, '/') ? (folder / word).lexically_normal().string() : word;
+}
+
+Strings command_of(const Field& field, const fs::path& folder) {
+  auto words = words_of(field);
+  if (!words.empty()) words.front() = program_path(words.front(), folder);
+  return words;
+}
+
+LauncherTemplate read_template(const Field& field, const fs::path& folder) {
+  const auto checked = [](const Field& part, Strings words) {
+    try {
+      for (const auto& word : words) check_placeholders(word);
+    } catch (const InputError& error) {
+      part.fail(error.what());
+    }
+    return words;
+  };
+  LauncherTemplate words;
+  if (!field.is_map()) words.command = checked(field, command_of(field, folder));
+  for (const auto& part : field.is_map() ? field.entries({"command", "cpu_bind", "hosts", "env"}) : std::vector<Field>()) {
+    if (part.key() == "cpu_bind") {
+      for (const auto& binding : part.entries({"default", "none", "cores", "sockets"})) {
+        words.cpu_bind[binding.key()] = checked(binding, words_of(binding));
+      }
+    } else if (part.key() == "command") {
+      words.command = checked(part, command_of(part, folder));
+    } else {
+      (part.key() == "hosts" ? words.hosts : words.env) = checked(part, words_of(part));
+    }
+  }
+  if (words.command.empty()) field.fail("a launcher needs a command.");
+  return words;
+}
+
+StackDefinition read_stack(const Field& field, const fs::path& folder) {
+  StackDefinition stack;
+  for (const auto& part : field.entries({"setup", "worker", "launcher"})) {
+    if (part.key() == "setup") {
+      stack.setup = part.texts();
+    } else {
+      (part.key() == "worker" ? stack.worker : stack.launcher) = program_path(part.text(), folder);
+    }
+  }
+  return stack;
+}
+
+Environment read_variables(const Field& field) {
+  if (!field.is_map()) field.fail("`env` defines named sets of variables, as in env: {tuned: {NCCL_ALGO: Ring}}.");
+  Environment variables;
+  for (const auto& variable : field.entries()) {
+    const auto& name = variable.key();
+    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, is_plain)) {
+      variable.fail("this is not the name of a variable.");
+    }
+    variables[name] = variable.text();
+  }
+  return variables;
+}
+
+MetricRule read_metric(const Field& field) {
+  MetricRule rule{.name = field.key()};
+  for (const auto& part : field.entries({"pattern", "better"})) {
+    if (part.key() == "pattern") {
+      part.as(check_metric_pattern);
+      rule.pattern = part.text();
+    } else {
+      rule.better = part.as([](const std::string& value) { return one_of(value, {"higher", "lower"}); });
+    }
+  }
+  if (rule.pattern.empty() || rule.better.empty()) field.fail("a metric needs a `pattern`, and `better: higher` or `lower`.");
+  return rule;
+}
+
+}  // namespace
+
+const std::string& checked_name(const Field& field) {
+  check_name(field, field.key());
+  return field.key();
+}
+
+bool read_definitions(const Field& field, const fs::path& folder, Matrix& matrix) {
+  const auto& kind = field.key();
+  if (!has(Strings{"launchers", "stack", "env", "wrapper", "launcher_args"}, kind)) return false;
+  for (const auto& entry : field.entries()) {
+    const auto& name = checked_name(entry);
+    if (kind == "launchers") {
+      if (name == "srun" || name == "mpirun") entry.fail("this name is taken. Use `launcher_args` to add to it.");
+      matrix.launchers[name] = read_template(entry, folder);
+    } else if (kind == "stack") {
+      matrix.stacks[name] = read_stack(entry, folder);
+    } else if (kind == "env") {
+      matrix.envs[name] = read_variables(entry);
+    } else if (kind == "wrapper") {
+      matrix.wrappers[name] = command_of(entry, folder);
+    } else {
+      auto& by_launcher = matrix.launcher_args[name];
+      for (const auto& words : entry.entries()) {
+        try {
+          by_launcher[all_axes()[axis_index("launcher")].canonical(words.key(), matrix)] = words_of(words);
+        } catch (const InputError& error) {
+          words.fail(error.what());
+        }
+      }
+    }
+  }
+  return true;
+}
+
+SiteProgram read_site_program(const Field& field, const fs::path& folder) {
+  SiteProgram program;
+  for (const auto& part : field.entries({"name", "command", "inputs", "output", "success", "failure", "metrics"})) {
+    const auto& key = part.key();
+    if (key == "name") {
+      check_name(part, program.name = part.text());
+    } else if (key == "command") {
+      program.command = command_of(part, folder);
+    } else if (key == "output") {
+      program.output = part.text();
+      if (fs::path(program.output).is_absolute() || contains(program.output, "..")) {
+        part.fail("this must be inside the launch's own folder, so that an old file cannot pass for a new one.");
+      }
+    } else if (key == "metrics") {
+      for (const auto& metric : part.entries()) program.metrics.push_back(read_metric(metric));
+    } else if (key == "inputs") {
+      for (const auto& input : part.items()) {
+        const auto path = (folder / input.text() / "").lexically_normal().parent_path();
+        if (!fs::exists(path)) input.fail(path.string() + " does not exist.");
+        if (has(program.inputs | std::views::transform(&fs::path::filename), path.filename())) input.fail("two inputs have this name.");
+        program.inputs.push_back(path);
+      }
+    } else {
+      auto& texts = key == "success" ? program.success : program.failure;
+      if (has(texts = part.texts(), "")) part.fail("an empty text is in every output.");
+    }
+  }
+  if (program.name.empty() || program.command.empty()) field.fail("a program needs a `name` and a `command`.");
+  for (const auto& input : program.inputs) {
+    if (!program.output.empty() && input.filename() == *fs::path(program.output).lexically_normal().begin()) {
+      field.fail("the output is also an input, which the program would overwrite.");
+    }
+  }
+  return program;
+}
+
+}  // namespace launchmatrix

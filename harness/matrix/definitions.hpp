@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/matrix/matrix.hpp"
+#include "harness/matrix/yaml_field.hpp"
+
+namespace launchmatrix {
+
+/// Reads `field` into `matrix` if it is one of the top-level keys that define names: launchers, stack, env, wrapper,
+/// launcher_args. Returns whether it was.
+bool read_definitions(const Field& field, const fs::path& folder, Matrix& matrix);
+
+SiteProgram read_site_program(const Field& field, const fs::path& folder);
+
+/// The key of `field`, which must be fit to stand in a cell's id and in file names.
+const std::string& checked_name(const Field& field);
+
+}  // namespace launchmatrix

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "launchers/launcher.hpp"
+#include "results/workload.hpp"
+
+namespace launchmatrix {
+
+/// Values by axis name. As a block it stands for their cross product; as a selector, for cells that have one of the
+/// values in each axis that it names.
+using AxisValues = std::map<std::string, Strings>;
+
+/// A failure that the site knows about.
+struct Expectation {
+  AxisValues cells;
+  Strings suites;  ///< empty for any
+  Strings causes;
+};
+
+struct MetricRule {
+  std::string name;
+  std::string pattern;  ///< its first group is the number
+  std::string better;
+};
+
+/// One of the site's own programs, run as a suite.
+struct SiteProgram {
+  std::string name;
+  Strings command;
+  std::vector<fs::path> inputs;
+  std::string output;
+  Strings success;
+  Strings failure;
+  std::vector<MetricRule> metrics;
+};
+
+struct StackDefinition {
+  Strings setup;  ///< shell lines
+  std::string worker;
+  std::string launcher;  ///< the path of its mpirun
+};
+
+/// A matrix file, checked, with every value in its one canonical spelling.
+struct Matrix {
+  std::string name;
+  Strings suites;  ///< as listed, the programs' names included
+  Workload workload;
+  double timeout_s = 60;
+  int repeat = 1;
+  int line = 1;  ///< of the key `matrix`
+  std::vector<AxisValues> blocks;
+  std::vector<AxisValues> exclude;
+  std::vector<Expectation> expect;
+  std::vector<SiteProgram> programs;
+
+  std::map<std::string, LauncherTemplate> launchers = built_in_templates();
+  std::map<std::string, StackDefinition> stacks{{"default", {}}};
+  std::map<std::string, Environment> envs{{"none", {}}};
+  std::map<std::string, Strings> wrappers{{"none", {}}};
+  std::map<std::string, std::map<std::string, Strings>> launcher_args{{"none", {}}};
+  std::map<std::string, std::vector<AxisValues>> jobs{{"none", {}}};
+};
+
+/// `file` names it in messages, and paths in it are relative to `folder`.
+/// Throws InputError with the file, the line and the nearest valid spelling.
+Matrix read_matrix(const std::string& text, const std::string& file, const fs::path& folder);
+
+}  // namespace launchmatrix

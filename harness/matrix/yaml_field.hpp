@@ -1,0 +1,62 @@
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace launchmatrix {
+
+/// A value in a YAML file that knows where it stands, so that every complaint has a file and a line.
+class Field {
+ public:
+  /// The one document in `text`. Throws InputError.
+  static Field parse(const std::string& text, const std::string& file);
+
+  const std::string& key() const { return key_; }
+  int line() const { return line_ + 1; }
+  bool is_map() const { return node_.IsMap(); }
+  bool is_list() const { return node_.IsSequence(); }
+
+  std::string text() const;
+  /// A list's items; anything else is a list of one.
+  std::vector<Field> items() const;
+  Strings texts() const;
+  /// A map's values. A repeated key is an error, and so is one that `known` lacks, unless `known` is empty.
+  std::vector<Field> entries(const Strings& known = {}) const;
+  /// Whether this unquoted item of a list follows the one before it with a bare comma, as in [0,2].
+  bool touches_previous() const;
+
+  [[noreturn]] void fail(const std::string& message) const;
+
+  /// Calls `read` with the text, and adds the place to an InputError from it.
+  template <class Read>
+  auto as(const Read& read) const {
+    const auto value = text();
+    try {
+      return read(value);
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
+
+ private:
+  struct Source {
+    std::string file;
+    std::string text;
+    std::size_t visits = 0;
+  };
+
+  Field(const YAML::Node& node, std::string key, int line, std::shared_ptr<Source> source);
+
+  YAML::Node node_;
+  std::string key_;
+  int line_;
+  std::shared_ptr<Source> source_;
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,162 @@
+#include "harness/planner.hpp"
+
+#include <fmt/core.h>
+
+namespace launchmatrix {
+namespace {
+
+/// Zero for "all" and "auto".
+int count_in(const Cell& cell, std::string_view axis) { return parse_int(cell[axis]).value_or(0); }
+
+std::string needs_a_gpu(const Cell& job) {
+  if (job["memory"] != "host") return "";
+  for (const char* axis : {"gpus_per_task", "gpu_bind", "mask", "mps", "nccl_transport"}) {
+    if (job[axis] != all_axes()[axis_index(axis)].usual) return fmt::format("{}: {} means nothing in host memory", axis, job[axis]);
+  }
+  return "";
+}
+
+}  // namespace
+
+Planner::Planner(const Matrix& matrix, Site& site, const std::vector<Cell>& cells) : matrix_(matrix), site_(site) {
+  const auto memory = axis_index("memory");
+  const bool gpus = std::ranges::any_of(cells, [&](const Cell& cell) { return cell.values[memory] == "device"; });
+  for (const auto& cell : cells) {
+    const std::string name(cell["stack"]);
+    Stack& stack = site.prepare_stack(name, matrix.stacks.at(name), gpus);
+    site.prepare_launcher(stack, std::string(cell["launcher"]), matrix);
+    if (site.allocation().is_slurm()) site.prepare_launcher(stack, "srun", matrix);
+  }
+}
+
+std::vector<Cell> Planner::jobs_of(const Cell& cell) const {
+  std::vector<Cell> jobs;
+  for (const auto& overrides : matrix_.jobs.at(std::string(cell["jobs"]))) jobs.push_back(cell.with(overrides));
+  if (jobs.empty()) jobs.push_back(Cell{cell.values});
+  return jobs;
+}
+
+std::size_t Planner::node_count(const Cell& cell) const {
+  return cell["nodes"] == "all" ? site_.allocation().nodes.size() : static_cast<std::size_t>(count_in(cell, "nodes"));
+}
+
+std::string Planner::too_small(const Cell& cell, const Node& node) const {
+  const bool is_srun = cell["launcher"] == "srun";
+  const auto* owner = site_.allocation().is_slurm() ? "the job holds" : "there are";
+  long cpus = 0;
+  long gpus = 0;
+  bool needs_own_cpus = site_.allocation().is_slurm();
+  for (const auto& job : jobs_of(cell)) {
+    const long tasks = count_in(job, "tasks_per_node");
+    cpus += tasks * std::max(count_in(job, "cpus_per_task"), 1);
+    gpus += tasks * count_in(job, "gpus_per_task");
+    needs_own_cpus = needs_own_cpus || job["cpus_per_task"] != "auto" || job["cpu_bind"] == "cores";
+  }
+  // Only mpirun's core binding counts in whole cores.
+  const int have = !is_srun && cell["cpu_bind"] == "cores" ? node.cores : node.cpus;
+  if (needs_own_cpus && cpus > have) return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
+  // A node without a usable GPU is a failure, not a small node.
+  if (node.gpu_count > 0 && gpus > node.gpu_count) {
+    return fmt::format("it needs {} on a node, and {} {}", count_of(gpus, "GPU"), owner, node.gpu_count);
+  }
+  return "";
+}
+
+NodeIndices Planner::choose_nodes(const Cell& cell, const std::function<bool(std::size_t)>& available) const {
+  const Stack& stack = stack_of(cell);
+  const bool picks_hosts = stack.launchers.at(std::string(cell["launcher"])).picks_hosts();
+  const auto wanted = picks_hosts ? node_count(cell) : stack.nodes.size();
+  NodeIndices nodes;
+  for (std::size_t i = 0; i < stack.nodes.size() && nodes.size() < wanted; ++i) {
+    if (available(i) && too_small(cell, stack.nodes[i]).empty()) nodes.push_back(i);
+  }
+  if (!picks_hosts && nodes.size() < wanted) nodes.clear();
+  return nodes;
+}
+
+Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_on_node, bool beside_jobs) const {
+  const Stack& stack = stack_of(job);
+  Launch launch{.launcher = std::string(job["launcher"]),
+                .nodes = static_cast<int>(node_count(job)),
+                .tasks_per_node = count_in(job, "tasks_per_node"),
+                .cpus_per_task = count_in(job, "cpus_per_task"),
+                .gpus_per_task = count_in(job, "gpus_per_task"),
+                .gpu_bind = std::string(job["gpu_bind"]),
+                .mask = std::string(job["mask"]),
+                .mps = std::string(job["mps"]),
+                .cpu_bind = std::string(job["cpu_bind"]),
+                .pmi = std::string(job["pmi"]),
+                .nccl_transport = std::string(job["nccl_transport"]),
+                .memory = std::string(job["memory"]),
+                .sharing = beside_jobs ? Launch::Sharing::beside_jobs : Launch::Sharing::alone};
+  launch.tasks = launch.nodes * launch.tasks_per_node;
+  if (launch.uses_gpus()) launch.gpus_per_node = even_gpu_count(stack, nodes);
+  if (stack.launchers.at(launch.launcher).picks_hosts()) {
+    for (const auto index : nodes) launch.hosts.push_back(stack.nodes[index].name);
+  }
+
+  const Node& smallest = stack.nodes[std::ranges::min(nodes, {}, [&](std::size_t index) { return stack.nodes[index].cores; })];
+  launch.oversubscribed = tasks_on_node > smallest.cores;
+  const int threads = launch.cpus_per_task != 0 ? launch.cpus_per_task : std::max(smallest.cores / tasks_on_node, 1);
+  if (launch.cpus_per_task == 0) {
+    // srun counts hardware threads where Slurm does.
+    const bool whole_cores = launch.launcher == "srun" && !launch.oversubscribed;
+    launch.cpus_per_task = threads * (whole_cores ? std::max(smallest.cpus / smallest.cores, 1) : 1);
+  }
+  launch.variables = matrix_.envs.at(std::string(job["env"]));
+  launch.variables.emplace("OMP_NUM_THREADS", std::to_string(threads));
+  if (launch.launcher == "aprun" && launch.uses_gpus()) launch.variables.emplace("CRAY_CUDA_MPS", launch.mps == "site" ? "1" : "0");
+  return launch;
+}
+
+PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
+  const Stack& stack = stack_of(cell);
+  const Launcher& launcher = stack.launchers.at(std::string(cell["launcher"]));
+  const auto jobs = jobs_of(cell);
+  int tasks_on_node = 0;
+  for (const auto& job : jobs) tasks_on_node += count_in(job, "tasks_per_node");
+
+  PlacedCell placed{.skip = launcher.unusable};
+  for (const auto& job : jobs) {
+    if (auto reason = needs_a_gpu(job); !reason.empty()) return {.skip = std::move(reason)};
+    Step step{.launch = launch_of(job, nodes, tasks_on_node, jobs.size() > 1),
+              .stack = &stack,
+              .nodes = nodes,
+              .wrapper = matrix_.wrappers.at(std::string(job["wrapper"]))};
+    auto command = launcher_command(step.launch, launcher, site_.allocation());
+    if (auto* refusal = std::get_if<Unsupported>(&command)) return {.skip = std::move(refusal->reason)};
+    step.command = std::get<Command>(std::move(command));
+
+    if (const auto& by_launcher = matrix_.launcher_args.at(std::string(job["launcher_args"])); !by_launcher.empty()) {
+      const auto words = by_launcher.find(step.launch.launcher);
+      if (words == by_launcher.end()) {
+        return {.skip = fmt::format("launcher_args: {} has nothing for {}", job["launcher_args"], step.launch.launcher)};
+      }
+      append(step.command.line, words->second);
+    }
+    placed.steps.push_back(std::move(step));
+  }
+  return placed;
+}
+
+PlacedCell Planner::place(const Cell& cell) const {
+  const auto& all = stack_of(cell).nodes;
+  const auto nodes = choose_nodes(cell, [](std::size_t) { return true; });
+  if (nodes.size() >= node_count(cell)) return place(cell, nodes);
+
+  // The command is still worth showing, as for a machine on which it would fit.
+  auto placed = place(cell, {0});
+  const auto small = std::ranges::find_if(all, [&](const Node& node) { return !too_small(cell, node).empty(); });
+  if (placed.skip.empty()) {
+    placed.skip = all.size() >= node_count(cell)
+                      ? too_small(cell, *small)
+                      : fmt::format("it needs {}, and this run has {}", count_of(node_count(cell), "node"), all.size());
+  }
+  return placed;
+}
+
+std::string Planner::suite_skip(const Launch& launch, const std::string& suite) {
+  return launch.uses_gpus() || runs_on_host(suite) ? "" : suite + " needs a GPU, and the cell uses host memory";
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "harness/matrix/cells.hpp"
+#include "harness/step.hpp"
+
+namespace launchmatrix {
+
+/// A cell on particular nodes.
+struct PlacedCell {
+  std::vector<Step> steps;  ///< one for each of its jobs; empty if no command can express it
+  std::string skip;         ///< why it cannot exist here
+};
+
+/// Turns cells into steps. It starts nothing, and may be used from several threads.
+class Planner {
+ public:
+  /// Sets up the stacks and launchers that `cells` name.
+  Planner(const Matrix& matrix, Site& site, const std::vector<Cell>& cells);
+
+  std::size_t node_count(const Cell& cell) const;
+  /// The first nodes that are large enough for `cell` and for which `available` holds; fewer than `node_count` if
+  /// there are not enough. A launcher that cannot be told where to run needs them all.
+  NodeIndices choose_nodes(const Cell& cell, const std::function<bool(std::size_t)>& available) const;
+
+  PlacedCell place(const Cell& cell, const NodeIndices& nodes) const;
+  /// On the first nodes that fit.
+  PlacedCell place(const Cell& cell) const;
+
+  /// Why `suite` cannot run in a cell that can, or nothing.
+  static std::string suite_skip(const Launch& launch, const std::string& suite);
+
+ private:
+  const Stack& stack_of(const Cell& cell) const { return site_.stacks().find(cell["stack"])->second; }
+  std::vector<Cell> jobs_of(const Cell& cell) const;
+  std::string too_small(const Cell& cell, const Node& node) const;
+  Launch launch_of(const Cell& job, const NodeIndices& nodes, int tasks_on_node, bool beside_jobs) const;
+
+  const Matrix& matrix_;
+  const Site& site_;
+};
+
+}  // namespace launchmatrix

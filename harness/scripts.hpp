@@ -1,0 +1,14 @@
+#pragma once
+
+#include "harness/step.hpp"
+
+namespace launchmatrix {
+
+/// A shell script that starts `program` under `step` again, with the shim and MPS but without records.
+std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s);
+
+/// A job script that gives a user's own program the launch of `steps`, and needs nothing of launchmatrix.
+/// `ranks` is what those steps got, from which it takes the masks.
+std::string job_script(const Allocation& allocation, const std::vector<Step>& steps, const std::vector<Rank>& ranks);
+
+}  // namespace launchmatrix

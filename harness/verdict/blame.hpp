@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/verdict/outcome.hpp"
+#include "results/launch.hpp"
+
+namespace launchmatrix {
+
+/// Why a launch ended badly in `suite`, or outside the suites if that is empty. It has at least one error, and leaves
+/// out what only followed from it, such as the ranks that the launcher then killed.
+Findings blame(const Launch& launch, const Outcome& outcome, const std::string& suite);
+
+/// The causes of the faults that ranks reported in `suite`; empty if there were none.
+Findings explain_faults(const Launch& launch, const RankRecords& ranks, const std::string& suite);
+
+/// What is wrong with the GPUs of a surveyed `node`, given all the nodes of its run.
+Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus);
+
+}  // namespace launchmatrix

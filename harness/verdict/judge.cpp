@@ -1,0 +1,154 @@
+#include "harness/verdict/judge.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "harness/verdict/blame.hpp"
+#include "results/causes.hpp"
+#include "results/placement/placement.hpp"
+
+namespace launchmatrix {
+namespace {
+
+Shape shape_of(const Launch& launch, const RankRecords& ranks, bool uses_mpi) {
+  std::map<std::string, int> by_host;
+  int most = 0;
+  for (const auto& rank : ranks) most = std::max(most, ++by_host[rank.host]);
+  return {static_cast<int>(by_host.size()), most, launch.uses_gpus(), uses_mpi};
+}
+
+const SuiteProgress& progress_in(const RankRecord& rank, const std::string& suite) {
+  static const SuiteProgress none;
+  const auto found = rank.suites.find(suite);
+  return found == rank.suites.end() ? none : found->second;
+}
+
+/// Every planned check in every rank, and every planned size of every series, must be there by name.
+Findings missing_parts(const SuiteResult& result, const RankRecords& ranks, const Shape& shape, const Workload& workload) {
+  for (const auto& check : planned_checks(result.suite, shape)) {
+    for (const auto& rank : ranks) {
+      if (has(progress_in(rank, result.suite).checks, check)) continue;
+      return {make_finding("incomplete-results", fmt::format("The check {} is missing from the record of {}.", check, name_of(rank)))};
+    }
+  }
+  std::set<std::pair<std::string, std::size_t>> reported;
+  for (const auto& point : result.points) {
+    if (!point.skipped.empty() || (point.time_us > 0 && std::isfinite(point.time_us))) reported.emplace(point.benchmark, point.bytes);
+  }
+  for (const auto& series : planned_series(result.suite, shape, workload)) {
+    for (const auto bytes : workload.sizes) {
+      if (reported.contains({series.name, bytes})) continue;
+      return {make_finding("incomplete-results", fmt::format("There is no figure for {} at {}.", series.name, format_size(bytes)))};
+    }
+  }
+  if (!result.points.empty() && std::ranges::all_of(result.points, [](const Point& point) { return point.skipped == does_not_fit; })) {
+    return {make_finding(shape.uses_gpus ? "gpu-oom" : "host-oom", "None of the sizes fits in free memory.")};
+  }
+  return {};
+}
+
+SuiteResult collect_result(const std::string& suite, const Launch& launch, const RankRecords& ranks, const Shape& shape) {
+  SuiteResult result{.suite = suite, .status = Status::pass};
+  const auto label = [&](const std::string& text) {
+    if (!has(result.labels, text)) result.labels.push_back(text);
+  };
+  if (!launch.uses_gpus()) label("host memory");
+  const bool has_peer = suite == "ipc" ? shape.most_ranks_on_a_node > 1 : ranks.size() > 1;
+  if (!has_peer && !ranks.empty() && (suite == "ipc" || suite == "mpi" || suite == "nccl")) label("no peer");
+  for (const auto& rank : ranks) {
+    if (rank.simulated && launch.uses_gpus()) label("simulated GPUs");
+    const auto& progress = progress_in(rank, suite);
+    for (const auto& text : progress.labels) label(text);
+    if (result.points.empty()) result.points = progress.points;
+  }
+  return result;
+}
+
+/// What the log of a launch that went well still has to say.
+Findings log_warnings(const Outcome& outcome) {
+  Findings kept;
+  for (auto finding : outcome.log) {
+    if (finding.severity == Severity::note || finding.confidence == Confidence::possible || is_symptom_only(finding.cause)) continue;
+    // Slurm says this and then runs the step on other GPUs. Anything else did not stop the checks from passing.
+    if (finding.cause != "gpu-bind-unsatisfied") finding.severity = Severity::warning;
+    kept.push_back(std::move(finding));
+  }
+  return kept;
+}
+
+bool ended_cleanly(const Outcome& outcome) {
+  return outcome.status == 0 && outcome.timed_out_after_s == 0 && outcome.obstacles.empty() && !outcome.ranks.empty() &&
+         std::ranges::all_of(outcome.ranks, [](const RankRecord& rank) { return rank.closed && rank.exit_code == 0 && !rank.stopped; });
+}
+
+}  // namespace
+
+void add_findings(SuiteResult& result, const Findings& findings) {
+  append(result.findings, findings);
+  result.findings = fold_by_cause(result.findings);
+  if (has_error(findings)) result.status = Status::fail;
+}
+
+std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, const Workload& workload,
+                                      const Outcome& outcome, bool uses_mpi) {
+  const auto& ranks = outcome.ranks;
+  const Shape shape = shape_of(launch, ranks, uses_mpi);
+  const bool started = !ranks.empty() && std::ranges::all_of(ranks, [&](const RankRecord& rank) {
+    return rank.placed && (!uses_mpi || rank.world_size > 0);
+  });
+  // What holds for the launch holds for each of its suites.
+  auto common = started ? judge_placement(launch, nodes, ranks) : blame(launch, outcome, "");
+  const bool launch_is_wrong = has_error(common);
+
+  std::vector<SuiteResult> results;
+  bool broke = !started;
+  for (const auto& suite : workload.suites) {
+    if (broke && !launch_is_wrong) break;
+    auto& result = results.emplace_back(collect_result(suite, launch, ranks, shape));
+    if (broke) continue;
+    broke = !std::ranges::all_of(ranks, [&](const RankRecord& rank) { return progress_in(rank, suite).finished; });
+    add_findings(result, broke ? blame(launch, outcome, suite) : explain_faults(launch, ranks, suite));
+    if (result.status == Status::pass && !launch_is_wrong) add_findings(result, missing_parts(result, ranks, shape, workload));
+  }
+  if (!broke) {
+    const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
+    append(common, clean ? log_warnings(outcome) : blame(launch, outcome, ""));
+  }
+  for (auto& result : results) {
+    // The launch's own faults come first, since they may be why a suite failed.
+    auto own = std::exchange(result.findings, {});
+    add_findings(result, common);
+    add_findings(result, own);
+  }
+  return results;
+}
+
+Findings judge_program_launch(const Launch& launch, const Nodes& nodes, const Outcome& outcome) {
+  if (ended_cleanly(outcome)) return judge_placement(launch, nodes, outcome.ranks);
+  auto ended = outcome;
+  for (auto& rank : ended.ranks) {
+    rank.worker_done = rank.closed;
+    rank.phase = "the program";
+  }
+  auto findings = blame(launch, ended, "");
+  const bool by_signal = std::ranges::any_of(ended.ranks, [](const RankRecord& rank) { return rank.signal != 0 && !rank.stopped; });
+  if (findings.front().cause == "crash" && !by_signal) findings = {make_finding("program-failed", findings.front().evidence)};
+  return findings;
+}
+
+std::vector<Rank> ranks_of(const RankRecords& records, const Nodes& nodes) {
+  std::map<std::string, const Node*> by_host;
+  for (const auto& node : nodes) by_host[node.host] = &node;
+  std::vector<Rank> ranks(records.begin(), records.end());
+  for (auto& rank : ranks) {
+    const Node* node = by_host[rank.host];
+    rank.cores = count_cores(node, rank.cpus);
+    if (node != nullptr) rank.numa_nodes = numa_nodes_of(*node, rank.cpus);
+  }
+  return ranks;
+}
+
+}  // namespace launchmatrix

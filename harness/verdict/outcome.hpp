@@ -1,0 +1,19 @@
+#pragma once
+
+#include "results/finding.hpp"
+#include "results/rank.hpp"
+
+namespace launchmatrix {
+
+/// Everything that is known of one launch after it has ended.
+struct Outcome {
+  Strings argv;
+  RankRecords ranks;
+  int status = 0;
+  double timed_out_after_s = 0;  ///< zero if it ended by itself
+  Findings log;                  ///< what its output shows
+  std::string last_lines;
+  Findings obstacles;  ///< what kept it from starting or from being cleaned up, whatever its ranks say
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,40 @@
+#include "results/headline.hpp"
+
+#include <fmt/core.h>
+
+#include "support/units.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// The measured points of the first of `benchmarks` that has any.
+Points first_series(const SuiteResult& result, Strings benchmarks) {
+  if (!result.points.empty()) benchmarks.push_back(result.points.front().benchmark);
+  Points points;
+  for (auto name = benchmarks.begin(); name != benchmarks.end() && points.empty(); ++name) {
+    std::ranges::copy_if(result.points, std::back_inserter(points), [&](const Point& point) { return point.benchmark == *name && point.skipped.empty(); });
+  }
+  return points;
+}
+
+}  // namespace
+
+std::string status_word(const SuiteResult& result) {
+  return result.status != Status::fail ? std::string(to_string(result.status)) : result.expected ? "expected" : "FAIL";
+}
+
+std::string headline_of(const SuiteResult& result) {
+  if (result.status != Status::pass) return result.findings.empty() ? "" : result.findings.front().cause;
+  if (has(result.labels, "no peer") && result.metrics.empty()) return "no peer";
+  Strings parts;
+  const auto quick = first_series(result, {"latency-inter", "latency-intra"});
+  const auto wide = first_series(result, {"bandwidth-inter", "bandwidth-intra"});
+  if (!quick.empty()) {
+    parts.push_back(fmt::format("{} µs {} GB/s", format_figure(quick.front().time_us),
+                                format_figure(std::ranges::max(wide, {}, &Point::bus_gb_per_s).bus_gb_per_s)));
+  }
+  for (const auto& metric : result.metrics) parts.push_back(metric.name + " " + format_figure(metric.value));
+  return join(parts, ", ");
+}
+
+}  // namespace launchmatrix

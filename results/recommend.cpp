@@ -1,0 +1,68 @@
+#include "results/recommend.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace launchmatrix {
+namespace {
+
+/// Single launches differ by this much without any cause.
+constexpr double launch_to_launch_spread = 0.10;
+
+std::string shape_name(const CellRecord& cell) {
+  const auto& axes = cell.axes;
+  return fmt::format("{}, {} per node{}{}", count_of(hosts_of(cell).size(), "node"), count_of(parse_int(axes.at("tasks_per_node")).value_or(1), "task"),
+                     axes.at("memory") == "host" ? ", host memory" : "", axes.at("jobs") == "none" ? "" : ", jobs " + axes.at("jobs"));
+}
+
+}  // namespace
+
+const CellRecord* nearest_passing(const CellRecord& failed, const std::string& suite, const std::vector<CellRecord>& cells) {
+  const CellRecord* nearest = nullptr;
+  std::tuple<bool, bool, std::size_t, bool> least;
+  for (const auto& cell : cells) {
+    const auto* result = find_result(cell, suite);
+    if (result == nullptr || result->status != Status::pass) continue;
+    const auto changed = differing_axes(failed.axes, cell.axes);
+    const std::tuple distance(has(result->labels, "no peer"), has(changed, "nodes") || has(changed, "tasks_per_node"), changed.size(), !passed_everything(cell));
+    if (has(changed, "memory") || (nearest != nullptr && distance >= least)) continue;
+    nearest = &cell;
+    least = distance;
+  }
+  return nearest;
+}
+
+std::string describe_change(const CellRecord& from, const CellRecord& to) {
+  Strings changes;
+  for (const auto& axis : differing_axes(from.axes, to.axes)) changes.push_back(axis + ": " + to.axes.at(axis));
+  return join(changes, ", ");
+}
+
+std::vector<Rounds> fastest_with_ties(std::vector<Rounds> candidates) {
+  if (candidates.empty()) return {};
+  for (auto& candidate : candidates) {
+    if (speed_gap(candidate, candidates.front()).value_or(SpeedGap()).ratio < 1) std::swap(candidate, candidates.front());
+  }
+  const Rounds best = candidates.front();
+  std::erase_if(candidates, [&](const Rounds& candidate) {
+    const auto gap = speed_gap(candidate, best).value_or(SpeedGap());
+    return gap.evidence == SpeedGap::Evidence::beyond_noise ||
+           (gap.evidence != SpeedGap::Evidence::within_noise && gap.ratio > 1 + launch_to_launch_spread);
+  });
+  return candidates;
+}
+
+std::vector<ShapeCells> passing_by_shape(const Run& run) {
+  std::vector<ShapeCells> shapes;
+  for (auto& rounds : rounds_by_cell(run)) {
+    if (!std::ranges::all_of(rounds, [](const CellRecord* round) { return passed_everything(*round); })) continue;
+    const auto name = shape_name(*rounds.front());
+    auto shape = std::ranges::find(shapes, name, &ShapeCells::shape);
+    if (shape == shapes.end()) shape = shapes.insert(shape, {name, {}});
+    shape->cells.push_back(std::move(rounds));
+  }
+  return shapes;
+}
+
+}  // namespace launchmatrix

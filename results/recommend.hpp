@@ -1,0 +1,26 @@
+#pragma once
+
+#include "results/run.hpp"
+#include "results/speed.hpp"
+
+namespace launchmatrix {
+
+/// The cell among `cells` that passed `suite` with the fewest changes from `failed`, or null. Host memory never
+/// stands in for a GPU, and a cell with as many ranks comes before one with fewer.
+const CellRecord* nearest_passing(const CellRecord& failed, const std::string& suite, const std::vector<CellRecord>& cells);
+
+/// "mps: on, cpu_bind: none": what `to` has instead.
+std::string describe_change(const CellRecord& from, const CellRecord& to);
+
+/// The fastest of `candidates`, then those that the measurements cannot tell from it.
+std::vector<Rounds> fastest_with_ties(std::vector<Rounds> candidates);
+
+struct ShapeCells {
+  std::string shape;  ///< "1 node, 2 tasks per node"
+  std::vector<Rounds> cells;
+};
+
+/// For each node shape, the cells that passed everything in every round.
+std::vector<ShapeCells> passing_by_shape(const Run& run);
+
+}  // namespace launchmatrix

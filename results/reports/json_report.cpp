@@ -1,0 +1,68 @@
+#include <nlohmann/json.hpp>
+
+#include "results/json.hpp"
+#include "results/recommend.hpp"
+#include "results/reports/reports.hpp"
+
+namespace launchmatrix {
+
+std::string json_report(const Run& run) {
+  const auto cells = cells_of(run);
+  const auto tally = tally_of(run, cells);
+  nlohmann::json report = run.header;
+  report["format_version"] = format_version;
+  report["verdict"] = to_string(tally.verdict);
+  report["wall_s"] = wall_seconds(run);
+  report["counts"] = {{"passed", tally.passed}, {"failed", tally.failed}, {"expected", tally.expected},
+                      {"skipped", tally.skipped}, {"unfinished", tally.unfinished}};
+
+  auto& listed = report["cells"] = nlohmann::json::array();
+  for (const auto& cell : cells) {
+    auto& json = listed.emplace_back(cell);
+    json.erase("round");
+    for (std::size_t i = 0; i < cell.results.size(); ++i) {
+      if (cell.results[i].status != Status::fail) continue;
+      const auto* passed = nearest_passing(cell, cell.results[i].suite, cells);
+      json["results"][i]["nearest_passing"] = passed != nullptr ? nlohmann::json(passed->id) : nlohmann::json();
+    }
+  }
+
+  auto& recommended = report["recommendations"] = nlohmann::json::array();
+  for (const auto& shape : passing_by_shape(run)) {
+    const auto fastest = fastest_with_ties(shape.cells);
+    Strings ids;
+    for (const auto& rounds : fastest) ids.push_back(rounds.front()->id);
+    recommended.push_back({{"shape", shape.shape}, {"fastest", ids}, {"script", fastest.front().front()->script}});
+  }
+  return to_text(report, 1) + '\n';
+}
+
+std::string comparison_json(const Comparison& comparison) {
+  using nlohmann::json;
+  json report{{"axis", comparison.axis}, {"pairs", json::array()}, {"shapes", json::array()}};
+  for (const auto& pair : comparison.pairs) {
+    auto& entry = report["pairs"].emplace_back(json{{"placement", pair.placement_differences.empty() ? "same" : "different"},
+                                                    {"placement_differences", pair.placement_differences},
+                                                    {"conclusion", pair.conclusion},
+                                                    {"speeds", json::array()}});
+    for (std::size_t i = 0; i < 2; ++i) {
+      const auto& cell = pair.cells[i];
+      entry["cells"].push_back({{"id", cell.id}, {"value", cell.axes.at(comparison.axis)}, {"launch_line", cell.launch_line},
+                                {"launches", pair.launches[i]}, {"passed", passed_everything(cell)}, {"ranks", cell.ranks}});
+    }
+    for (const auto& series : pair.speeds) {
+      entry["speeds"].push_back({{"suite", series.suite}, {"benchmark", series.name}, {"time_ratio", 1 / series.gap.ratio},
+                                 {"evidence", to_string(series.gap.evidence)}, {"widest_bytes", series.widest_bytes}, {"widest", series.widest}});
+    }
+  }
+  for (const auto& shape : comparison.shapes) {
+    auto& entry = report["shapes"].emplace_back(json{{"shape", shape.shape}, {"fastest", shape.winners}});
+    for (const auto& best : shape.best) {
+      auto& cells = entry["best"][best.value] = json::array();
+      for (const auto& cell : best.tied) cells.push_back({{"id", cell.id}, {"launch_line", cell.launch_line}});
+    }
+  }
+  return to_text(report, 1) + '\n';
+}
+
+}  // namespace launchmatrix

@@ -4,6 +4,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${version}")
 project(launchmatrix VERSION ${version} LANGUAGES C CXX)
 
 option(LAUNCHMATRIX_TESTS "Build the tests" OFF)
+option(CMAKE_UNITY_BUILD "Compile files in batches, which is several times faster from scratch" ON)
 option(LAUNCHMATRIX_WERROR "Treat compiler warnings as errors" OFF)
 set(LAUNCHMATRIX_CUDA AUTO CACHE STRING "Build the GPU suites: ON, OFF, or AUTO where nvcc is found")
 
@@ -12,6 +13,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -38,6 +40,5 @@ target_link_libraries(launchmatrix PRIVATE harness)
 add_subdirectory(suites)
 
 if(LAUNCHMATRIX_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

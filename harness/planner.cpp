@@ -89,6 +89,7 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
                 .nccl_transport = std::string(job["nccl_transport"]),
                 .memory = std::string(job["memory"]),
                 .sharing = beside_jobs ? Launch::Sharing::beside_jobs : Launch::Sharing::alone};
+  launch.patience_s = std::clamp(static_cast<int>(matrix_.timeout_s / 2), 1, launch.patience_s);
   launch.tasks = launch.nodes * launch.tasks_per_node;
   if (launch.uses_gpus()) launch.gpus_per_node = even_gpu_count(stack, nodes);
   if (stack.launchers.at(launch.launcher).picks_hosts()) {

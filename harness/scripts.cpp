@@ -42,7 +42,7 @@ std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, 
     text += fmt::format("  {}\n{}  masks=({})\n  export CUDA_VISIBLE_DEVICES=${{masks[rank]}}\n", own_gpus_line,
                         private_mps ? fmt::format("  {}\n", uuids_line) : "", join(table, " "));
   }
-  if (launch.mps == "per-gpu") text += "  export CUDA_MPS_PIPE_DIRECTORY=$CUDA_MPS_PIPE_DIRECTORY/${CUDA_VISIBLE_DEVICES:0:17}\n";
+  if (private_mps) text += fmt::format("  export CUDA_MPS_PIPE_DIRECTORY=$mps-$HOSTNAME{}\n", launch.mps == "per-gpu" ? "/${CUDA_VISIBLE_DEVICES:0:17}" : "");
   if (launch.nccl_transport == "network") text += "  export NCCL_HOSTID=$HOSTNAME-$rank  # lets ranks share a GPU, through NCCL's network path\n";
   return text + "  exec \"$@\"\n";
 }
@@ -51,26 +51,26 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
   const auto& mps = step.launch.mps;
   if (!has_private_mps(step.launch)) return "";
   const auto each_daemon =
-      mps == "on" ? std::string("  daemon \"$CUDA_MPS_PIPE_DIRECTORY\"\n")
+      mps == "on" ? std::string("  daemon \"$mps-$HOSTNAME\"\n")
                   : fmt::format("  {}\n  {}\n  for gpu in \"${{gpus[@]}}\"; do\n    uuid=$(uuids \"$gpu\")\n"
-                                "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$CUDA_MPS_PIPE_DIRECTORY/${{uuid:0:17}}\"\n  done\n",
+                                "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$mps-$HOSTNAME/${{uuid:0:17}}\"\n  done\n",
                                 own_gpus_line, uuids_line);
   // One node's daemon needs no launcher, if the script runs on that node.
   const auto starter = step.launch.nodes == 1 ? Strings() : helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, true).command.line;
   return fmt::format(
       "\n# Private MPS daemons, which stop when this script ends.\n"
-      "export CUDA_MPS_PIPE_DIRECTORY=/tmp/mps-$UID-$$\n"
+      "export mps=/tmp/mps-$UID-$$\n"
       "keep_mps() {{\n"
       "  daemon() {{ CUDA_MPS_PIPE_DIRECTORY=$1 CUDA_MPS_LOG_DIRECTORY=$1 sh -c 'mkdir -p \"$0\"; nvidia-cuda-mps-control -d' \"$1\"; pipes+=(\"$1\"); }}\n"
-      "  mkdir -m 700 \"$CUDA_MPS_PIPE_DIRECTORY\" || exit\n"
+      "  mkdir -m 700 \"$mps-$HOSTNAME\" || exit\n"
       "{}"
       "  echo ready; cat\n"
       "  for pipe in \"${{pipes[@]}}\"; do echo quit | CUDA_MPS_PIPE_DIRECTORY=$pipe nvidia-cuda-mps-control; done\n"
-      "  rm -r \"$CUDA_MPS_PIPE_DIRECTORY\"\n"
+      "  rm -r \"$mps-$HOSTNAME\"\n"
       "}}\n"
-      "coproc mps {{ {}bash -c \"$(declare -f keep_mps); keep_mps\"; }}\n"
-      "for _ in $(seq {}); do read -r <&\"${{mps[0]}}\" || exit; done\n"
-      "trap 'exec {{mps[1]}}>&-; wait' EXIT\n",
+      "coproc keeper {{ {}bash -c \"$(declare -f keep_mps); keep_mps\"; }}\n"
+      "for _ in $(seq {}); do read -r <&\"${{keeper[0]}}\" || exit; done\n"
+      "trap 'exec {{keeper[1]}}>&-; wait' EXIT\n",
       each_daemon, starter.empty() ? "" : shell_join(starter) + " ", step.launch.nodes);
 }
 
@@ -108,6 +108,8 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
     const Step& step = steps[job];
     auto line = shell_join(step.command.line);
     text += export_lines(step.launch.variables);
+    // Over ssh, Open MPI passes on only the variables that it is told to.
+    if (has_private_mps(step.launch) && has(step.command.line, "-x")) line += " -x mps";
     if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0); !body.empty()) {
       text += "place() {\n" + body + "}\n";
       line += R"sh( bash -c "$(declare -f place); place \"\$@\"" -)sh";

@@ -14,12 +14,12 @@ Strings expand_ranges(std::string_view ranges, std::string_view list) {
   Strings numbers;
   for (const auto& range : split(ranges, ',')) {
     const auto ends = split(range, '-');
-    const auto first = ends.empty() ? std::nullopt : parse_int(ends.front());
-    const auto last = ends.empty() ? std::nullopt : parse_int(ends.back());
-    if (!first || !last || ends.size() > 2 || *last < *first || numbers.size() + (*last - *first) > most_hosts) {
+    const auto first = ends.empty() ? -1 : parse_int(ends.front()).value_or(-1);
+    const auto last = ends.empty() ? -1 : parse_int(ends.back()).value_or(-1);
+    if (first < 0 || last < first || ends.size() > 2 || numbers.size() + (last - first) > most_hosts) {
       throw InputError("\"{}\" in the host list {} is not a range of numbers.", range, list);
     }
-    for (long number = *first; number <= *last; ++number) numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
+    for (long number = first; number <= last; ++number) numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
   }
   return numbers;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/environment.hpp"
+
 namespace launchmatrix {
 
 Strings rank_arguments(const RankOptions& options, const std::string& mode) {
@@ -22,6 +24,15 @@ Strings rank_arguments(const RankOptions& options, const std::string& mode) {
   add(!options.variables.empty(), "--variables=" + join(options.variables, ","));
   add(mode == "rank", fmt::format("--deadline={}", options.deadline_s));
   return words;
+}
+
+fs::path node_mps_folder(const RankOptions& options) {
+  // A hash, since the path of a socket must be short.
+  return fmt::format("{}-{:08x}", options.mps_folder.string(), std::hash<std::string>()(host_name()) & 0xffffffffU);
+}
+
+fs::path mps_pipe_folder(const RankOptions& options, const std::string& uuid) {
+  return node_mps_folder(options) / (options.mps == "per-gpu" ? uuid.substr(0, 17) : "all");
 }
 
 }  // namespace launchmatrix

@@ -11,6 +11,8 @@ inline constexpr const char* no_mps_folder = "/dev/null/no-mps";
 /// A keeper prints this once its node's daemons listen.
 inline constexpr const char* mps_ready_line = "launchmatrix-shim: MPS is ready";
 inline constexpr const char* mps_died_text = "the MPS daemon ended while the cell ran";
+/// How a shim's own error messages begin.
+inline constexpr const char* shim_error_start = "launchmatrix-shim on ";
 /// A shim prints this if its node cannot see the attempt's folder.
 inline constexpr const char* folder_unseen_text = "cannot see the runs folder";
 
@@ -32,9 +34,9 @@ struct RankOptions {
 /// The shim's arguments for `options` in one of its modes.
 Strings rank_arguments(const RankOptions& options, const std::string& mode = "rank");
 
-/// The pipe directory, under a keeper's `folder`, of the daemon that serves `uuid`.
-inline fs::path mps_pipe_folder(const fs::path& folder, bool per_gpu, const std::string& uuid) {
-  return folder / (per_gpu ? uuid.substr(0, 17) : "all");
-}
+/// This node's folder for MPS daemons. Nodes may share /tmp.
+fs::path node_mps_folder(const RankOptions& options);
+/// The pipe directory in it of the daemon that serves `uuid`.
+fs::path mps_pipe_folder(const RankOptions& options, const std::string& uuid);
 
 }  // namespace launchmatrix

@@ -54,7 +54,8 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
     append(line, {"--exact", "--mem=0"});
   }
   if (!launch.hosts.empty()) command.extras.push_back("--nodelist=" + join(launch.hosts, ","));
-  append(command.extras, {"--export=ALL", "--kill-on-bad-exit=1", "--immediate=10"});
+  // A helper on a good node must not be killed for one on a bad node: it has files to remove.
+  append(command.extras, {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", launch.sharing != Launch::Sharing::helper), fmt::format("--immediate={}", launch.patience_s)});
   return command;
 }
 

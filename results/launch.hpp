@@ -33,6 +33,7 @@ struct Launch {
   Sharing sharing = Sharing::alone;
   bool oversubscribed = false;  ///< more tasks than cores
 
+  int patience_s = 10;          ///< how long to wait for resources that another step holds
   bool as_typed = false;        ///< a user's own line, which `check` runs unchanged
 
   bool uses_gpus() const { return memory == "device"; }

@@ -1,4 +1,24 @@
+find_package(GTest REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
-target_link_libraries(unit-tests PRIVATE harness GTest::gmock GTest::gtest_main)
-add_test(NAME unit COMMAND unit-tests)
+target_compile_definitions(unit-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           WORKER_FILE="$<TARGET_FILE:launchmatrix-worker>")
+if(have_cuda AND CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+)(-real|;|$)")
+  target_compile_definitions(unit-tests PRIVATE GPU_ARCHITECTURE=${CMAKE_MATCH_1})
+endif()
+target_compile_options(unit-tests PRIVATE -O0)
+target_link_libraries(unit-tests PRIVATE harness suites GTest::gmock GTest::gtest_main)
+
+add_library(test_worker OBJECT workers/main.cpp workers/simulated_gpus.cpp)
+target_link_libraries(test_worker PUBLIC suites)
+add_executable(test-worker)
+target_link_libraries(test-worker PRIVATE test_worker suites_mpi)
+
+pkg_check_modules(mpich IMPORTED_TARGET mpich)
+if(mpich_FOUND)
+  launchmatrix_suites_on(suites_mpich PkgConfig::mpich)
+  add_executable(test-worker-mpich)
+  target_link_libraries(test-worker-mpich PRIVATE test_worker suites_mpich)
+endif()

@@ -18,6 +18,13 @@ namespace {
 
 constexpr std::size_t most_variants = 8;
 
+/// The mask is part of what is checked, so it must not hide GPUs from our own look at the machine.
+Environment without_mask() {
+  auto environment = current_environment();
+  environment.erase(mask_variable);
+  return environment;
+}
+
 Findings errors_of(const CellRecord& cell) {
   Findings errors;
   for (const auto& result : cell.results) std::ranges::copy_if(result.findings, std::back_inserter(errors), is_error);
@@ -72,7 +79,7 @@ Matrix check_matrix(const CheckOptions& options) {
 Checker::Checker(const CheckOptions& options)
     : matrix_(check_matrix(options)),
       uses_gpus_(!options.host),
-      site_({.worker = options.worker}, current_environment()),
+      site_({.worker = options.worker}, without_mask()),
       stack_(site_.prepare_stack("default", {}, uses_gpus_)),
       folder_(RunFolder::create(options.runs / "checks")),
       header_(new_run_header(matrix_, {})) {
@@ -96,10 +103,10 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     append(step.command.line, user.line.wrappers);
     step.launch.as_typed = true;
     step.launch.memory = uses_gpus_ ? "device" : "host";
-    // An srun outside a job waits for one, on nodes that we have not seen. A mask of the user's hid GPUs from our own look.
+    // An srun outside a job waits for one, on nodes that we have not seen.
     if (step.launch.launcher == "srun" && !site_.allocation().is_slurm()) {
       venue.queue_s = 3600;
-    } else if (site_.allocation().is_slurm() || lookup(user.environment, mask_variable) == stack.nodes.front().given_devices) {
+    } else {
       step.nodes.resize(stack.nodes.size());
       std::iota(step.nodes.begin(), step.nodes.end(), 0);
     }

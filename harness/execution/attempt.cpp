@@ -90,10 +90,12 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     const bool input_reaches_all = venue.site.allocation().kind != Allocation::Kind::host_list;
     // Not the cell's variables: they are for its ranks.
     keeper.emplace(venue.site.shim(), attempt.path, Spawn{argv, first.stack->environment}, input_reaches_all ? 15 : 2);
-    auto start = watch_command(venue, *keeper, *keeper_log, [&] { return count_lines(keeper_log->head(), mps_ready_line) == first.nodes.size(); });
-    if (keeper->ended()) {
-      const auto said = start.last_lines.empty() ? "It did not answer." : start.last_lines;
-      return {invocations.size(), Outcome{.argv = argv, .obstacles = {make_finding("mps-daemon-unreachable", "MPS did not start: " + said)}}};
+    const auto ready = [&] { return count_lines(keeper_log->head(), mps_ready_line) == first.nodes.size(); };
+    const auto start = watch_command(venue, *keeper, *keeper_log, [&] { return ready() || contains(keeper_log->head(), shim_error_start); });
+    if (!ready() || keeper->ended()) {
+      keeper->stop(*keeper_log);
+      const auto said = start.timed_out_after_s != 0 ? "It did not answer. " : "";
+      return {invocations.size(), Outcome{.argv = argv, .obstacles = {make_finding("mps-daemon-unreachable", fmt::format("MPS did not start. {}{}", said, keeper_log->last_lines()))}}};
     }
   }
 

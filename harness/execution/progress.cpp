@@ -31,17 +31,19 @@ void Progress::finished(const CellRecord& cell) {
   ++done_;
   launched_ += cell.logs.empty() ? 0 : 1;
   elapsed_at_last_ = seconds_since(start_);
-  Strings failures;
+  std::map<std::string, Strings> suites_by_cause;
   bool unexpected = false;
   for (const auto& result : cell.results) {
     if (result.status != Status::fail) continue;
     unexpected = unexpected || !result.expected;
-    failures.push_back(fmt::format("{}: {}{}", result.suite, result.findings.front().cause, result.expected ? " (expected)" : ""));
+    suites_by_cause[result.findings.front().cause + (result.expected ? " (expected)" : "")].push_back(result.suite);
   }
+  Strings failures;
+  for (const auto& [cause, suites] : suites_by_cause) failures.push_back(join(suites, ",") + ": " + cause);
   if (on_terminal_ && !unexpected) return;
   const auto* status = unexpected ? "FAIL" : !failures.empty() ? "fail" : passed_everything(cell) ? "pass" : "skip";
   show_progress(fmt::format("{}[{:>{}}/{}] {}  {}  {}{}{}\n", on_terminal_ ? clear_line : "", done_, std::to_string(total_).size(), total_,
-                            status, cell.id, format_duration(cell.wall_s), failures.empty() ? "" : "  ", join(failures, ", ")));
+                            status, cell.id, format_duration(cell.wall_s), failures.empty() ? "" : "  ", join(failures, "; ")));
 }
 
 void Progress::redraw() const {

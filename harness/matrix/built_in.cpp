@@ -1,6 +1,6 @@
 #include "harness/matrix/built_in.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

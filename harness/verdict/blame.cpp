@@ -140,7 +140,7 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   const auto* logged = first_cause(outcome.log);
   // Stopping a step makes Slurm say that it was cancelled.
   if (logged != nullptr && outcome.timed_out_after_s != 0 && logged->cause == "job-cancelled") logged = nullptr;
-  if (logged != nullptr && (outcome.ranks.empty() || logged->confidence != Confidence::possible)) return {*logged};
+  if (logged != nullptr && ((outcome.ranks.empty() && logged == outcome.log.data()) || logged->confidence != Confidence::possible)) return {*logged};
   if (outcome.timed_out_after_s != 0) return {explain_hang(outcome)};
   const auto ending = fmt::format("{} ended with status {}", launch.launcher, outcome.status);
   const auto said = outcome.last_lines.empty() ? "" : "\nThe log ends: " + outcome.last_lines;
@@ -160,6 +160,7 @@ Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus)
     const auto evidence = fmt::format("No usable GPU on {}: {}.", node.name, found.gpu_error);
     finding = !found.gpu_error_cause.empty() ? make_finding(found.gpu_error_cause, evidence)
                                              : explain_text(found.gpu_error, evidence, slurm_manages_gpus ? std::nullopt : node.given_devices);
+    if (finding.cause == "driver-too-old") finding.confidence = Confidence::likely;
     if (finding.cause == "no-gpu-in-step" && slurm_manages_gpus) finding = make_finding("gpu-missing", evidence);
   } else if (usable < node.gpu_count) {
     return {make_finding("gpu-missing", fmt::format("Slurm granted {} on {}, and {} can be used.", count_of(node.gpu_count, "GPU"), node.name, usable))};

@@ -115,7 +115,12 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
   }
   if (!broke) {
     const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
-    append(common, clean ? log_warnings(outcome) : blame(launch, outcome, ""));
+    auto ending = clean ? log_warnings(outcome) : blame(launch, outcome, "");
+    // A suite's failure is in the log too.
+    std::erase_if(ending, [&](const Finding& finding) {
+      return !is_error(finding) && std::ranges::any_of(outcome.ranks, [](const RankRecord& rank) { return !rank.faults.empty(); });
+    });
+    append(common, ending);
   }
   for (auto& result : results) {
     // The launch's own faults come first, since they may be why a suite failed.

@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
   try {
     return launchmatrix::shim_main(argc, argv);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "launchmatrix-shim on {}: {}\n", launchmatrix::host_name(), error.what());
+    fmt::print(stderr, "{}{}: {}\n", launchmatrix::shim_error_start, launchmatrix::host_name(), error.what());
     return 1;
   }
 }

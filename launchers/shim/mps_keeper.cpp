@@ -22,10 +22,16 @@ class MpsDaemons {
   MpsDaemons& operator=(const MpsDaemons&) = delete;
 
   ~MpsDaemons() {
-    for (const auto& environment : environments_) capture({mps_control}, environment, "quit\n", 5);
+    std::error_code ignored;
+    if (supervisor_.told_to_stop()) {
+      // A launcher's SIGKILL may follow its SIGTERM at once, so the folder goes first.
+      fs::remove_all(folder_, ignored);
+      supervisor_.terminate();
+    } else {
+      for (const auto& environment : environments_) capture({mps_control}, environment, "quit\n", 5);
+    }
     supervisor_.wait_for_all(5);
     supervisor_.kill_all();
-    std::error_code ignored;
     fs::remove_all(folder_, ignored);
   }
 
@@ -62,14 +68,13 @@ int keep_mps(const RankOptions& options) {
   auto environment = current_environment();
   const auto grant = find_grant(options, environment);
   if (grant.fault) throw std::runtime_error(grant.fault->text);
-  const bool per_gpu = options.mps == "per-gpu";
   std::map<fs::path, Strings> served;
   for (std::size_t i = 0; i < grant.gpus.size(); ++i) {
-    served[mps_pipe_folder(options.mps_folder, per_gpu, grant.gpus[i].uuid)].push_back(grant.lasting_name(i));
+    served[mps_pipe_folder(options, grant.gpus[i].uuid)].push_back(grant.lasting_name(i));
   }
 
   Supervisor supervisor;
-  MpsDaemons daemons(supervisor, options.mps_folder);
+  MpsDaemons daemons(supervisor, node_mps_folder(options));
   for (const auto& [pipes, gpus] : served) daemons.start(environment, pipes, gpus);
   fmt::print("\n{}\n", mps_ready_line);
   std::fflush(stdout);

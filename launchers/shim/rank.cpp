@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
@@ -56,11 +57,10 @@ std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& 
   auto shown = std::get<Positions>(resolved);
   if (options.mask == "nearest") shown = {claim_gpu(options.attempt, grant, shown)};
 
-  const bool per_gpu = options.mps == "per-gpu";
-  if (per_gpu) shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
+  if (options.mps == "per-gpu") shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
   if (options.mps == "off") environment[mps_pipe_variable] = no_mps_folder;
   if (!options.mps_folder.empty()) {
-    environment[mps_pipe_variable] = mps_pipe_folder(options.mps_folder, per_gpu, grant.gpus[shown.front()].uuid);
+    environment[mps_pipe_variable] = mps_pipe_folder(options, grant.gpus[shown.front()].uuid);
   }
 
   const bool under_mps = options.mps != "off" && options.mps != "any";
@@ -74,9 +74,18 @@ std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& 
 }
 
 int give_up(const RankWriter& writer, const Fault& fault) {
-  fmt::print(stderr, "launchmatrix-shim on {}: {}\n", host_name(), fault.text);
+  fmt::print(stderr, "{}{}: {}\n", shim_error_start, host_name(), fault.text);
   writer.write({{"faults", nlohmann::json::array({fault})}, {"closed", true}, {"exit_code", 1}});
   return 1;
+}
+
+/// The driver leaves a file behind for each process that exported an IPC event, as GPU-aware MPIs do.
+void remove_driver_files(pid_t child) {
+  const auto start = fmt::format("cuda.shm.{:x}.{:x}.", ::getuid(), child);
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator("/dev/shm", ignored)) {
+    if (entry.path().filename().string().starts_with(start)) fs::remove(entry.path(), ignored);
+  }
 }
 
 int supervise_program(const Spawn& program, double deadline_s, const RankWriter& writer) {
@@ -93,6 +102,7 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
   supervisor.wait_for_all(1);
   if (!supervisor.kill_all()) return give_up(writer, {"", "the rank did not end on SIGKILL", "unkillable-rank"});
 
+  remove_driver_files(child);
   const int status = supervisor.status_of(child).value();
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   writer.write({{"closed", true}, {"exit_code", shell_status(status)}, {"signal", signal}, {"overdue", overdue}, {"stopped", stopped}});

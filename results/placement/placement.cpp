@@ -76,6 +76,7 @@ void judge_mps(const Launch& launch, const RankRecord& rank, Findings& findings)
 }  // namespace
 
 std::string name_of(const Rank& rank) {
+  if (rank.host.empty()) return "a rank";
   return rank.rank < 0 ? "a rank on " + rank.host : fmt::format("rank {} on {}", rank.rank, rank.host);
 }
 

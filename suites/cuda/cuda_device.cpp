@@ -61,7 +61,27 @@ CudaDevice::CudaDevice(int ordinal) : ordinal_(ordinal) {
   stream_.reset(queue_.stream);
   report_ = pinned_words(sizeof(KernelReport) / sizeof(Word));
   queue_.report = new (report_.get()) KernelReport{};
-  queue_.overlaps_launches = device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
+  // Graphs can hold such launches from CUDA 12.3.
+  queue_.overlaps_launches = CUDART_VERSION >= 12030 && device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
+}
+
+std::vector<double> CudaDevice::time_each(int count, const std::function<void(int)>& operation) {
+  std::vector<std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>> ends;
+  for (int i = 0; i <= count; ++i) {
+    cudaEvent_t end = nullptr;
+    CUDA_CALL(cudaEventCreate, &end);
+    ends.emplace_back(end, cudaEventDestroy);
+    operation(i);
+    CUDA_CALL(cudaEventRecord, end, stream());
+  }
+  synchronize();
+  std::vector<double> seconds;
+  for (int i = 0; i < count; ++i) {
+    float milliseconds = 0;
+    CUDA_CALL(cudaEventElapsedTime, &milliseconds, ends[i].get(), ends[i + 1].get());
+    seconds.push_back(milliseconds / 1e3);
+  }
+  return seconds;
 }
 
 std::optional<bool> CudaDevice::mps() const {
@@ -114,8 +134,25 @@ void CudaDevice::copy(Word* to, const Word* from, std::size_t words) {
   CUDA_CALL(cudaMemcpyAsync, to, from, words * sizeof(Word), cudaMemcpyDefault, stream());
 }
 
-void CudaDevice::accumulate(PeerGroup& group, std::size_t words, bool barriers) {
-  launch_accumulate(queue_, group, words, barriers);
+void CudaDevice::accumulate(const PeerGroup& group, std::size_t words) { launch_accumulate(queue_, group, words, false); }
+
+void CudaDevice::accumulate_in_step(const PeerGroup& group, std::size_t words, int count) {
+  // A short sum takes the GPU less time than launching it takes the host, so runs of them are replayed as a graph.
+  constexpr int sums_in_graph = 16;
+  if (graph_of_ != std::pair(group.buffers[group.self], words)) {
+    CUDA_CALL(cudaStreamBeginCapture, stream(), cudaStreamCaptureModeThreadLocal);
+    for (int i = 0; i < sums_in_graph; ++i) launch_accumulate(queue_, group, words, true);
+    cudaGraph_t captured = nullptr;
+    CUDA_CALL(cudaStreamEndCapture, stream(), &captured);
+    const std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> owner(captured, cudaGraphDestroy);
+    cudaGraphExec_t runnable = nullptr;
+    CUDA_CALL(cudaGraphInstantiate, &runnable, captured);
+    graph_.reset(runnable);
+    CUDA_CALL(cudaGraphUpload, runnable, stream());
+    graph_of_ = {group.buffers[group.self], words};
+  }
+  for (; count >= sums_in_graph; count -= sums_in_graph) CUDA_CALL(cudaGraphLaunch, graph_.get(), stream());
+  for (; count > 0; --count) launch_accumulate(queue_, group, words, true);
 }
 
 void CudaDevice::synchronize() {

@@ -16,6 +16,9 @@ class CudaDevice : public Device {
 
   cudaStream_t stream() const { return stream_.get(); }
 
+  /// Queues `count` + 1 operations, and gives the seconds from the end of each to the end of the next.
+  std::vector<double> time_each(int count, const std::function<void(int)>& operation);
+
   std::optional<bool> mps() const override;
   bool has_barriers() const override { return true; }
   bool can_share(Sharing sharing) const override;
@@ -28,7 +31,8 @@ class CudaDevice : public Device {
 
   void fill(Word* data, std::size_t words, const Pattern& pattern) override;
   void copy(Word* to, const Word* from, std::size_t words) override;
-  void accumulate(PeerGroup& group, std::size_t words, bool barriers) override;
+  void accumulate(const PeerGroup& group, std::size_t words) override;
+  void accumulate_in_step(const PeerGroup& group, std::size_t words, int count) override;
   void synchronize() override;
   std::optional<std::size_t> find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) override;
 
@@ -37,6 +41,9 @@ class CudaDevice : public Device {
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
   Buffer report_;
   KernelQueue queue_;
+  /// A run of sums, for the buffers and length in `graph_of_`.
+  std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)> graph_{nullptr, cudaGraphExecDestroy};
+  std::pair<Word*, std::size_t> graph_of_{};
 };
 
 }  // namespace launchmatrix

@@ -21,7 +21,7 @@ struct KernelQueue {
 
 void launch_fill(const KernelQueue& queue, Word* data, std::size_t words, const Pattern& pattern);
 void launch_verify(const KernelQueue& queue, const Word* data, std::size_t words, const Pattern& pattern);
-/// As Device::accumulate.
-void launch_accumulate(const KernelQueue& queue, PeerGroup& group, std::size_t words, bool barriers);
+/// One sum, which with `barriers` keeps in step with the peers by itself.
+void launch_accumulate(const KernelQueue& queue, const PeerGroup& group, std::size_t words, bool barriers);
 
 }  // namespace launchmatrix

@@ -7,6 +7,10 @@
 
 namespace launchmatrix {
 
+void Device::accumulate_in_step(const PeerGroup& /*group*/, std::size_t /*words*/, int /*count*/) {
+  throw std::logic_error("this device has no barriers");
+}
+
 void Device::verify(const Word* data, std::size_t words, const Pattern& pattern, const std::string& what) {
   const auto index = find_mismatch(data, words, pattern);
   if (!index) return;

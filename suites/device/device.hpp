@@ -38,8 +38,7 @@ class Device {
 
   /// Whether this process is an MPS client, if the driver can tell.
   virtual std::optional<bool> mps() const = 0;
-  /// Whether `accumulate` can wait for the peers by itself.
-  virtual bool has_barriers() const = 0;
+  virtual bool has_barriers() const { return false; }
   virtual bool can_share(Sharing sharing) const = 0;
   virtual std::size_t free_bytes() const = 0;
 
@@ -52,9 +51,11 @@ class Device {
   virtual void fill(Word* data, std::size_t words, const Pattern& pattern) = 0;
   /// Between any two kinds of memory.
   virtual void copy(Word* to, const Word* from, std::size_t words) = 0;
-  /// Sums this rank's share of every peer's input into every peer's total. With `barriers` it starts once all peers
-  /// have made the same call, and ends once all have finished; without, the caller sees to that.
-  virtual void accumulate(PeerGroup& group, std::size_t words, bool barriers) = 0;
+  /// Sums this rank's share of every peer's input into every peer's total. The caller keeps the peers in step.
+  virtual void accumulate(const PeerGroup& group, std::size_t words) = 0;
+  /// Where it `has_barriers`: that `count` times, each starting once all peers have come to it, and ending once all
+  /// have finished it.
+  virtual void accumulate_in_step(const PeerGroup& group, std::size_t words, int count);
   /// Waits for the queued work.
   virtual void synchronize() = 0;
   /// Waits, and gives the index of a word that differs from `pattern`, if any does.

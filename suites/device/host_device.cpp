@@ -68,7 +68,7 @@ void HostDevice::fill(Word* data, std::size_t words, const Pattern& pattern) {
 
 void HostDevice::copy(Word* to, const Word* from, std::size_t words) { std::memcpy(to, from, words * sizeof(Word)); }
 
-void HostDevice::accumulate(PeerGroup& group, std::size_t words, bool /*barriers*/) {
+void HostDevice::accumulate(const PeerGroup& group, std::size_t words) {
   std::array<Word, 1024> sums;
   const auto end = group.share_start(group.self + 1, words);
   for (auto start = group.share_start(group.self, words); start < end; start += sums.size()) {

@@ -8,7 +8,6 @@ namespace launchmatrix {
 class HostDevice : public Device {
  public:
   std::optional<bool> mps() const override { return std::nullopt; }
-  bool has_barriers() const override { return false; }
   bool can_share(Sharing /*sharing*/) const override { return true; }
   std::size_t free_bytes() const override;
 
@@ -19,7 +18,7 @@ class HostDevice : public Device {
 
   void fill(Word* data, std::size_t words, const Pattern& pattern) override;
   void copy(Word* to, const Word* from, std::size_t words) override;
-  void accumulate(PeerGroup& group, std::size_t words, bool barriers) override;
+  void accumulate(const PeerGroup& group, std::size_t words) override;
   void synchronize() override {}
   std::optional<std::size_t> find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) override;
 };

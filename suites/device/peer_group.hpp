@@ -12,13 +12,13 @@ struct PeerGroup {
   static constexpr unsigned most_blocks = 32;
 
   /// Rounds up to 512 bytes, so that every part starts on a cache line.
-  LAUNCHMATRIX_EVERYWHERE static std::size_t aligned(std::size_t words) { return (words + 63) / 64 * 64; }
-  LAUNCHMATRIX_EVERYWHERE std::size_t input() const { return aligned(std::size_t{most_blocks} * static_cast<std::size_t>(ranks)); }
-  LAUNCHMATRIX_EVERYWHERE std::size_t total() const { return input() + aligned(capacity); }
-  LAUNCHMATRIX_EVERYWHERE std::size_t words() const { return total() + aligned(capacity); }
+  static std::size_t aligned(std::size_t words) { return (words + 63) / 64 * 64; }
+  std::size_t input() const { return aligned(std::size_t{most_blocks} * static_cast<std::size_t>(ranks)); }
+  std::size_t total() const { return input() + aligned(capacity); }
+  std::size_t words() const { return total() + aligned(capacity); }
 
   /// Where the share of the `rank`th rank begins in a sum of `length` words; that of the next rank is where it ends.
-  LAUNCHMATRIX_EVERYWHERE std::size_t share_start(int rank, std::size_t length) const {
+  std::size_t share_start(int rank, std::size_t length) const {
     const std::size_t unit = length >= 4096 ? 64 : 2;
     const std::size_t start = (length + unit - 1) / unit * static_cast<std::size_t>(rank) / static_cast<std::size_t>(ranks) * unit;
     return start < length ? start : length;
@@ -27,9 +27,8 @@ struct PeerGroup {
   int ranks = 1;
   int self = 0;
   std::size_t capacity = 0;       ///< the longest sum, in words
-  Word* const* buffers = nullptr;  ///< one for each rank; the table itself is in device memory
+  Word* const* buffers = nullptr;  ///< one for each rank
   bool one_gpu = true;
-  Word barriers_passed = 0;
 };
 
 }  // namespace launchmatrix

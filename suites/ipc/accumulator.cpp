@@ -17,13 +17,11 @@ void Accumulator::open(std::size_t capacity, Sharing sharing) {
   group_ = {.ranks = static_cast<int>(gpus.size()), .self = world.local_rank(), .capacity = capacity + 1, .one_gpu = distinct == 1};
   buffers_.open(group_.words(), sharing);
   world.together([&] {
-    table_ = device.allocate(gpus.size());
-    device.copy(table_.get(), reinterpret_cast<const Word*>(buffers_.addresses().data()), gpus.size());
     device.fill(buffers_.own(), group_.input(), Pattern{.weight = 0});
     device.fill(input(), group_.words() - group_.input(), poison(0));
     device.synchronize();
   });
-  group_.buffers = reinterpret_cast<Word* const*>(table_.get());
+  group_.buffers = buffers_.addresses().data();
 }
 
 void Accumulator::prepare(std::size_t words, Word seed) {
@@ -31,15 +29,20 @@ void Accumulator::prepare(std::size_t words, Word seed) {
   context_.device.fill(result(), words + 1, poison(seed));
 }
 
-void Accumulator::run(std::size_t words) {
+void Accumulator::run(std::size_t words, int count) {
+  if (concurrent_) {
+    context_.device.accumulate_in_step(group_, words, count);
+    return;
+  }
   const auto meet_on_host = [&] {
-    if (concurrent_) return;
     context_.device.synchronize();
     context_.world.barrier(World::Scope::node);
   };
-  meet_on_host();
-  context_.device.accumulate(group_, words, concurrent_);
-  meet_on_host();
+  for (int i = 0; i < count; ++i) {
+    meet_on_host();
+    context_.device.accumulate(group_, words);
+    meet_on_host();
+  }
 }
 
 void Accumulator::verify(std::size_t words, Word seed) {

@@ -22,8 +22,8 @@ class Accumulator {
 
   /// Queues this rank's input for the round `seed`, and poisons its total.
   void prepare(std::size_t words, Word seed);
-  /// Queues one sum. Collective on the node.
-  void run(std::size_t words);
+  /// Queues `count` sums. Collective on the node.
+  void run(std::size_t words, int count);
   /// Throws unless the total is exact and the word behind it is untouched.
   void verify(std::size_t words, Word seed);
 
@@ -31,7 +31,6 @@ class Accumulator {
   Context& context_;
   PeerBuffers buffers_;
   PeerGroup group_;
-  Buffer table_;
   bool concurrent_ = false;
 };
 

@@ -5,7 +5,7 @@ namespace launchmatrix {
 namespace {
 
 /// In words: fewer than the ranks, odd, and on both sides of each change of kernel.
-constexpr std::array<std::size_t, 7> awkward_lengths{1, 3, 127, 4095, 4097, 65535, 300001};
+constexpr std::array<std::size_t, 7> awkward_lengths{1, 3, 127, 4095, 4097, 262143, 300001};
 
 class IpcSuite : public Suite {
  public:
@@ -36,7 +36,7 @@ class IpcSuite : public Suite {
     }
     const Word seed = context_.fresh_seed();
     return {.prepare = [=, &sum] { sum.prepare(words, seed); },
-            .time = [=, this, &sum](int count) { return time_queued(context_.device, count, [&](int) { sum.run(words); }); },
+            .time = [=, this, &sum](int count) { return time_queued(context_.device, 1, [&](int) { sum.run(words, count); }) / count; },
             .verify = [=, &sum](int) { sum.verify(words, seed); },
             .least_iterations = sum.concurrent() ? 16 : 1,
             .traffic = 2.0 * sum.ranks()};
@@ -53,13 +53,13 @@ class IpcSuite : public Suite {
     return by_handle_;
   }
 
-  /// Nothing but the sum's own barriers stands between a rank's fill, its peers' reads and its check, so a missing
-  /// barrier or a stale read shows.
+  /// Fills are only queued, so nothing but the sum's own barriers keeps peers from reading too early. With fresh data
+  /// in each round, a missing barrier or a stale read shows.
   void check_rounds(Accumulator& sum, std::size_t words) {
     for (int round = 0; round < 3; ++round) {
       const Word seed = context_.fresh_seed();
       context_.world.together([&] { sum.prepare(words, seed); });
-      sum.run(words);
+      sum.run(words, 1);
       context_.world.together([&] { sum.verify(words, seed); });
     }
   }

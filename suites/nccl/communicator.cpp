@@ -31,19 +31,22 @@ void NcclCommunicator::connect() {
   const World& world = context_.world;
   ncclUniqueId id{};
   world.together([&] {
-    if (world.rank() == 0) within_deadline("ncclGetUniqueId", [&] { check(ncclGetUniqueId(&id), "ncclGetUniqueId"); });
+    const auto deadline = deadline_for("ncclGetUniqueId");
+    if (world.rank() == 0) check(ncclGetUniqueId(&id), "ncclGetUniqueId");
   });
   world.broadcast(&id, sizeof id);
   world.together([&] {
     ncclComm_t connected = nullptr;
-    within_deadline("ncclCommInitRank", [&] { check(ncclCommInitRank(&connected, world.size(), id, world.rank()), "ncclCommInitRank"); });
+    const auto deadline = deadline_for("ncclCommInitRank");
+check(ncclCommInitRank(&connected, world.size(), id, world.rank()), "ncclCommInitRank");
     communicator_ = connected;
   });
 }
 
 void NcclCommunicator::destroy() {
   if (communicator_ == nullptr) return;
-  within_deadline("ncclCommDestroy", [&] { check(ncclCommDestroy(std::exchange(communicator_, nullptr)), "ncclCommDestroy"); });
+  const auto deadline = deadline_for("ncclCommDestroy");
+check(ncclCommDestroy(std::exchange(communicator_, nullptr)), "ncclCommDestroy");
 }
 
 void NcclCommunicator::check(ncclResult_t result, const char* call) const {
@@ -52,12 +55,11 @@ void NcclCommunicator::check(ncclResult_t result, const char* call) const {
   throw Failure(fmt::format("{}: {}: {}", call, text.substr(0, text.find(" (")), ncclGetLastError(communicator_)));
 }
 
-void NcclCommunicator::within_deadline(const std::string& what, const std::function<void()>& calls) {
-  const Recorder::Deadline deadline(context_.recorder, what, context_.call_timeout_s, [this] {
+Recorder::Deadline NcclCommunicator::deadline_for(const std::string& what) {
+  return {context_.recorder, what, context_.call_timeout_s, [this] {
     print_log();
     if (communicator_ != nullptr) ncclCommAbort(communicator_);  // stops its kernels, which MPS would not survive killed
-  });
-  calls();
+  }};
 }
 
 Strings NcclCommunicator::transports() const { return transports_in_log(log_text()); }

@@ -21,8 +21,8 @@ class NcclCommunicator {
 
   ncclComm_t get() const { return communicator_; }
   void check(ncclResult_t result, const char* call) const;
-  /// Runs `calls`, which may wait for NCCL's kernels, under the deadline for a call.
-  void within_deadline(const std::string& what, const std::function<void()>& calls);
+  /// To be held around NCCL's calls, and around waiting for its kernels.
+  Recorder::Deadline deadline_for(const std::string& what);
 
   /// What the channels that are connected so far run over, such as "P2P/CUMEM" or "NET/Socket".
   Strings transports() const;

@@ -56,20 +56,22 @@ class NcclSuite : public Suite {
     const std::size_t slots = std::min<std::size_t>(capacity_ / call.span, calls_in_a_batch);
     const double share = static_cast<double>(call.span) / static_cast<double>(words);
     const double others = (ranks_ - 1.0) / ranks_;
+    const auto nth_call = [=, this](int i) { enqueue(call, i % slots * call.span); };
+    const auto what = "NCCL's " + call.collective;
     return {.prepare =
                 [=, this] {
                   device_.fill(send_.get(), slots * call.span, input_of(call, rank_));
                   device_.fill(receive_.get(), slots * call.span, poison(call.seed));
                 },
-            .time =
-                [=, this](int count) {
-                  double seconds = 0;
-                  nccl_.within_deadline("NCCL's " + call.collective, [&] {
-                    seconds = time_queued(device_, count, [&](int i) { enqueue(call, i % slots * call.span); });
-                  });
-                  return seconds;
+            .time = [=, this](int count) {
+                  const auto deadline = nccl_.deadline_for(what);
+                  return time_queued(device_, count, nth_call);
                 },
             .verify = [=, this](int count) { verify(call, std::min<std::size_t>(count, slots)); },
+            .time_each = [=, this](int count) {
+                  const auto deadline = nccl_.deadline_for(what);
+                  return device_.time_each(count, nth_call);
+                },
             .least_iterations = calls_in_a_batch,
             .most_iterations = calls_in_a_batch,
             .payload = share,

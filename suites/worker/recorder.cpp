@@ -40,6 +40,7 @@ void Recorder::rebound(const std::string& cpus) { writer_.write({{"cpus", cpus}}
 
 void Recorder::enter(const std::string& suite, const std::string& phase) {
   suite_ = suite;
+  if (std::getenv("K_TRACE") && !contains(phase, "at ") ) fmt::print(stderr, "K {:.3f} {} {} {}\n", std::fmod(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count(), 100), rank_, suite, phase);
   writer_.write({{"suite", suite}, {"phase", phase}});
 }
 

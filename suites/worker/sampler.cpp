@@ -18,14 +18,27 @@ struct Batch {
   double longest = 0;
 };
 
-Batch run_batch(const World& world, const Measurement& measurement, int count) {
-  world.barrier();
-  Batch batch{world.gather(measurement.time(count))};
+Batch share_time(const World& world, double own_seconds) {
+  Batch batch{world.gather(own_seconds)};
   Samples taking_part;
   std::ranges::copy_if(batch.by_rank, std::back_inserter(taking_part), [](double time) { return !std::isnan(time); });
   batch.mean = mean(taking_part);
   batch.longest = std::ranges::max(taking_part);
   return batch;
+}
+
+Batch run_batch(const World& world, const Measurement& measurement, int count) {
+  world.barrier();
+  return share_time(world, measurement.time(count));
+}
+
+/// One sample of `count` operations or, for slow ones that can be timed one by one in a queue, several of one each.
+std::vector<Batch> take_samples(const World& world, const Measurement& measurement, int count) {
+  if (count > 1 || !measurement.time_each) return {run_batch(world, measurement, count)};
+  world.barrier();
+  std::vector<Batch> batches;
+  for (const double seconds : measurement.time_each(fewest_samples)) batches.push_back(share_time(world, seconds));
+  return batches;
 }
 
 int count_for(const Measurement& measurement, double reported) {
@@ -71,14 +84,16 @@ Point sample(Context& context, const Measurement& measurement, const std::string
   std::vector<Batch> batches;
   Samples samples;
   for (double spent = 0;;) {
-    auto batch = run_batch(world, measurement, count);
-    if (const int better = count_for(measurement, batch.mean); samples.empty() && 4 * better > 5 * count) {
+    const auto taken = take_samples(world, measurement, count);
+    if (const int better = count_for(measurement, std::ranges::max(taken, {}, &Batch::mean).mean); samples.empty() && 4 * better > 5 * count) {
       count = better;
       continue;
     }
-    spent += batch.longest * measurement.parts * count;
-    samples.push_back(batch.mean);
-    batches.push_back(std::move(batch));
+    for (const auto& batch : taken) {
+      spent += batch.longest * measurement.parts * count;
+      samples.push_back(batch.mean);
+      batches.push_back(batch);
+    }
     if (samples.size() < fewest_samples) continue;
     const auto [low, high] = median_interval(samples);
     if ((spent >= budget || high - low <= 2 * precision * median(samples)) && context.meeting.all_have_enough()) break;

@@ -38,6 +38,9 @@ struct Measurement {
   std::function<double(int)> time;
   /// Checks what a batch of that many left behind. Makes no MPI call.
   std::function<void(int)> verify;
+  /// Optional, for slow operations that run faster queued than alone: queues one more than that many, and gives the
+  /// seconds between their ends.
+  std::function<std::vector<double>(int)> time_each;
   int least_iterations = 1;
   int most_iterations = 100000;
   int parts = 1;  ///< an operation lasts this many times the time that is reported for it

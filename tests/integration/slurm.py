@@ -1,0 +1,71 @@
+"""A real two-node Slurm whose GPUs are stand-in device files, which its cgroups really open and close."""
+import os
+import secrets
+import shutil
+import stat
+import subprocess
+import tempfile
+from pathlib import Path
+
+SCRIPT = Path(__file__).parent.parent / "cluster" / "cluster.sh"
+
+
+class Cluster:
+    """With `binds`, nodes have two real cores and Slurm binds to them. Without, they claim eight and bind nothing."""
+
+    def __init__(self, constrain=True, binds=False):
+        self.folder = Path(tempfile.mkdtemp(prefix="launchmatrix-cluster-"))
+        self.folder.chmod(0o755)
+        stem = "t" + secrets.token_hex(3) + "n"
+        self.nodes = [stem + "1", stem + "2"]
+        self.gpus = self.folder / "dev"
+        self.gpus.mkdir()
+        for number in range(4):  # major 60 is for local use, and has no driver
+            os.mknod(self.gpus / f"nvidia{number}", stat.S_IFCHR | 0o666, os.makedev(60, number))
+        self._configure(stem, constrain, binds)
+        environment = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
+        if binds:
+            environment["NODE_ENVIRONMENT"] = "HWLOC_SYNTHETIC=pack:2 core:1 pu:1"
+        self.process = subprocess.Popen([SCRIPT, self.folder, *self.nodes], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        env=environment, text=True, start_new_session=True)
+        self.pid = self.process.stdout.readline().strip()
+        if not self.pid:
+            logs = "".join(log.read_text() for log in self.folder.glob("*.log"))
+            self.close()
+            raise RuntimeError("the test cluster did not start:\n" + logs)
+
+    def _configure(self, stem, constrain, binds):
+        cores = 1 if binds else 4
+        settings = {
+            "ClusterName": "test", "SlurmctldHost": "login", "SlurmUser": "root", "MailProg": "/bin/true",
+            "StateSaveLocation": self.folder / "state", "SlurmdSpoolDir": self.folder / "spool-%n",
+            "SlurmctldPidFile": "/run/slurmctld.pid", "SlurmdPidFile": "/run/slurmd-%n.pid",
+            "SlurmctldLogFile": self.folder / "controller.log", "SlurmdLogFile": self.folder / "%n.log",
+            "PlugStackConfig": "/dev/null", "TmpFS": self.folder / "tmp-%n", "GresTypes": "gpu", "KillWait": 5,
+            "ProctrackType": "proctrack/cgroup", "TaskPlugin": "task/cgroup" + (",task/affinity" if binds else ""),
+            "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core", "SlurmdParameters": "config_overrides",
+            "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",
+            "NodeName": f"{stem}[1-2] Sockets=2 CoresPerSocket={cores} ThreadsPerCore=1 RealMemory=2000 Gres=gpu:4",
+            "PartitionName": "gpu Nodes=ALL Default=YES MaxTime=120",
+        }
+        for name in ["state", *("tmp-" + node for node in self.nodes)]:
+            (self.folder / name).mkdir()
+        (self.folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        (self.folder / "gres.conf").write_text("".join(
+            f"Name=gpu File={self.gpus}/nvidia[{2 * socket}-{2 * socket + 1}] "
+            f"Cores={socket * cores}-{socket * cores + cores - 1} Flags=nvidia_gpu_env\n" for socket in (0, 1)))
+        (self.folder / "cgroup.conf").write_text(
+            f"CgroupPlugin=cgroup/v1\nCgroupMountpoint={self.folder}/cgroup\n"
+            f"ConstrainDevices={'yes' if constrain else 'no'}\n")
+
+    @property
+    def environment(self):
+        return {"SLURM_CONF": str(self.folder / "slurm.conf"), "TEST_GPUS": str(self.gpus)}
+
+    def on_login_host(self, folder):
+        """The words in front of a command that is to run there, in `folder`."""
+        return ["nsenter", "-t", self.pid, "-p", "-n", "-u", "-i", "-m", "env", "-C", str(folder)]
+
+    def close(self):
+        self.process.communicate()
+        shutil.rmtree(self.folder)

@@ -1,0 +1,106 @@
+#include <gmock/gmock.h>
+
+#include "harness/matrix/built_in.hpp"
+#include "harness/matrix/cells.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+Strings cell_ids(const std::string& text) {
+  const auto matrix = read_matrix(text, "m.yaml", ".");
+  Strings ids;
+  for (const auto& cell : expand_matrix(matrix, "srun", false)) ids.push_back(cell.id);
+  return ids;
+}
+
+std::string matrix_refusal(const std::string& text) {
+  try {
+    cell_ids(text);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(MatrixFile, BlocksAreCrossProductsWithoutTheExcludedOrRepeats) {
+  EXPECT_EQ(cell_ids("matrix:\n- {tasks_per_node: [1, 2], mps: [off, on]}\n- {tasks_per_node: 2}\n- {nodes: all}\n"
+                     "exclude: [{tasks_per_node: 1, mps: true}]"),
+            (Strings{"srun/1x1", "srun/1x2", "srun/1x2/mps=on", "srun/allx1"}));
+}
+
+TEST(MatrixFile, IdsDoNotDependOnTheOrderOfAxesOrOnOtherValues) {
+  EXPECT_THAT(cell_ids("matrix: {mps: [off, on], cpu_bind: default, mask: [reversed, per-rank]}"),
+              testing::Contains(cell_ids("matrix: {mask: per-rank, mps: on}").at(0)));
+}
+
+TEST(MatrixFile, ValuesMeanWhatThePersonMeant) {
+  for (const char* mask : {"0,2", "\"0,2\"", "0, 2", "[\"0,2\"]", "[[0, 2]]", "[[0,2]]"}) {
+    EXPECT_EQ(cell_ids(std::string("matrix:\n  mask: ") + mask), Strings{"srun/1x1/mask=0,2"}) << mask;
+  }
+  for (const char* on : {"on", "true", "ON", "yes", "\"on\"", "[on, true]"}) {
+    EXPECT_EQ(cell_ids(std::string("matrix:\n  mps: ") + on), Strings{"srun/1x1/mps=on"}) << on;
+  }
+  EXPECT_EQ(cell_ids("matrix: {Mask: Per_Rank, tasks-per-node: 02}"), Strings{"srun/1x2/mask=per-rank"});
+  EXPECT_EQ(read_matrix("sizes: 8..1M\nmatrix: {nodes: 1}", "m.yaml", ".").workload.sizes.size(), 18U);
+}
+
+TEST(MatrixFile, TwoMasksAreNeverConfusedWithOne) {
+  EXPECT_EQ(cell_ids("matrix: {mask: [0, 2]}"), (Strings{"srun/1x1/mask=0", "srun/1x1/mask=2"}));
+  EXPECT_EQ(cell_ids("matrix: {mask: [\"0,2\", \"2,0\"]}").size(), 2U);
+  for (const char* unclear : {"matrix: {mask: [0,2]}", "matrix: {mask: [inherit, 0,2]}", "matrix: {mask: 0,2}", "matrix: {gpu_bind: [map_gpu:0,1]}"}) {
+    EXPECT_THAT(matrix_refusal(unclear), testing::HasSubstr("\"0,2\"")) << unclear;
+  }
+}
+
+TEST(MatrixFile, BadInputIsRefusedWithItsLineAndTheNearestSpelling) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"name: x\nmatrx: {}", R"(m.yaml:2: unknown key "matrx". Did you mean "matrix"?)"},
+      {"matrix:\n  nodes: 1\n  mask: per-rnak", R"(m.yaml:3: mask: unknown value "per-rnak". Did you mean "per-rank"?)"},
+      {"suites: [ipc, ncl]", R"(m.yaml:1: suites: unknown value "ncl". Did you mean "nccl"?)"},
+      {"matrix:\n  tasks_per_node:\n  - 1\n  - 0", "m.yaml:4: tasks_per_node: \"0\" is not a whole number"},
+      {"matrix:\n  nodes: {a: 1}", "m.yaml:2: nodes: a single value belongs here"},
+      {"matrix:\n  nodes: []", "m.yaml:2: nodes: the list is empty"},
+      {"matrix:\n  mask:\n", "m.yaml:2: mask: the value is missing"},
+      {"matrix:\n  mps: on\n  mps: off", "m.yaml:3: the key \"mps\" is given twice"},
+      {"matrix:\n\tmps: on", "m.yaml:2: this line is indented with a tab"},
+      {"matrix: {nodes: [1}", "m.yaml:1: this is not valid YAML"},
+      {"", "m.yaml:1: the file is empty"},
+      {"name: x", "m.yaml:1: the matrix is empty"},
+      {"matrix: []", "m.yaml:1: the matrix is empty"},
+      {"nodes: 2", "this is an axis"},
+      {"matrix: {nodes: 1}\nexclude: {nodes: 1}", "removes every cell"},
+      {"matrix: {nodes: 1}\nexpect: {suite: ipc}", "m.yaml:2: expect: an expected failure needs its `cause`"},
+      {"matrix: {nodes: 1}\nexpect: {cause: hung}", R"(Did you mean "hang"?)"},
+      {"matrix: {nodes: 1}\nsizes: 12", "multiple of 8"},
+      {"matrix: {nodes: 1}\ntimeout: 1:30", "not a duration"},
+      {"matrix: {nodes: 1}\nenv: {tuned: {A: 1}}", "m.yaml:2: env: no cell uses this"},
+      {"matrix: {nodes: 1}\nlaunchers: {own: 'go -n {task}'}", R"(Did you mean "tasks"?)"},
+      {"matrix: {nodes: 1}\nsuites: [{name: ../x, command: y}]", "must be 1 to 64 letters"},
+      {"matrix: {nodes: 1}\nsuites: [{name: x, command: y, metrics: {m: {pattern: a, better: lower}}}]", "needs a group"},
+  };
+  for (const auto& [text, message] : cases) EXPECT_THAT(matrix_refusal(text), testing::HasSubstr(message)) << text;
+}
+
+TEST(MatrixFile, TheBuiltInOneAlwaysHasRanksThatShareAGpu) {
+  for (const int gpus : {1, 2, 3, 4, 8}) {
+    const Nodes nodes{{.name = "n1", .cpus = 64, .cores = 64, .gpu_count = gpus}};
+    const auto ids = cell_ids(built_in_matrix({.kind = Allocation::Kind::slurm, .manages_gpus = true}, nodes, true, false));
+    EXPECT_THAT(ids, testing::IsSupersetOf({fmt::format("srun/1x{}/mps=on/cpu_bind=none/nccl_transport=network", 2 * gpus),
+                                            fmt::format("srun/1x{}/mask=per-rank", gpus), std::string("mpirun/1x4/cpu_bind=none")}));
+  }
+}
+
+TEST(Units, SizesAndDurationsAreReadAsTyped) {
+  EXPECT_EQ(parse_sizes("1 kb, 8B..40, 1.5KiB"), (Sizes{8, 16, 32, 40, 1024, 1536}));
+  EXPECT_EQ(parse_sizes(format_sizes(parse_sizes("8..64,1000,1M..3M"))), parse_sizes("8..64,1000,1M..3M"));
+  EXPECT_THROW(parse_sizes("1,024"), InputError);
+  EXPECT_THROW(parse_sizes("8,064"), InputError) << "a thousands separator, not two sizes";
+  EXPECT_EQ(parse_duration("1h30m"), 5400);
+  EXPECT_EQ(parse_duration("1:30:00"), 5400);
+  EXPECT_EQ(parse_duration("90"), 90);
+  EXPECT_THROW(parse_duration("1h30"), InputError);
+}
+
+}  // namespace
+}  // namespace launchmatrix

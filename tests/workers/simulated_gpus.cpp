@@ -1,0 +1,88 @@
+#include "tests/workers/simulated_gpus.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "suites/device/host_device.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// A stand-in device has no driver, so ENXIO means that the cgroup let the call through.
+bool can_open_gpu(const fs::path& folder, int number) {
+  return Fd(::open((folder / fmt::format("nvidia{}", number)).c_str(), O_RDONLY | O_CLOEXEC)) || errno == ENXIO;
+}
+
+/// Its number is the last digit of its UUID.
+Gpu simulated_gpu(int number) {
+  const auto own = std::hash<std::string>()(host_name() + std::to_string(number)) & 0xffffffffU;
+  return {.uuid = fmt::format("GPU-{:08x}-0000-0000-0000-{:012}", own, number),
+          .pci = fmt::format("0000:{:02x}:00.0", number + 1),
+          .name = "Simulated GPU",
+          .clock_mhz = 1000,
+          .memory_bytes = 1U << 30U,
+          .compute_capability = "8.0",
+          .compute_mode = "default"};
+}
+
+/// As CUDA does it: indices count the GPUs that can be opened, a bad entry ends the list, and a repeat is an error.
+std::vector<Gpu> visible_gpus(const fs::path& folder) {
+  std::vector<Gpu> present;
+  for (int number = 0; number < 10; ++number) {
+    const bool lost = fs::exists(folder / fmt::format("lost-{}-{}", host_name(), number));
+    if (!lost && can_open_gpu(folder, number)) present.push_back(simulated_gpu(number));
+  }
+  const auto mask = lookup(current_environment(), mask_variable);
+  auto visible = mask ? std::vector<Gpu>() : present;
+  for (const auto& entry : split(mask.value_or(""), ',')) {
+    const auto gpu = std::ranges::find_if(present, [&](const Gpu& candidate) {
+      return entry == std::to_string(&candidate - present.data()) || (entry.size() > 4 && candidate.uuid.starts_with(entry));
+    });
+    if (gpu == present.end()) break;
+    if (has(uuids_of(visible), gpu->uuid)) throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
+    visible.push_back(*gpu);
+  }
+  if (visible.empty()) throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
+  return visible;
+}
+
+class SimulatedGpu : public HostDevice {
+ public:
+  SimulatedGpu(fs::path folder, const Gpu& gpu) : folder_(std::move(folder)), number_(gpu.uuid.back()) {}
+
+  /// The stand-in daemon lists the GPUs that it serves in its control file.
+  std::optional<bool> mps() const override {
+    const auto control = fs::path(lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent")) / "control";
+    std::error_code absent;
+    return fs::exists(control, absent) && contains(read_file(control), simulated_gpu(number_ - '0').uuid);
+  }
+
+  SharedBuffer allocate_shared(std::size_t words, Sharing sharing) override {
+    auto shared = HostDevice::allocate_shared(words, sharing);
+    shared.exported.handle.back() = number_;
+    return shared;
+  }
+
+  Buffer open(const Export& exported, Sharing sharing) override {
+    if (!can_open_gpu(folder_, exported.handle.back() - '0')) {
+      throw Failure("cudaIpcOpenMemHandle: invalid argument (CUDA error 1, cudaErrorInvalidValue)");
+    }
+    return HostDevice::open(exported, sharing);
+  }
+
+ private:
+  fs::path folder_;
+  char number_;
+};
+
+}  // namespace
+
+void simulate_gpus(Platform& platform, const fs::path& folder) {
+  platform.list_gpus = [folder] { return visible_gpus(folder); };
+  platform.open_gpu = [folder](int ordinal) { return std::make_unique<SimulatedGpu>(folder, visible_gpus(folder).at(ordinal)); };
+  platform.gpu_suites = {{"placement", make_placement_suite}, {"ipc", make_ipc_suite}, {"copy", make_copy_suite}};
+  platform.device_folder = folder;
+  platform.simulated = true;
+}
+
+}  // namespace launchmatrix

@@ -13,22 +13,25 @@ namespace launchmatrix {
 BatchJob::BatchJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments)
     : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
       status_(fs::path(output_).replace_extension(".status")),
-      command_{"sbatch", "--parsable", "--job-name=launchmatrix", "--open-mode=append", "--output=" + replace_all(output_.string(), "%", "%%")},
+      command_{"sbatch", "--parsable", "--job-name=launchmatrix", "--open-mode=append",
+               "--output=" + replace_all(output_.string(), "%", "%%")},
       arguments_(std::move(arguments)),
       environment_(current_environment()) {
   append(command_, sbatch_options);
   // Those of a job that we are submitting from would break the new job's steps.
   if (environment_.contains("SLURM_JOB_ID")) {
     std::erase_if(environment_, [](const auto& entry) {
-      return (entry.first.starts_with("SLURM") && !entry.first.starts_with("SLURM_CONF")) || entry.first == mask_variable;
+      return (entry.first.starts_with("SLURM") && !entry.first.starts_with("SLURM_CONF")) ||
+             entry.first == mask_variable;
     });
   }
 }
 
 std::string BatchJob::script() const {
   // Slurm's own exit code cannot tell a failed cell from a lost node.
-  return fmt::format("#!/bin/bash\n{} {}\nstatus=$?\necho $status >{}\nexit $status\n", shell_quote(sibling_program("launchmatrix").string()),
-                     shell_join(arguments_), shell_quote(status_.string()));
+  return fmt::format("#!/bin/bash\n{} {}\nstatus=$?\necho $status >{}\nexit $status\n",
+                     shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_),
+                     shell_quote(status_.string()));
 }
 
 std::string BatchJob::describe() const { return fmt::format("{} <<'END'\n{}END\n", shell_join(command_), script()); }

@@ -15,10 +15,12 @@ Estimate estimate_cell(const Matrix& matrix, const std::vector<Step>& steps) {
   for (const auto& group : suite_groups(matrix, steps.front())) {
     double seconds = launch.uses_gpus() ? 3.5 : 0.5;
     for (const auto& suite : group.suites) {
-      seconds += point_s * static_cast<double>(planned_series(suite, shape, matrix.workload).size() * matrix.workload.sizes.size());
+      seconds += point_s * static_cast<double>(planned_series(suite, shape, matrix.workload).size() *
+                                               matrix.workload.sizes.size());
     }
     // Nothing is known of a site's program but its timeout.
-    estimate.expected_s += launches * (group.kind == SuiteGroup::Kind::program ? matrix.timeout_s / 2 : std::min(seconds, matrix.timeout_s));
+    estimate.expected_s += launches * (group.kind == SuiteGroup::Kind::program ? matrix.timeout_s / 2
+                                                                               : std::min(seconds, matrix.timeout_s));
     estimate.worst_s += launches * matrix.timeout_s * static_cast<double>(group.suites.size());
   }
   return estimate;

@@ -13,7 +13,8 @@ JobNeeds needs_of(const LoadedMatrix& loaded) {
   for (const auto& cell : loaded.cells) {
     auto jobs = matrix.jobs.at(std::string(cell["jobs"]));
     // One timeout for each launch. If many suites hang as well, the run stops in time and can be resumed.
-    needs.seconds += matrix.timeout_s * matrix.repeat * static_cast<double>((1 + jobs.size()) * (1 + matrix.programs.size()));
+    needs.seconds +=
+        matrix.timeout_s * matrix.repeat * static_cast<double>((1 + jobs.size()) * (1 + matrix.programs.size()));
     jobs.resize(std::max<std::size_t>(jobs.size(), 1));
     int cpus = 0;
     int gpus = 0;
@@ -32,7 +33,8 @@ JobNeeds needs_of(const LoadedMatrix& loaded) {
 std::optional<std::string> option_value(const Strings& options, const std::string& name) {
   std::optional<std::string> value;
   for (const auto& option : options) {
-    if (option == "--" + name || option.starts_with("--" + name + "=")) value = option.substr(std::min(option.size(), name.size() + 3));
+    if (option == "--" + name || option.starts_with("--" + name + "="))
+      value = option.substr(std::min(option.size(), name.size() + 3));
   }
   return value;
 }

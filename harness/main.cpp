@@ -12,20 +12,28 @@ namespace {
 
 void add_site_options(CLI::App& command, MatrixOptions& options, bool host_file) {
   command.add_flag("--host", options.host, "Use host memory, for machines with no GPU");
-  command.add_option("--worker", options.site.worker, "Use this worker instead of the one beside launchmatrix")->type_name("PATH");
-  if (host_file) command.add_option("--hostfile", options.site.host_file, "Use these hosts, outside a scheduler's job")->type_name("FILE");
+  command.add_option("--worker", options.site.worker, "Use this worker instead of the one beside launchmatrix")
+      ->type_name("PATH");
+  if (host_file)
+    command.add_option("--hostfile", options.site.host_file, "Use these hosts, outside a scheduler's job")
+        ->type_name("FILE");
 }
 
 void add_matrix_options(CLI::App& command, MatrixOptions& options, bool host_file = true) {
   command.add_option("matrix", options.file, "A matrix file; the built-in matrix if left out")->type_name("FILE");
   add_site_options(command, options, host_file);
-  command.add_option("--only", options.only, "Only cells with this value of an axis, this suite or this id")->type_name("KEY=VALUE")->allow_extra_args(false);
-  command.add_option("--repeat", options.repeat, "Launch every cell this many times, in alternation")->check(CLI::Range(1, 100000))->type_name("N");
+  command.add_option("--only", options.only, "Only cells with this value of an axis, this suite or this id")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--repeat", options.repeat, "Launch every cell this many times, in alternation")
+      ->check(CLI::Range(1, 100000))
+      ->type_name("N");
 }
 
 void add_run_options(CLI::App& command, RunOptions& options, bool host_file) {
   add_matrix_options(command, options.matrix, host_file);
-  command.add_option("--runs", options.runs, "Keep the run under this folder, which all nodes must see")->type_name("DIR");
+  command.add_option("--runs", options.runs, "Keep the run under this folder, which all nodes must see")
+      ->type_name("DIR");
   command.add_option("--resume", options.resume, "Finish a run that was stopped")->type_name("RUN");
   command.add_option("--budget", options.budget, "Stop cleanly after this long, such as 20m")->type_name("TIME");
   command.add_flag("--no-skips", options.no_skips, "Count a skip as a failure");
@@ -35,10 +43,13 @@ void add_submit_options(CLI::App& command, SubmitOptions& options) {
   add_run_options(command, options.run, false);
   command.add_flag("--wait", options.wait, "Show the job's output, and exit as `run` does");
   command.add_flag("--dry-run", options.dry_run, "Print the sbatch command and its script instead");
-  for (const std::string names : {"-p,--partition", "-A,--account", "-C,--constraint", "--reservation", "-q,--qos", "-t,--time", "-N,--nodes",
-                                  "-w,--nodelist", "--gres", "--gpus-per-node", "-c,--cpus-per-task", "--mem"}) {
+  for (const std::string names :
+       {"-p,--partition", "-A,--account", "-C,--constraint", "--reservation", "-q,--qos", "-t,--time", "-N,--nodes",
+        "-w,--nodelist", "--gres", "--gpus-per-node", "-c,--cpus-per-task", "--mem"}) {
     const auto name = names.substr(names.find("--"));
-    command.add_option_function<std::string>(names, [&options, name](const std::string& value) { options.sbatch.push_back(name + "=" + value); })
+    command
+        .add_option_function<std::string>(
+            names, [&options, name](const std::string& value) { options.sbatch.push_back(name + "=" + value); })
         ->group("Passed to sbatch, as is any other --option=value and all that follows \"--\"");
   }
   command.allow_extras();
@@ -46,11 +57,15 @@ void add_submit_options(CLI::App& command, SubmitOptions& options) {
 
 void add_check_options(CLI::App& command, CheckOptions& options) {
   command.add_option("script", options.script, "A job script; or give a launch line after \"--\"")->type_name("FILE");
-  command.add_option("--suites", options.suites, "What the program needs, such as placement,ipc")->delimiter(',')->allow_extra_args(false);
+  command.add_option("--suites", options.suites, "What the program needs, such as placement,ipc")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_flag("--host", options.host, "Use host memory, for launches with no GPU");
   command.add_option("--timeout", options.timeout, "For each launch")->type_name("TIME")->capture_default_str();
-  command.add_option("--runs", options.runs, "Keep the records under this folder, which all nodes must see")->type_name("DIR");
-  command.add_option("--worker", options.worker, "Use this worker instead of the one beside launchmatrix")->type_name("PATH");
+  command.add_option("--runs", options.runs, "Keep the records under this folder, which all nodes must see")
+      ->type_name("DIR");
+  command.add_option("--worker", options.worker, "Use this worker instead of the one beside launchmatrix")
+      ->type_name("PATH");
   command.add_flag("--here", options.here, "Try the script's launches in this allocation, without submitting a job");
   command.add_flag("--dry-run", options.dry_run, "Only show what was understood, and the known traps");
   command.add_flag("--json", options.json, "With --dry-run, as JSON")->needs("--dry-run");
@@ -61,10 +76,14 @@ int harness_main(int argc, char** argv) {
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   const Strings foreign(std::min(dashes + 1, argv + argc), argv + argc);
 
-  CLI::App app("Runs GPU communication kernels under a matrix of launch configurations, and says which pass, how fast\n"
-               "they are, and why the others fail.", "launchmatrix");
+  CLI::App app(
+      "Runs GPU communication kernels under a matrix of launch configurations, and says which pass, how fast\n"
+      "they are, and why the others fail.",
+      "launchmatrix");
   app.set_version_flag("--version", std::string("launchmatrix ") + launchmatrix_version);
-  app.footer("Exit codes: 0 all as expected, 1 an unexpected failure, 2 bad usage or input, 3 interrupted, incomplete or nothing ran.");
+  app.footer(
+      "Exit codes: 0 all as expected, 1 an unexpected failure, 2 bad usage or input, 3 interrupted, incomplete or "
+      "nothing ran.");
   std::map<const CLI::App*, std::function<int()>> actions;
   const auto add = [&](const char* name, const char* help, std::function<int()> action) -> CLI::App& {
     auto* command = app.add_subcommand(name, help);
@@ -74,17 +93,22 @@ int harness_main(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   RunOptions run;
-  add_run_options(add("run", "Run a matrix on this machine or in this allocation", [&] { return run_command(run); }), run, true);
+  add_run_options(add("run", "Run a matrix on this machine or in this allocation", [&] { return run_command(run); }),
+                  run, true);
 
   bool json = false;
-  auto& plan = add("plan", "Show each cell's command, or why it will be skipped", [&] { return plan_command(run.matrix, json); });
+  auto& plan = add("plan", "Show each cell's command, or why it will be skipped",
+                   [&] { return plan_command(run.matrix, json); });
   add_matrix_options(plan, run.matrix);
   plan.add_flag("--json", json, "As JSON");
 
-  add_site_options(add("init", "Print the built-in matrix for this machine, to edit", [&] { return init_command(run.matrix); }), run.matrix, true);
+  add_site_options(
+      add("init", "Print the built-in matrix for this machine, to edit", [&] { return init_command(run.matrix); }),
+      run.matrix, true);
 
   SubmitOptions submit;
-  auto& submitter = add("submit", "Run a matrix in a Slurm job that is sized for it", [&] { return submit_command(submit); });
+  auto& submitter =
+      add("submit", "Run a matrix in a Slurm job that is sized for it", [&] { return submit_command(submit); });
   add_submit_options(submitter, submit);
 
   ReportOptions report;
@@ -94,13 +118,15 @@ int harness_main(int argc, char** argv) {
   reporter.add_flag("--ranks", report.ranks, "In text, add every cell's ranks and figures");
 
   CompareOptions compare;
-  auto& comparer = add("compare", "Show cells that differ in one axis side by side", [&] { return compare_command(compare); });
+  auto& comparer =
+      add("compare", "Show cells that differ in one axis side by side", [&] { return compare_command(compare); });
   comparer.add_option("run", compare.run, "A run folder; the latest if left out")->type_name("RUN");
   comparer.add_option("--by", compare.axis, "The axis, such as launcher")->type_name("AXIS")->required();
   comparer.add_flag("--json", compare.json, "As JSON");
 
   CheckOptions check{.launch = foreign};
-  auto& checker = add("check", "Try your own launch line or job script, with our worker in place of your program", [&] { return check_command(check); });
+  auto& checker = add("check", "Try your own launch line or job script, with our worker in place of your program",
+                      [&] { return check_command(check); });
   add_check_options(checker, check);
 
   ExplainOptions explain;
@@ -124,7 +150,8 @@ int harness_main(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return 2;
   }
-  if (!foreign.empty() && !checker.parsed() && !submitter.parsed()) throw InputError("only check and submit take words after \"--\".");
+  if (!foreign.empty() && !checker.parsed() && !submitter.parsed())
+    throw InputError("only check and submit take words after \"--\".");
   append(submit.sbatch, submitter.remaining());
   append(submit.sbatch, foreign);
   return actions.at(app.get_subcommands().front())();

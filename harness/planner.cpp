@@ -11,7 +11,8 @@ int count_in(const Cell& cell, std::string_view axis) { return parse_int(cell[ax
 std::string needs_a_gpu(const Cell& job) {
   if (job["memory"] != "host") return "";
   for (const char* axis : {"gpus_per_task", "gpu_bind", "mask", "mps", "nccl_transport"}) {
-    if (job[axis] != all_axes()[axis_index(axis)].usual) return fmt::format("{}: {} means nothing in host memory", axis, job[axis]);
+    if (job[axis] != all_axes()[axis_index(axis)].usual)
+      return fmt::format("{}: {} means nothing in host memory", axis, job[axis]);
   }
   return "";
 }
@@ -54,7 +55,8 @@ std::string Planner::too_small(const Cell& cell, const Node& node) const {
   }
   // Only mpirun's core binding counts in whole cores.
   const int have = !is_srun && cell["cpu_bind"] == "cores" ? node.cores : node.cpus;
-  if (needs_own_cpus && cpus > have) return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
+  if (needs_own_cpus && cpus > have)
+    return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
   // A node without a usable GPU is a failure, not a small node.
   if (node.gpu_count > 0 && gpus > node.gpu_count) {
     return fmt::format("it needs {} on a node, and {} {}", count_of(gpus, "GPU"), owner, node.gpu_count);
@@ -96,7 +98,8 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
     for (const auto index : nodes) launch.hosts.push_back(stack.nodes[index].name);
   }
 
-  const Node& smallest = stack.nodes[std::ranges::min(nodes, {}, [&](std::size_t index) { return stack.nodes[index].cores; })];
+  const Node& smallest =
+      stack.nodes[std::ranges::min(nodes, {}, [&](std::size_t index) { return stack.nodes[index].cores; })];
   launch.oversubscribed = tasks_on_node > smallest.cores;
   const int threads = launch.cpus_per_task != 0 ? launch.cpus_per_task : std::max(smallest.cores / tasks_on_node, 1);
   if (launch.cpus_per_task == 0) {
@@ -106,7 +109,8 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
   }
   launch.variables = matrix_.envs.at(std::string(job["env"]));
   launch.variables.emplace("OMP_NUM_THREADS", std::to_string(threads));
-  if (launch.launcher == "aprun" && launch.uses_gpus()) launch.variables.emplace("CRAY_CUDA_MPS", launch.mps == "site" ? "1" : "0");
+  if (launch.launcher == "aprun" && launch.uses_gpus())
+    launch.variables.emplace("CRAY_CUDA_MPS", launch.mps == "site" ? "1" : "0");
   return launch;
 }
 
@@ -131,7 +135,8 @@ PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
     if (const auto& by_launcher = matrix_.launcher_args.at(std::string(job["launcher_args"])); !by_launcher.empty()) {
       const auto words = by_launcher.find(step.launch.launcher);
       if (words == by_launcher.end()) {
-        return {.skip = fmt::format("launcher_args: {} has nothing for {}", job["launcher_args"], step.launch.launcher)};
+        return {.skip =
+                    fmt::format("launcher_args: {} has nothing for {}", job["launcher_args"], step.launch.launcher)};
       }
       append(step.command.line, words->second);
     }

@@ -23,10 +23,13 @@ void add_site(RunHeader& header, const Site& site, const Findings& findings) {
   for (const auto& node : header.nodes) known.insert(node.name);
   for (const auto& [name, stack] : site.stacks()) {
     auto record = stack.record();
-    if (std::ranges::none_of(header.stacks, [&](const auto& old) { return old.name == record.name && old.software == record.software; })) {
+    if (std::ranges::none_of(header.stacks, [&](const auto& old) {
+          return old.name == record.name && old.software == record.software;
+        })) {
       header.stacks.push_back(std::move(record));
     }
-    std::ranges::copy_if(stack.nodes, std::back_inserter(header.nodes), [&](const Node& node) { return known.insert(node.name).second; });
+    std::ranges::copy_if(stack.nodes, std::back_inserter(header.nodes),
+                         [&](const Node& node) { return known.insert(node.name).second; });
   }
   for (const auto& finding : findings) {
     if (!has(header.findings, finding)) header.findings.push_back(finding);

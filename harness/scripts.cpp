@@ -17,22 +17,29 @@ std::string setup_lines(const Stack& stack) {
   return stack.definition.setup.empty() ? "" : join(stack.definition.setup, "\n") + "\n";
 }
 
-constexpr const char* own_gpus_line = R"sh(IFS=, read -ra gpus <<<"${CUDA_VISIBLE_DEVICES:-$(nvidia-smi --query-gpu=index --format=csv,noheader | paste -sd,)}")sh";
-constexpr const char* uuids_line = R"sh(uuids() { nvidia-smi --query-gpu=uuid --format=csv,noheader -i "$1" | paste -sd,; })sh";
+constexpr const char* own_gpus_line =
+    R"sh(IFS=, read -ra gpus <<<"${CUDA_VISIBLE_DEVICES:-$(nvidia-smi --query-gpu=index --format=csv,noheader | paste -sd,)}")sh";
+constexpr const char* uuids_line =
+    R"sh(uuids() { nvidia-smi --query-gpu=uuid --format=csv,noheader -i "$1" | paste -sd,; })sh";
 
 /// The body of a shell function that gives each local rank of `job` the GPUs that it had, and starts the program.
 std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, int job) {
   const bool private_mps = has_private_mps(launch);
-  const bool masks = launch.uses_gpus() && (launch.mask != "inherit" || private_mps || (launch.gpus_per_task != 0 && launch.launcher != "srun"));
+  const bool masks = launch.uses_gpus() && (launch.mask != "inherit" || private_mps ||
+                                            (launch.gpus_per_task != 0 && launch.launcher != "srun"));
   if (!masks && launch.nccl_transport != "network") return "";
-  std::string text = "  rank=${OMPI_COMM_WORLD_LOCAL_RANK:-${MPI_LOCALRANKID:-${PALS_LOCAL_RANKID:-${FLUX_TASK_LOCAL_ID:-${SLURM_LOCALID:-0}}}}}\n";
+  std::string text =
+      "  "
+      "rank=${OMPI_COMM_WORLD_LOCAL_RANK:-${MPI_LOCALRANKID:-${PALS_LOCAL_RANKID:-${FLUX_TASK_LOCAL_ID:-${SLURM_"
+      "LOCALID:-0}}}}}\n";
   if (masks) {
     std::map<int, std::string> by_local_rank;
     for (const auto& rank : ranks) {
       if (rank.job != job) continue;
       Strings entries;
       for (const auto& gpu : rank.gpus) {
-        const auto entry = fmt::format("${{gpus[{}]}}", std::ranges::find(rank.granted, gpu.uuid) - rank.granted.begin());
+        const auto entry =
+            fmt::format("${{gpus[{}]}}", std::ranges::find(rank.granted, gpu.uuid) - rank.granted.begin());
         entries.push_back(private_mps ? "$(uuids " + entry + ")" : entry);
       }
       by_local_rank.emplace(rank.local_rank, '"' + join(entries, ",") + '"');
@@ -42,8 +49,11 @@ std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, 
     text += fmt::format("  {}\n{}  masks=({})\n  export CUDA_VISIBLE_DEVICES=${{masks[rank]}}\n", own_gpus_line,
                         private_mps ? fmt::format("  {}\n", uuids_line) : "", join(table, " "));
   }
-  if (private_mps) text += fmt::format("  export CUDA_MPS_PIPE_DIRECTORY=$mps-$HOSTNAME{}\n", launch.mps == "per-gpu" ? "/${CUDA_VISIBLE_DEVICES:0:17}" : "");
-  if (launch.nccl_transport == "network") text += "  export NCCL_HOSTID=$HOSTNAME-$rank  # lets ranks share a GPU, through NCCL's network path\n";
+  if (private_mps)
+    text += fmt::format("  export CUDA_MPS_PIPE_DIRECTORY=$mps-$(hostname){}\n",
+                        launch.mps == "per-gpu" ? "/${CUDA_VISIBLE_DEVICES:0:17}" : "");
+  if (launch.nccl_transport == "network")
+    text += "  export NCCL_HOSTID=$(hostname)-$rank  # lets ranks share a GPU, through NCCL's network path\n";
   return text + "  exec \"$@\"\n";
 }
 
@@ -51,33 +61,39 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
   const auto& mps = step.launch.mps;
   if (!has_private_mps(step.launch)) return "";
   const auto each_daemon =
-      mps == "on" ? std::string("  daemon \"$mps-$HOSTNAME\"\n")
-                  : fmt::format("  {}\n  {}\n  for gpu in \"${{gpus[@]}}\"; do\n    uuid=$(uuids \"$gpu\")\n"
-                                "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$mps-$HOSTNAME/${{uuid:0:17}}\"\n  done\n",
-                                own_gpus_line, uuids_line);
+      mps == "on" ? std::string("  daemon \"$mps-$(hostname)\"\n")
+                  : fmt::format(
+                        "  {}\n  {}\n  for gpu in \"${{gpus[@]}}\"; do\n    uuid=$(uuids \"$gpu\")\n"
+                        "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$mps-$(hostname)/${{uuid:0:17}}\"\n  done\n",
+                        own_gpus_line, uuids_line);
   // One node's daemon needs no launcher, if the script runs on that node.
-  const auto starter = step.launch.nodes == 1 ? Strings() : helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, true).command.line;
+  const auto starter = step.launch.nodes == 1
+                           ? Strings()
+                           : helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, true).command.line;
   return fmt::format(
       "\n# Private MPS daemons, which stop when this script ends.\n"
       "export mps=/tmp/mps-$UID-$$\n"
       "keep_mps() {{\n"
-      "  daemon() {{ CUDA_MPS_PIPE_DIRECTORY=$1 CUDA_MPS_LOG_DIRECTORY=$1 sh -c 'mkdir -p \"$0\"; nvidia-cuda-mps-control -d' \"$1\"; pipes+=(\"$1\"); }}\n"
-      "  mkdir -m 700 \"$mps-$HOSTNAME\" || exit\n"
+      "  daemon() {{ CUDA_MPS_PIPE_DIRECTORY=$1 CUDA_MPS_LOG_DIRECTORY=$1 sh -c 'mkdir -p \"$0\"; "
+      "nvidia-cuda-mps-control -d' \"$1\" || echo failed; pipes+=(\"$1\"); }}\n"
+      "  mkdir -m 700 \"$mps-$(hostname)\" || {{ echo failed; exit 1; }}\n"
       "{}"
       "  echo ready; cat\n"
       "  for pipe in \"${{pipes[@]}}\"; do echo quit | CUDA_MPS_PIPE_DIRECTORY=$pipe nvidia-cuda-mps-control; done\n"
-      "  rm -r \"$mps-$HOSTNAME\"\n"
+      "  rm -r \"$mps-$(hostname)\"\n"
       "}}\n"
       "coproc keeper {{ {}bash -c \"$(declare -f keep_mps); keep_mps\"; }}\n"
-      "for _ in $(seq {}); do read -r <&\"${{keeper[0]}}\" || exit; done\n"
-      "trap 'exec {{keeper[1]}}>&-; wait' EXIT\n",
+      "trap 'exec {{keeper[1]}}>&-; wait' EXIT\n"
+      "for _ in $(seq {}); do read -r word <&\"${{keeper[0]}}\" && [[ $word == ready ]] || exit; done\n",
       each_daemon, starter.empty() ? "" : shell_join(starter) + " ", step.launch.nodes);
 }
 
 }  // namespace
 
 std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s) {
-  auto text = "#!/usr/bin/env bash\n# Repeats one launch. It needs the same nodes, and prints the worker's own report.\n" + setup_lines(*step.stack);
+  auto text =
+      "#!/usr/bin/env bash\n# Repeats one launch. It needs the same nodes, and prints the worker's own report.\n" +
+      setup_lines(*step.stack);
   auto cleared = step.stack->cleared;
   std::erase(cleared, mask_variable);  // with no record of the nodes, it is what keeps ranks on the job's GPUs
   if (!cleared.empty()) text += "unset " + shell_join(cleared) + "\n";
@@ -85,11 +101,15 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
   const auto mps_folder = new_mps_folder();
   const auto keeper = keeper_command(site, step, "", mps_folder);
   if (!keeper.empty()) {
-    text += fmt::format("coproc mps {{ {}; }}\ntrap 'exec {{mps[1]}}>&-; wait' EXIT\ngrep -m {} {} <&\"${{mps[0]}}\" || exit\n",
-                        shell_join(keeper), step.nodes.size(), shell_quote(mps_ready_line));
+    text += fmt::format(
+        "coproc mps {{ {}; }}\ntrap 'exec {{mps[1]}}>&-; wait' EXIT\ngrep -m {} {} <&\"${{mps[0]}}\" || exit\n",
+        shell_join(keeper), step.nodes.size(), shell_quote(mps_ready_line));
   }
   text += export_lines(step.command.environment) + (step.launch.as_typed ? "" : export_lines(step.launch.variables));
-  return text + shell_join(step.argv(site.shim(), step.rank_options("", keeper.empty() ? "" : mps_folder, timeout_s), program)) + "\n";
+  return text +
+         shell_join(
+             step.argv(site.shim(), step.rank_options("", keeper.empty() ? "" : mps_folder, timeout_s), program)) +
+         "\n";
 }
 
 std::string job_script(const Allocation& allocation, const std::vector<Step>& steps, const std::vector<Rank>& ranks) {
@@ -99,8 +119,10 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
     int tasks = 0;
     for (const auto& step : steps) tasks += step.launch.tasks_per_node;
     const Node& node = first.stack->nodes[first.nodes.front()];
-    text += fmt::format("#SBATCH --nodes={} --ntasks-per-node={} --cpus-per-task={}\n", first.launch.nodes, tasks, std::max(node.cpus / tasks, 1));
-    if (allocation.manages_gpus && first.launch.uses_gpus()) text += fmt::format("#SBATCH --gres=gpu:{}\n", node.gpu_count);
+    text += fmt::format("#SBATCH --nodes={} --ntasks-per-node={} --cpus-per-task={}\n", first.launch.nodes, tasks,
+                        std::max(node.cpus / tasks, 1));
+    if (allocation.manages_gpus && first.launch.uses_gpus())
+      text += fmt::format("#SBATCH --gres=gpu:{}\n", node.gpu_count);
   }
   text += setup_lines(*first.stack) + mps_lines(allocation, first);
 
@@ -110,11 +132,13 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
     text += export_lines(step.launch.variables);
     // Over ssh, Open MPI passes on only the variables that it is told to.
     if (has_private_mps(step.launch) && has(step.command.line, "-x")) line += " -x mps";
-    if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0); !body.empty()) {
+    if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0);
+        !body.empty()) {
       text += "place() {\n" + body + "}\n";
       line += R"sh( bash -c "$(declare -f place); place \"\$@\"" -)sh";
     }
-    text += fmt::format("{} {}\"${{@:-./your_program}}\"{}\n", line, step.wrapper.empty() ? "" : shell_join(step.wrapper) + " ",
+    text += fmt::format("{} {}\"${{@:-./your_program}}\"{}\n", line,
+                        step.wrapper.empty() ? "" : shell_join(step.wrapper) + " ",
                         steps.size() > 1 ? " & jobs+=($!)" : "");
   }
   return steps.size() > 1 ? text + "wait \"${jobs[@]}\"\n" : text;

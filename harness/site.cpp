@@ -19,13 +19,14 @@ Environment after_setup(const Strings& lines, const Environment& environment, co
     throw InputError("the set-up lines of {} ended with status {}: {}", what, answer.status, answer.error);
   }
   Environment changed;
-  for (const char* entry = answer.out.c_str(); *entry != '\0'; entry += std::strlen(entry) + 1) add_assignment(changed, entry);
+  for (const char* entry = answer.out.c_str(); *entry != '\0'; entry += std::strlen(entry) + 1)
+    add_assignment(changed, entry);
   return changed;
 }
 
 StackRecord Stack::record() const {
-  StackRecord record{name, worker.string(), split(lookup(environment, "LOADEDMODULES").value_or(""), ':'), info.software,
-                     software_variables(environment)};
+  StackRecord record{name, worker.string(), split(lookup(environment, "LOADEDMODULES").value_or(""), ':'),
+                     info.software, software_variables(environment)};
   // A login node has no driver.
   for (const auto& [library, version] : nodes.front().worker.software) record.software[library] = version;
   for (const auto& [launcher_name, launcher] : launchers) {
@@ -38,12 +39,15 @@ Site::Site(const SiteOptions& options, Environment environment)
     : environment_(std::move(environment)),
       allocation_(find_allocation(environment_, options.host_file)),
       shim_(sibling_program("launchmatrix-shim")),
-      worker_(options.worker.empty() ? sibling_program("launchmatrix-worker")
- : has(options.worker.string(), '/') ? fs::absolute(options.worker) : options.worker) {}
+      worker_(options.worker.empty()              ? sibling_program("launchmatrix-worker")
+              : has(options.worker.string(), '/') ? fs::absolute(options.worker)
+                                                  : options.worker) {}
 
 Stack& Site::prepare_stack(const std::string& name, const StackDefinition& definition, bool gpus) {
   if (const auto found = stacks_.find(name); found != stacks_.end()) return found->second;
-  Stack stack{.name = name, .definition = definition, .environment = after_setup(definition.setup, environment_, "the stack " + name)};
+  Stack stack{.name = name,
+              .definition = definition,
+              .environment = after_setup(definition.setup, environment_, "the stack " + name)};
   stack.cleared = shape_variables(stack.environment, allocation_);
   for (const auto& variable : stack.cleared) stack.environment.erase(variable);
 

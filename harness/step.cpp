@@ -56,10 +56,12 @@ Strings Step::argv(const fs::path& shim, const RankOptions& options, const Strin
 
 int even_gpu_count(const Stack& stack, const NodeIndices& nodes) {
   const int first = stack.nodes[nodes.front()].gpu_count;
-  return std::ranges::all_of(nodes, [&](std::size_t index) { return stack.nodes[index].gpu_count == first; }) ? first : 0;
+  return std::ranges::all_of(nodes, [&](std::size_t index) { return stack.nodes[index].gpu_count == first; }) ? first
+                                                                                                              : 0;
 }
 
-Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes, bool gpus) {
+Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
+                 bool gpus) {
   const int count = static_cast<int>(nodes.size());
   Step step{.launch = {.launcher = allocation.is_slurm() ? "srun" : launcher,
                        .nodes = count,
@@ -79,7 +81,8 @@ Step helper_step(const Allocation& allocation, const Stack& stack, const std::st
   if (!starter.unusable.empty()) throw InputError("cannot reach the nodes: {}.", starter.unusable);
   starter.auto_pmi = "none";
   starter.words.cpu_bind.emplace("none", Strings{});
-  step.launch.cpus_per_task = allocation.is_slurm() || starter.flavour != Launcher::Flavour::templated ? 0 : stack.nodes.front().cores;
+  step.launch.cpus_per_task =
+      allocation.is_slurm() || starter.flavour != Launcher::Flavour::templated ? 0 : stack.nodes.front().cores;
   step.command = std::get<Command>(launcher_command(step.launch, starter, allocation));
   return step;
 }

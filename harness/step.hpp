@@ -28,7 +28,8 @@ struct Step {
 
 /// A step with one task on each of `nodes` that has all of the node's share, for the survey and the MPS keepers.
 /// Throws InputError if no launcher can start one.
-Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes, bool gpus);
+Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
+                 bool gpus);
 
 /// The GPUs that each of `nodes` has, or zero if they differ.
 int even_gpu_count(const Stack& stack, const NodeIndices& nodes);

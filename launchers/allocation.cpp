@@ -20,7 +20,8 @@ std::vector<int> expand_slurm_counts(std::string_view text) {
   std::vector<int> counts;
   for (const auto& item : split(text, ',')) {
     const auto times = item.find("(x");
-    counts.insert(counts.end(), times == std::string::npos ? 1 : std::atoi(item.c_str() + times + 2), std::atoi(item.c_str()));
+    counts.insert(counts.end(), times == std::string::npos ? 1 : std::atoi(item.c_str() + times + 2),
+                  std::atoi(item.c_str()));
   }
   return counts;
 }
@@ -28,11 +29,13 @@ std::vector<int> expand_slurm_counts(std::string_view text) {
 Allocation find_slurm_job(const Environment& environment, const std::string& id) {
   const auto ask = [&](const Strings& argv) {
     auto answer = capture(argv, environment);
-    if (answer.status != 0) throw InputError("SLURM_JOB_ID is {}, but `{}` failed: {}", id, shell_join(argv), answer.error);
+    if (answer.status != 0)
+      throw InputError("SLURM_JOB_ID is {}, but `{}` failed: {}", id, shell_join(argv), answer.error);
     return std::move(answer.out);
   };
   const auto job = ask({"scontrol", "-d", "show", "job", id});
-  return parse_slurm_job(environment, job, ask({"sinfo", "-a", "-h", "-N", "-n", slurm_field(job, "NodeList"), "-o", slurm_node_format}));
+  return parse_slurm_job(environment, job,
+                         ask({"sinfo", "-a", "-h", "-N", "-n", slurm_field(job, "NodeList"), "-o", slurm_node_format}));
 }
 
 }  // namespace
@@ -79,21 +82,25 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
   std::map<std::string, int> gpus;
   for (const auto& line : split(job, '\n')) {
     if (!line.starts_with("Nodes=")) continue;
-    for (const auto& name : expand_host_list(slurm_field(line, "Nodes"))) gpus[name] = gpus_in_gres(slurm_field(line, "GRES"));
+    for (const auto& name : expand_host_list(slurm_field(line, "Nodes")))
+      gpus[name] = gpus_in_gres(slurm_field(line, "GRES"));
   }
   std::map<std::string, int> cpus_per_core;
   for (const auto& line : split(node_table, '\n')) {
     const auto words = split_words(line);
     if (words.size() < 5) continue;
-    cpus_per_core[words[0]] = std::atoi(words[1].c_str()) / std::max(std::atoi(words[2].c_str()) * std::atoi(words[3].c_str()), 1);
+    cpus_per_core[words[0]] =
+        std::atoi(words[1].c_str()) / std::max(std::atoi(words[2].c_str()) * std::atoi(words[3].c_str()), 1);
     allocation.manages_gpus = allocation.manages_gpus || gpus_in_gres(words[4]) > 0;
   }
 
   const auto names = expand_host_list(slurm_field(job, "NodeList"));
   const auto cpus = expand_slurm_counts(lookup(environment, "SLURM_JOB_CPUS_PER_NODE").value_or(""));
   if (slurm_field(job, "JobState") != "RUNNING" || names.empty() || cpus.size() != names.size()) {
-    throw InputError("SLURM_JOB_ID is {}, but that job is not running with the nodes that its variables state. "
-                     "Start a new job, or unset the SLURM_ variables to run on this machine.", allocation.job_id);
+    throw InputError(
+        "SLURM_JOB_ID is {}, but that job is not running with the nodes that its variables state. "
+        "Start a new job, or unset the SLURM_ variables to run on this machine.",
+        allocation.job_id);
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     allocation.nodes.push_back({.name = names[i],
@@ -111,8 +118,10 @@ Allocation find_allocation(const Environment& environment, const fs::path& host_
   }
   Allocation allocation;
   allocation.job_id = lookup(environment, "PBS_JOBID").value_or(lookup(environment, "LSB_JOBID").value_or(""));
-  const fs::path file = !host_file.empty() ? host_file.string()
-                                           : lookup(environment, "PBS_NODEFILE").value_or(lookup(environment, "LSB_DJOB_HOSTFILE").value_or(""));
+  const fs::path file =
+      !host_file.empty()
+          ? host_file.string()
+          : lookup(environment, "PBS_NODEFILE").value_or(lookup(environment, "LSB_DJOB_HOSTFILE").value_or(""));
   const auto hosts = file.empty() ? Strings{host_name()} : hosts_in_file(read_text_file(file));
   if (hosts.empty()) throw InputError("the host file {} names no host.", file.string());
   if (hosts != Strings{host_name()} && hosts != Strings{"localhost"}) allocation.kind = Allocation::Kind::host_list;

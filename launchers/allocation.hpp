@@ -18,9 +18,9 @@ struct Allocation {
   std::optional<double> seconds_left;
 
   // Slurm only.
-  bool manages_gpus = false;   ///< the nodes' GPUs are GRES, so a step has only those that it asks for
-  int gpus_per_task_cap = 0;   ///< the job's own --gpus-per-task, which no step may exceed
-  bool inside_step = false;    ///< we run in a step, which holds resources that ours must share
+  bool manages_gpus = false;  ///< the nodes' GPUs are GRES, so a step has only those that it asks for
+  int gpus_per_task_cap = 0;  ///< the job's own --gpus-per-task, which no step may exceed
+  bool inside_step = false;   ///< we run in a step, which holds resources that ours must share
 
   bool is_slurm() const { return kind == Kind::slurm; }
 };

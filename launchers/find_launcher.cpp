@@ -46,8 +46,9 @@ void examine_mpirun(Launcher& mpirun, const Environment& environment, const Allo
     mpirun.words = built_in_templates().at("pals");
     note_version(mpirun, "PALS", text);
   } else {
-    mpirun.broken = fmt::format("`{} --version` names none of Open MPI, Hydra and PALS, so describe it under `launchers:`. It said: {}",
-                                mpirun.program, trim(text.substr(0, 300)));
+    mpirun.broken = fmt::format(
+        "`{} --version` names none of Open MPI, Hydra and PALS, so describe it under `launchers:`. It said: {}",
+        mpirun.program, trim(text.substr(0, 300)));
   }
 }
 
@@ -62,7 +63,8 @@ Launcher find_launcher(const std::string& name, const std::string& program,
     launcher.program = launcher.words.command.front();
   } else {
     launcher.flavour = name == "srun" ? Launcher::Flavour::srun : Launcher::Flavour::open_mpi;
-    if (name == "mpirun" && !find_program(name, environment) && find_program("mpiexec", environment)) launcher.program = "mpiexec";
+    if (name == "mpirun" && !find_program(name, environment) && find_program("mpiexec", environment))
+      launcher.program = "mpiexec";
   }
   if (!program.empty()) launcher.program = program;
 

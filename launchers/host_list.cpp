@@ -19,7 +19,8 @@ Strings expand_ranges(std::string_view ranges, std::string_view list) {
     if (first < 0 || last < first || ends.size() > 2 || numbers.size() + (last - first) > most_hosts) {
       throw InputError("\"{}\" in the host list {} is not a range of numbers.", range, list);
     }
-    for (long number = first; number <= last; ++number) numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
+    for (long number = first; number <= last; ++number)
+      numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
   }
   return numbers;
 }
@@ -35,9 +36,11 @@ Strings expand_host_list(std::string_view list) {
       stems = {""};
     } else if (list[at] == '[') {
       const auto close = list.find(']', at);
-      if (close == std::string_view::npos || close == at + 1) throw InputError("the host list {} has an open or empty bracket.", list);
+      if (close == std::string_view::npos || close == at + 1)
+        throw InputError("the host list {} has an open or empty bracket.", list);
       const auto numbers = expand_ranges(list.substr(at + 1, close - at - 1), list);
-      if (hosts.size() + stems.size() * numbers.size() > most_hosts) throw InputError("the host list {} is too long.", list);
+      if (hosts.size() + stems.size() * numbers.size() > most_hosts)
+        throw InputError("the host list {} is too long.", list);
       Strings longer;
       for (const auto& stem : stems) {
         for (const auto& number : numbers) longer.push_back(stem + number);
@@ -59,7 +62,9 @@ Strings hosts_in_file(std::string_view text) {
       if (has(word, '=') || parse_int(word)) continue;  // slots=4, or LSF's count
       for (const auto& entry : expand_host_list(word)) {
         const auto host = entry.substr(0, entry.find(':'));
-        const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || has(std::string_view("-_."), letter); };
+        const auto is_plain = [](unsigned char letter) {
+          return std::isalnum(letter) != 0 || has(std::string_view("-_."), letter);
+        };
         if (host.empty() || host.starts_with('-') || !std::ranges::all_of(host, is_plain)) {
           throw InputError("\"{}\" in the host file is not a host name.", entry);
         }

@@ -9,16 +9,19 @@
 namespace launchmatrix {
 namespace {
 
-std::variant<Positions, std::string> resolve_list(const std::string& mask, const Positions& own, const std::vector<Gpu>& granted) {
+std::variant<Positions, std::string> resolve_list(const std::string& mask, const Positions& own,
+                                                  const std::vector<Gpu>& granted) {
   Positions picked;
   for (const auto& entry : split(mask, ',')) {
     Positions matches;
     for (std::size_t i = 0; i < own.size(); ++i) {
-      if (entry == std::to_string(i) || (entry.starts_with("GPU-") && granted[own[i]].uuid.starts_with(entry))) matches.push_back(own[i]);
+      if (entry == std::to_string(i) || (entry.starts_with("GPU-") && granted[own[i]].uuid.starts_with(entry)))
+        matches.push_back(own[i]);
     }
     if (matches.size() != 1) {
       return fmt::format("the mask \"{}\" names GPU {}, {} the rank's {}", mask, entry,
-                         matches.empty() ? "which is not among" : "which fits more than one of", count_of(own.size(), "GPU"));
+                         matches.empty() ? "which is not among" : "which fits more than one of",
+                         count_of(own.size(), "GPU"));
     }
     if (has(picked, matches.front())) return fmt::format("the mask \"{}\" names GPU {} twice", mask, entry);
     picked.push_back(matches.front());
@@ -36,7 +39,8 @@ std::variant<Positions, std::string> resolve_mask(const std::string& mask, int g
   Positions own(slice == 0 ? granted.size() : slice);
   std::iota(own.begin(), own.end(), rank * slice);
   if (own.empty() || own.back() >= granted.size()) {
-    return fmt::format("local rank {} finds no {} of its own among {}", local_rank, count_of(own.size(), "GPU"), granted.size());
+    return fmt::format("local rank {} finds no {} of its own among {}", local_rank, count_of(own.size(), "GPU"),
+                       granted.size());
   }
 
   if (mask == "per-rank") return Positions{own[rank % own.size()]};
@@ -46,7 +50,8 @@ std::variant<Positions, std::string> resolve_mask(const std::string& mask, int g
 
   // With none near, any will do, and the verdict says that it is far.
   auto near = own;
-  std::erase_if(near, [&](std::size_t i) { return !intersects(parse_indices(granted[i].near_cpus), parse_indices(cpus)); });
+  std::erase_if(near,
+                [&](std::size_t i) { return !intersects(parse_indices(granted[i].near_cpus), parse_indices(cpus)); });
   if (near.empty()) near = own;
   std::ranges::rotate(near, near.begin() + static_cast<std::ptrdiff_t>(rank % near.size()));
   return near;

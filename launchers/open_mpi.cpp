@@ -10,7 +10,8 @@ CommandOrReason open_mpi_command(const Launch& launch, const Launcher& mpirun, c
   if (launch.cpu_bind == "none") {
     append(line, {"--bind-to", "none"});
   } else if (launch.cpu_bind == "cores") {
-    append(line, {"--map-by", fmt::format("ppr:{}:node:PE={}", launch.tasks_per_node, launch.cpus_per_task), "--bind-to", "core"});
+    append(line, {"--map-by", fmt::format("ppr:{}:node:PE={}", launch.tasks_per_node, launch.cpus_per_task),
+                  "--bind-to", "core"});
   } else if (launch.cpu_bind == "sockets") {
     const std::string socket = mpirun.version[0] >= 5 ? "package" : "socket";
     append(line, {"--map-by", socket, "--bind-to", socket});

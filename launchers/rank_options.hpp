@@ -21,9 +21,9 @@ struct RankOptions {
   fs::path attempt;  ///< where records go, and where the nodes are described; empty for neither
   fs::path worker;   ///< asked for the GPUs where the node's description does not settle it; empty in host memory
   std::string mask = "inherit";
-  int gpus_per_task = 0;      ///< a slice for each rank, under launchers that have no flag for it
-  bool whole_share = false;   ///< a rank without a mask gets the one that its node's share has
-  bool always_ask = false;    ///< the launcher's line is the user's, so assume nothing about the grant
+  int gpus_per_task = 0;     ///< a slice for each rank, under launchers that have no flag for it
+  bool whole_share = false;  ///< a rank without a mask gets the one that its node's share has
+  bool always_ask = false;   ///< the launcher's line is the user's, so assume nothing about the grant
   std::string mps = "any";
   fs::path mps_folder;
   bool own_nccl_host = false;

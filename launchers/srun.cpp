@@ -14,8 +14,10 @@ std::optional<Unsupported> refuse_for_srun(const Launch& launch, const Launcher&
     return Unsupported{fmt::format("this Slurm has no --mpi={}; it offers {}", launch.pmi, join(srun.pmi_types, ", "))};
   }
   if (allocation.gpus_per_task_cap != 0 && launch.gpus_per_task > allocation.gpus_per_task_cap) {
-    return Unsupported{fmt::format("the job was made with --gpus-per-task={}, which no step may exceed; allocate with "
-                                   "--gres=gpu:N or --gpus-per-node instead", allocation.gpus_per_task_cap)};
+    return Unsupported{
+        fmt::format("the job was made with --gpus-per-task={}, which no step may exceed; allocate with "
+                    "--gres=gpu:N or --gpus-per-node instead",
+                    allocation.gpus_per_task_cap)};
   }
   if (!allocation.manages_gpus && (launch.gpus_per_task != 0 || launch.gpu_bind != "default")) {
     return Unsupported{"Slurm does not manage these nodes' GPUs, so srun cannot bind them"};
@@ -47,7 +49,8 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   if (const auto& pmi = launch.pmi == "auto" ? srun.auto_pmi : launch.pmi; !pmi.empty()) line.push_back("--mpi=" + pmi);
 
   // Steps side by side can have GPUs of their own only if they ask for them per task.
-  const bool own_share = launch.sharing == Launch::Sharing::beside_jobs && (launch.gpus_per_task != 0 || !launch.uses_gpus());
+  const bool own_share =
+      launch.sharing == Launch::Sharing::beside_jobs && (launch.gpus_per_task != 0 || !launch.uses_gpus());
   if (allocation.inside_step || (launch.sharing != Launch::Sharing::alone && !own_share)) {
     (allocation.inside_step ? command.extras : line).emplace_back("--overlap");
   } else if (own_share) {
@@ -55,15 +58,18 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   }
   if (!launch.hosts.empty()) command.extras.push_back("--nodelist=" + join(launch.hosts, ","));
   // A helper on a good node must not be killed for one on a bad node: it has files to remove.
-  append(command.extras, {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", launch.sharing != Launch::Sharing::helper), fmt::format("--immediate={}", launch.patience_s)});
+  append(command.extras,
+         {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", launch.sharing != Launch::Sharing::helper),
+          fmt::format("--immediate={}", launch.patience_s)});
   return command;
 }
 
 std::string pmi_for(const std::string& mpi_library, const Strings& offered) {
   const auto library = to_lower(mpi_library);
-  const auto wanted = contains(library, "cray")       ? Strings{"cray_shasta", "pmi2"}
-                      : contains(library, "open mpi") ? Strings{"pmix", "pmi2"}
-                      : contains(library, "pich") || contains(library, "intel") ? Strings{"pmi2"} : Strings{};
+  const auto wanted = contains(library, "cray")                                 ? Strings{"cray_shasta", "pmi2"}
+                      : contains(library, "open mpi")                           ? Strings{"pmix", "pmi2"}
+                      : contains(library, "pich") || contains(library, "intel") ? Strings{"pmi2"}
+                                                                                : Strings{};
   const auto found = std::ranges::find_first_of(wanted, offered);
   return found == wanted.end() ? "" : *found;
 }

@@ -39,13 +39,16 @@ WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus
   for (const auto& line : split(answer.out, '\n')) {
     if (const auto json = nlohmann::json::parse(line, nullptr, false); json.contains("software")) return json;
   }
-  return {.gpu_error = answer.error.empty() ? fmt::format("{} --describe ended with status {}", worker.string(), answer.status)
-                                            : answer.error};
+  return {.gpu_error = answer.error.empty()
+                           ? fmt::format("{} --describe ended with status {}", worker.string(), answer.status)
+                           : answer.error};
 }
 
 void add_topology(Node& node, hwloc_topology* topology, const IndexSet& cpus) {
-  for_each_object(topology, HWLOC_OBJ_CORE, cpus, [&](const hwloc_obj&, const std::string& own) { node.core_cpus.push_back(own); });
-  for_each_object(topology, HWLOC_OBJ_PACKAGE, cpus, [&](const hwloc_obj&, const std::string& own) { node.socket_cpus.push_back(own); });
+  for_each_object(topology, HWLOC_OBJ_CORE, cpus,
+                  [&](const hwloc_obj&, const std::string& own) { node.core_cpus.push_back(own); });
+  for_each_object(topology, HWLOC_OBJ_PACKAGE, cpus,
+                  [&](const hwloc_obj&, const std::string& own) { node.socket_cpus.push_back(own); });
   for_each_object(topology, HWLOC_OBJ_NUMANODE, cpus, [&](const hwloc_obj& numa, const std::string& own) {
     node.numa_cpus.resize(std::max<std::size_t>(node.numa_cpus.size(), numa.os_index + 1));
     node.numa_cpus[numa.os_index] = own;
@@ -72,7 +75,10 @@ Node survey_this_node(const fs::path& worker, const Environment& environment, bo
 
   utsname system{};
   ::uname(&system);
-  Node node{.host = host_name(), .given_devices = lookup(environment, mask_variable), .kernel = system.release, .worker = answer.get()};
+  Node node{.host = host_name(),
+            .given_devices = lookup(environment, mask_variable),
+            .kernel = system.release,
+            .worker = answer.get()};
   node.gpu_count = static_cast<int>(node.worker.gpus.size());
   add_topology(node, topology, own_cpus());
   return node;
@@ -80,7 +86,9 @@ Node survey_this_node(const fs::path& worker, const Environment& environment, bo
 
 fs::path node_file(const fs::path& folder, const std::string& host) { return folder / (host + ".node"); }
 
-void write_node_file(const fs::path& folder, const Node& node) { replace_file(node_file(folder, node.host), to_text(node)); }
+void write_node_file(const fs::path& folder, const Node& node) {
+  replace_file(node_file(folder, node.host), to_text(node));
+}
 
 Node read_node_file(const fs::path& file) { return nlohmann::json::parse(read_file(file)); }
 

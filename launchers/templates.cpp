@@ -27,7 +27,8 @@ std::string fill_word(const std::string& word, const Placeholders& values) {
       continue;
     }
     const auto name = word.substr(at + 1, close - at - 1);
-    if (!values.contains(name)) throw InputError("unknown placeholder {{{}}}. {}", name, suggest(name, keys_of(values)));
+    if (!values.contains(name))
+      throw InputError("unknown placeholder {{{}}}. {}", name, suggest(name, keys_of(values)));
     filled += values.at(name);
     at = close + 1;
   }

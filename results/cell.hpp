@@ -39,10 +39,10 @@ struct CellRecord {
   std::string id;
   int round = 1;
   Axes axes;
-  Strings command;       ///< exactly what was run
-  Strings launch_line;   ///< the launcher's part of it
-  std::string script;    ///< the same launch as a job script that needs no launchmatrix
-  Strings logs;          ///< relative to the run folder
+  Strings command;      ///< exactly what was run
+  Strings launch_line;  ///< the launcher's part of it
+  std::string script;   ///< the same launch as a job script that needs no launchmatrix
+  Strings logs;         ///< relative to the run folder
   double wall_s = 0;
   std::vector<Rank> ranks;
   std::vector<SuiteResult> results;

@@ -19,12 +19,14 @@ std::string cores_per_rank(const CellRecord& cell) {
 Strings placement_differences(const std::array<CellRecord, 2>& cells, const std::string& axis) {
   const auto& [first, second] = cells;
   if (first.ranks.size() != second.ranks.size() || first.ranks.empty()) return {"the ranks that started"};
-  const auto differ = [&](auto member) { return !std::ranges::equal(cells[0].ranks, cells[1].ranks, {}, member, member); };
+  const auto differ = [&](auto member) {
+    return !std::ranges::equal(cells[0].ranks, cells[1].ranks, {}, member, member);
+  };
   Strings differences;
   if (differ(&Rank::host)) differences.emplace_back("the nodes");
   if (differ(&Rank::cores)) {
-    differences.push_back(fmt::format("{} per rank under {} against {} under {}", cores_per_rank(first), first.axes.at(axis),
-                                      cores_per_rank(second), second.axes.at(axis)));
+    differences.push_back(fmt::format("{} per rank under {} against {} under {}", cores_per_rank(first),
+                                      first.axes.at(axis), cores_per_rank(second), second.axes.at(axis)));
   } else if (differ(&Rank::cpus)) {
     differences.emplace_back("which CPUs the ranks have");
   }
@@ -63,7 +65,8 @@ std::vector<SeriesGap> speeds_of(const CellPair& pair, const Rounds& first, cons
 }
 
 bool warns_of(const CellRecord& cell, std::string_view cause) {
-  return std::ranges::any_of(cell.results, [&](const SuiteResult& result) { return has_cause(result.findings, cause); });
+  return std::ranges::any_of(cell.results,
+                             [&](const SuiteResult& result) { return has_cause(result.findings, cause); });
 }
 
 std::string conclude(const CellPair& pair, const std::string& axis) {
@@ -80,7 +83,8 @@ std::string conclude(const CellPair& pair, const std::string& axis) {
   if (largest.gap.evidence != SpeedGap::Evidence::beyond_noise) {
     return text + ", but telling that from noise takes three launches of each on the same nodes: run with --repeat 3.";
   }
-  if (pair.placement_differences.empty()) return text + fmt::format(". The placement is the same, so this is due to the {} itself.", axis);
+  if (pair.placement_differences.empty())
+    return text + fmt::format(". The placement is the same, so this is due to the {} itself.", axis);
   text += fmt::format(". That goes with the placement, so it is not put down to the {} itself: ", axis);
   if (std::ranges::all_of(slower.ranks, [](const Rank& rank) { return rank.cores == 1; }) &&
       std::ranges::all_of(faster.ranks, [](const Rank& rank) { return rank.cores > 1; })) {
@@ -109,7 +113,8 @@ ShapeSummary summarise_shape(const ShapeCells& shape, const Strings& values, con
 }  // namespace
 
 std::string_view to_string(SpeedGap::Evidence evidence) {
-  return std::array{"too few launches", "other nodes", "within noise", "beyond noise"}.at(static_cast<std::size_t>(evidence));
+  return std::array{"too few launches", "other nodes", "within noise", "beyond noise"}.at(
+      static_cast<std::size_t>(evidence));
 }
 
 Comparison compare_by(const Run& run, const std::string& axis) {
@@ -124,7 +129,8 @@ Comparison compare_by(const Run& run, const std::string& axis) {
     others.erase(axis);
     const auto [first, is_first] = firsts.emplace(others, rounds);
     if (is_first) continue;
-    auto& pair = comparison.pairs.emplace_back(CellPair{{merge_rounds(first->second), merge_rounds(rounds)}, {first->second.size(), rounds.size()}});
+    auto& pair = comparison.pairs.emplace_back(
+        CellPair{{merge_rounds(first->second), merge_rounds(rounds)}, {first->second.size(), rounds.size()}});
     pair.placement_differences = placement_differences(pair.cells, axis);
     pair.speeds = speeds_of(pair, first->second, rounds);
     pair.conclusion = conclude(pair, axis);

@@ -9,8 +9,8 @@ namespace launchmatrix {
 struct SeriesGap {
   std::string suite;
   std::string name;
-  SpeedGap gap;                 ///< over all sizes
-  std::size_t widest_bytes = 0;  ///< the size at which the cells differ most; zero for a metric
+  SpeedGap gap;                    ///< over all sizes
+  std::size_t widest_bytes = 0;    ///< the size at which the cells differ most; zero for a metric
   std::array<double, 2> widest{};  ///< the two times there in µs, or the two values
 };
 
@@ -24,7 +24,7 @@ struct CellPair {
 };
 
 struct BestCell {
-  std::string value;  ///< of the axis
+  std::string value;             ///< of the axis
   std::vector<CellRecord> tied;  ///< the fastest that passed everything; empty if none did
 };
 

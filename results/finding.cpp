@@ -21,7 +21,7 @@ std::string_view to_string(Severity severity) {
 Finding make_finding(std::string_view cause, std::string evidence, Confidence confidence, Severity severity) {
   const Cause* known = find_cause(cause);
   if (known == nullptr) throw std::logic_error(fmt::format("{} is not in the cause table", cause));
-  return {std::string(cause), confidence, severity, std::move(evidence), std::string(known->explanation),
+  return {std::string(cause),     confidence, severity, std::move(evidence), std::string(known->explanation),
           std::string(known->fix)};
 }
 

@@ -12,7 +12,8 @@ Points first_series(const SuiteResult& result, Strings benchmarks) {
   if (!result.points.empty()) benchmarks.push_back(result.points.front().benchmark);
   Points points;
   for (auto name = benchmarks.begin(); name != benchmarks.end() && points.empty(); ++name) {
-    std::ranges::copy_if(result.points, std::back_inserter(points), [&](const Point& point) { return point.benchmark == *name && point.skipped.empty(); });
+    std::ranges::copy_if(result.points, std::back_inserter(points),
+                         [&](const Point& point) { return point.benchmark == *name && point.skipped.empty(); });
   }
   return points;
 }

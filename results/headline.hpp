@@ -12,6 +12,7 @@ std::string headline_of(const SuiteResult& result);
 
 /// Says what the figures in headlines are.
 inline constexpr const char* headline_legend =
-    "Figures: time at the smallest size, and the best bandwidth (copy: host to device; ipc: memory traffic; nccl: busbw).";
+    "Figures: time at the smallest size, and the best bandwidth (copy: host to device; ipc: memory traffic; nccl: "
+    "busbw).";
 
 }  // namespace launchmatrix

@@ -53,13 +53,13 @@ void get_axes(const json& object, Axes& axes) {
 #define PUT_FIELD(name) put_field(object, #name, from.name);
 #define GET_FIELD(name) get_field(object, #name, to.name);
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DEFINE_JSON_AFTER(put_first, get_first, Type, ...)        \
-  void to_json(json& object, const Type& from) {                  \
-    put_first;                                                    \
+#define DEFINE_JSON_AFTER(put_first, get_first, Type, ...)            \
+  void to_json(json& object, const Type& from) {                      \
+    put_first;                                                        \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PUT_FIELD, __VA_ARGS__)) \
-  }                                                               \
-  void from_json(const json& object, Type& to) {                  \
-    get_first;                                                    \
+  }                                                                   \
+  void from_json(const json& object, Type& to) {                      \
+    get_first;                                                        \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GET_FIELD, __VA_ARGS__)) \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -71,27 +71,29 @@ DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated)
 DEFINE_JSON(Node, name, cpus, cores, gpu_count, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel, worker)
 DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
             bus_gb_per_s, samples, iterations, skipped)
-DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices, granted,
-            denied_devices, gpus, gpu, mps, pid_namespace, simulated)
+DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices,
+            granted, denied_devices, gpus, gpu, mps, pid_namespace, simulated)
 DEFINE_JSON(Fault, suite, text, cause)
 DEFINE_JSON(SuiteProgress, checks, points, labels, finished)
-DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)), RankRecord,
-                  masked, variables, suite, phase, steps, suites, faults, placed, worker_done, closed, exit_code, signal, overdue,
-                  stopped)
+DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)),
+                  RankRecord, masked, variables, suite, phase, steps, suites, faults, placed, worker_done, closed,
+                  exit_code, signal, overdue, stopped)
 DEFINE_JSON(Metric, name, value, better)
 DEFINE_JSON(SuiteResult, suite, status, expected, reason, labels, findings, points, metrics)
 DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, command, launch_line,
                   script, logs, wall_s, ranks, results)
 DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
-DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, selection, host_only, no_skips, rounds, suites, planned, nodes,
-            stacks, findings, wall_s, stopped)
+DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, selection, host_only, no_skips, rounds,
+            suites, planned, nodes, stacks, findings, wall_s, stopped)
 
 json axis_json(std::string_view axis, const std::string& value) {
   const auto count = axis == "nodes" || contains(axis, "_per_") ? parse_int(value) : std::nullopt;
   return count ? json(*count) : json(value);
 }
 
-std::string to_text(const json& value, int indent) { return value.dump(indent, ' ', false, json::error_handler_t::replace); }
+std::string to_text(const json& value, int indent) {
+  return value.dump(indent, ' ', false, json::error_handler_t::replace);
+}
 
 std::string findings_json(const Findings& findings) { return to_text({{"findings", findings}}, 2) + '\n'; }
 

@@ -7,7 +7,7 @@
 namespace launchmatrix {
 
 // Field names in JSON are the members' names. A missing field keeps its default.
-#define LAUNCHMATRIX_DECLARE_JSON(Type)                \
+#define LAUNCHMATRIX_DECLARE_JSON(Type)                 \
   void to_json(nlohmann::json& json, const Type& from); \
   void from_json(const nlohmann::json& json, Type& to);  // NOLINT(bugprone-macro-parentheses)
 

@@ -33,12 +33,14 @@ struct Launch {
   Sharing sharing = Sharing::alone;
   bool oversubscribed = false;  ///< more tasks than cores
 
-  int patience_s = 10;          ///< how long to wait for resources that another step holds
-  bool as_typed = false;        ///< a user's own line, which `check` runs unchanged
+  int patience_s = 10;    ///< how long to wait for resources that another step holds
+  bool as_typed = false;  ///< a user's own line, which `check` runs unchanged
 
   bool uses_gpus() const { return memory == "device"; }
 };
 
-inline bool has_private_mps(const Launch& launch) { return launch.uses_gpus() && (launch.mps == "on" || launch.mps == "per-gpu"); }
+inline bool has_private_mps(const Launch& launch) {
+  return launch.uses_gpus() && (launch.mps == "on" || launch.mps == "per-gpu");
+}
 
 }  // namespace launchmatrix

@@ -25,7 +25,7 @@ struct Gpu {
 struct WorkerInfo {
   std::map<std::string, std::string> software;  ///< versions, by "mpi", "cuda", "driver" and "nccl"
   std::vector<Gpu> gpus;
-  std::string gpu_error;  ///< why `gpus` is empty
+  std::string gpu_error;        ///< why `gpus` is empty
   std::string gpu_error_cause;  ///< empty where the text has to be diagnosed
   bool simulated = false;
 };
@@ -39,9 +39,9 @@ struct Node {
   int gpu_count = 0;
 
   // What a survey found there.
-  std::string host;    ///< its own host name; empty if it was not surveyed
-  Strings core_cpus;   ///< the CPU list of each core
-  Strings numa_cpus;   ///< the CPU list of each NUMA node, by its number
+  std::string host;   ///< its own host name; empty if it was not surveyed
+  Strings core_cpus;  ///< the CPU list of each core
+  Strings numa_cpus;  ///< the CPU list of each NUMA node, by its number
   Strings socket_cpus;
   std::optional<std::string> given_devices;  ///< CUDA_VISIBLE_DEVICES as the whole share has it
   std::string kernel;

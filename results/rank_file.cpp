@@ -12,7 +12,8 @@ namespace {
 
 void merge_record_part(nlohmann::json& whole, nlohmann::json&& part) {
   if (whole.is_object() && part.is_object()) {
-    for (auto entry = part.begin(); entry != part.end(); ++entry) merge_record_part(whole[entry.key()], std::move(*entry));
+    for (auto entry = part.begin(); entry != part.end(); ++entry)
+      merge_record_part(whole[entry.key()], std::move(*entry));
   } else if (whole.is_array() && part.is_array()) {
     for (auto& item : part) whole.push_back(std::move(item));
   } else {
@@ -54,9 +55,8 @@ RankRecords read_rank_records(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() == record_extension) records.push_back(parse_rank_record(read_file(entry.path())));
   }
-  std::ranges::sort(records, {}, [](const RankRecord& record) {
-    return std::tie(record.rank, record.host, record.local_rank);
-  });
+  std::ranges::sort(records, {},
+                    [](const RankRecord& record) { return std::tie(record.rank, record.host, record.local_rank); });
   return records;
 }
 

@@ -35,7 +35,10 @@ std::string format_ranks(const std::vector<Rank>& ranks, std::string_view indent
     rank_rows.push_back({rank.rank < 0 ? "-" : std::to_string(rank.rank),
                          rank.world_size == 0 ? "-" : std::to_string(rank.world_size), rank.host, rank.cpus,
                          or_dash(rank.numa_nodes), short_mask(rank.visible_devices), or_dash(join(seen, ",")),
-                         or_dash(short_uuid(rank.gpu)), !rank.mps ? "-" : *rank.mps ? "on" : "off"});
+                         or_dash(short_uuid(rank.gpu)),
+                         !rank.mps   ? "-"
+                         : *rank.mps ? "on"
+                                     : "off"});
   }
   return format_table(rank_rows, indent) + (listed.empty() ? "" : format_table(gpu_rows, indent));
 }

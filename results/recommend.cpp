@@ -12,20 +12,24 @@ constexpr double launch_to_launch_spread = 0.10;
 
 std::string shape_name(const CellRecord& cell) {
   const auto& axes = cell.axes;
-  return fmt::format("{}, {} per node{}{}", count_of(hosts_of(cell).size(), "node"), count_of(parse_int(axes.at("tasks_per_node")).value_or(1), "task"),
-                     axes.at("memory") == "host" ? ", host memory" : "", axes.at("jobs") == "none" ? "" : ", jobs " + axes.at("jobs"));
+  return fmt::format("{}, {} per node{}{}", count_of(hosts_of(cell).size(), "node"),
+                     count_of(parse_int(axes.at("tasks_per_node")).value_or(1), "task"),
+                     axes.at("memory") == "host" ? ", host memory" : "",
+                     axes.at("jobs") == "none" ? "" : ", jobs " + axes.at("jobs"));
 }
 
 }  // namespace
 
-const CellRecord* nearest_passing(const CellRecord& failed, const std::string& suite, const std::vector<CellRecord>& cells) {
+const CellRecord* nearest_passing(const CellRecord& failed, const std::string& suite,
+                                  const std::vector<CellRecord>& cells) {
   const CellRecord* nearest = nullptr;
   std::tuple<bool, bool, std::size_t, bool> least;
   for (const auto& cell : cells) {
     const auto* result = find_result(cell, suite);
     if (result == nullptr || result->status != Status::pass) continue;
     const auto changed = differing_axes(failed.axes, cell.axes);
-    const std::tuple distance(has(result->labels, "no peer"), has(changed, "nodes") || has(changed, "tasks_per_node"), changed.size(), !passed_everything(cell));
+    const std::tuple distance(has(result->labels, "no peer"), has(changed, "nodes") || has(changed, "tasks_per_node"),
+                              changed.size(), !passed_everything(cell));
     if (has(changed, "memory") || (nearest != nullptr && distance >= least)) continue;
     nearest = &cell;
     least = distance;
@@ -42,7 +46,8 @@ std::string describe_change(const CellRecord& from, const CellRecord& to) {
 std::vector<Rounds> fastest_with_ties(std::vector<Rounds> candidates) {
   if (candidates.empty()) return {};
   for (auto& candidate : candidates) {
-    if (speed_gap(candidate, candidates.front()).value_or(SpeedGap()).ratio < 1) std::swap(candidate, candidates.front());
+    if (speed_gap(candidate, candidates.front()).value_or(SpeedGap()).ratio < 1)
+      std::swap(candidate, candidates.front());
   }
   const Rounds best = candidates.front();
   std::erase_if(candidates, [&](const Rounds& candidate) {

@@ -28,7 +28,7 @@ struct RunHeader {
   std::string job_id;
   std::string matrix_file;  ///< where it was; empty for the built-in matrix
   std::string worker;       ///< --worker
-  Strings selection;  ///< the --only filters
+  Strings selection;        ///< the --only filters
   bool host_only = false;
   bool no_skips = false;
   int rounds = 1;

@@ -19,7 +19,8 @@ void make_runs_folder(const fs::path& runs) {
   std::error_code error;
   fs::create_directories(runs, error);
   if (!error && ::access(runs.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
-  if (error) throw InputError("cannot keep runs in {}: {}. Choose another folder with --runs.", runs.string(), error.message());
+  if (error)
+    throw InputError("cannot keep runs in {}: {}. Choose another folder with --runs.", runs.string(), error.message());
 }
 
 RunFolder RunFolder::create(const fs::path& runs) {

@@ -12,23 +12,27 @@ void add_log_ratios(const SuiteResult& first, const SuiteResult& second, const s
   for (const auto& point : first.points) {
     // ipc's copy is a yardstick, not something that the launch does.
     if (!point.skipped.empty() || (name.empty() ? point.benchmark == "copy" : point.benchmark != name)) continue;
-    if (const auto* twin = find_point(second, point.benchmark, point.bytes)) logs.push_back(std::log(point.time_us / twin->time_us));
+    if (const auto* twin = find_point(second, point.benchmark, point.bytes))
+      logs.push_back(std::log(point.time_us / twin->time_us));
   }
   for (const auto& metric : first.metrics) {
     const auto twin = std::ranges::find(second.metrics, metric.name, &Metric::name);
-    if ((!name.empty() && metric.name != name) || twin == second.metrics.end() || metric.value <= 0 || twin->value <= 0) continue;
+    if ((!name.empty() && metric.name != name) || twin == second.metrics.end() || metric.value <= 0 || twin->value <= 0)
+      continue;
     logs.push_back(std::log(metric.value / twin->value) * (metric.better == "higher" ? -1 : 1));
   }
 }
 
 /// Each round's time against `yardstick`.
-Samples relative_times(const Rounds& rounds, const CellRecord& yardstick, const std::string& suite, const std::string& name) {
+Samples relative_times(const Rounds& rounds, const CellRecord& yardstick, const std::string& suite,
+                       const std::string& name) {
   Samples times;
   for (const auto* round : rounds) {
     Samples logs;
     for (const auto& result : round->results) {
       const auto* twin = find_result(yardstick, result.suite);
-      if ((suite.empty() || result.suite == suite) && twin != nullptr && result.status == Status::pass) add_log_ratios(result, *twin, name, logs);
+      if ((suite.empty() || result.suite == suite) && twin != nullptr && result.status == Status::pass)
+        add_log_ratios(result, *twin, name, logs);
     }
     if (!logs.empty()) times.push_back(std::exp(mean(logs)));
   }
@@ -41,7 +45,9 @@ CellRecord common_figures(const CellRecord& first, const CellRecord& second) {
   for (auto& result : common.results) {
     const auto* twin = find_result(second, result.suite);
     const bool both = twin != nullptr && twin->status == Status::pass && result.status == Status::pass;
-    std::erase_if(result.points, [&](const Point& point) { return !both || find_point(*twin, point.benchmark, point.bytes) == nullptr; });
+    std::erase_if(result.points, [&](const Point& point) {
+      return !both || find_point(*twin, point.benchmark, point.bytes) == nullptr;
+    });
     if (!both) result.metrics.clear();
   }
   return common;
@@ -61,7 +67,8 @@ Strings hosts_of(const CellRecord& cell) {
   return {hosts.begin(), hosts.end()};
 }
 
-std::optional<SpeedGap> speed_gap(const Rounds& first, const Rounds& second, const std::string& suite, const std::string& name) {
+std::optional<SpeedGap> speed_gap(const Rounds& first, const Rounds& second, const std::string& suite,
+                                  const std::string& name) {
   const auto yardstick = common_figures(*first.front(), *second.front());
   const auto one = relative_times(first, yardstick, suite, name);
   const auto other = relative_times(second, yardstick, suite, name);

@@ -22,7 +22,8 @@ struct SpeedGap {
 
 /// Compares the rounds that passed, in one suite and benchmark, or over all if those are empty.
 /// Nothing if they have no figure in common.
-std::optional<SpeedGap> speed_gap(const Rounds& first, const Rounds& second, const std::string& suite = "", const std::string& name = "");
+std::optional<SpeedGap> speed_gap(const Rounds& first, const Rounds& second, const std::string& suite = "",
+                                  const std::string& name = "");
 
 /// The hosts that the cell's ranks ran on, sorted.
 Strings hosts_of(const CellRecord& cell);

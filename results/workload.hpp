@@ -12,9 +12,9 @@ namespace launchmatrix {
 struct Workload {
   Strings suites;
   Sizes sizes;
-  Strings benchmarks;            ///< empty for the usual ones
+  Strings benchmarks;  ///< empty for the usual ones
   Strings nccl_types{"float"};
-  double precision = 0.02;       ///< sampling stops when the interval is within this share of the median
+  double precision = 0.02;  ///< sampling stops when the interval is within this share of the median
 };
 
 /// What decides which checks and benchmarks apply.

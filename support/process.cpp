@@ -22,7 +22,8 @@ std::vector<char*> c_strings(const Strings& strings) {
 }
 
 /// Runs between vfork and exec, so it makes system calls only.
-[[noreturn]] void become_child(const Spawn& what, const char* path, char** argv, char** environment, volatile int& error) {
+[[noreturn]] void become_child(const Spawn& what, const char* path, char** argv, char** environment,
+                               volatile int& error) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::signal(number, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
@@ -77,7 +78,9 @@ pid_t spawn(const Spawn& what) {
   throw_errno("cannot start " + what.argv[0]);
 }
 
-int shell_status(int wait_status) { return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status); }
+int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
 
 int wait_for(pid_t child) {
   int status = 0;
@@ -103,7 +106,9 @@ Captured capture(const Strings& argv, const Environment& environment, std::strin
   Pipe out;
   pid_t child = 0;
   try {
-    child = spawn({.argv = argv, .environment = environment, .descriptors = {in.get(), out.write.get(), error.get(), -1},
+    child = spawn({.argv = argv,
+                   .environment = environment,
+                   .descriptors = {in.get(), out.write.get(), error.get(), -1},
                    .dies_with_parent = true});
   } catch (const std::system_error& failure) {
     return {127, "", failure.what()};

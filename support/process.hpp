@@ -40,6 +40,7 @@ struct Captured {
 };
 
 /// Runs a program that should answer quickly, and kills it if it does not.
-Captured capture(const Strings& argv, const Environment& environment, std::string_view input = "", double seconds = 120);
+Captured capture(const Strings& argv, const Environment& environment, std::string_view input = "",
+                 double seconds = 120);
 
 }  // namespace launchmatrix

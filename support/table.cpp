@@ -4,7 +4,8 @@ namespace launchmatrix {
 namespace {
 
 std::size_t columns_of(std::string_view utf8) {
-  return static_cast<std::size_t>(std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; }));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; }));
 }
 
 }  // namespace

@@ -96,7 +96,8 @@ std::string suggest(std::string_view word, const Strings& choices) {
 
 std::string shell_quote(std::string_view word) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";

@@ -30,8 +30,9 @@ std::optional<double> take_quantity(std::string_view& text, const Units& units) 
 }
 
 std::size_t parse_size(std::string_view text) {
-  static const Units units{{"", 1},       {"b", 1},      {"k", 0x1p10},  {"kb", 0x1p10},  {"kib", 0x1p10}, {"m", 0x1p20},
-                           {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}};
+  static const Units units{{"", 1},         {"b", 1},       {"k", 0x1p10},  {"kb", 0x1p10},
+                           {"kib", 0x1p10}, {"m", 0x1p20},  {"mb", 0x1p20}, {"mib", 0x1p20},
+                           {"g", 0x1p30},   {"gb", 0x1p30}, {"gib", 0x1p30}};
   auto rest = text = trim(text);
   const auto bytes = take_quantity(rest, units);
   if (!bytes || !rest.empty() || (text.starts_with('0') && !text.starts_with("0.") && *bytes > 0)) {
@@ -76,9 +77,9 @@ std::string format_sizes(const Sizes& sizes) {
 }
 
 double parse_duration(std::string_view text) {
-  static const Units units{{"", 1},    {"ms", 1e-3}, {"s", 1},        {"sec", 1},      {"second", 1}, {"seconds", 1},
-                           {"m", 60},  {"min", 60},  {"minute", 60},  {"minutes", 60}, {"h", 3600},   {"hour", 3600},
-                           {"hours", 3600}, {"d", 86400}};
+  static const Units units{{"", 1},        {"ms", 1e-3},   {"s", 1},        {"sec", 1},     {"second", 1},
+                           {"seconds", 1}, {"m", 60},      {"min", 60},     {"minute", 60}, {"minutes", 60},
+                           {"h", 3600},    {"hour", 3600}, {"hours", 3600}, {"d", 86400}};
   const auto clock = split(text, ':');
   const auto spelt = clock.size() == 3 ? clock[0] + "h" + clock[1] + "m" + clock[2] + "s" : std::string(trim(text));
   double seconds = 0;

@@ -22,3 +22,6 @@ if(mpich_FOUND)
   add_executable(test-worker-mpich)
   target_link_libraries(test-worker-mpich PRIVATE test_worker suites_mpich)
 endif()
+
+add_executable(large-cell ${PROJECT_SOURCE_DIR}/benchmarks/large_cell.cpp)
+target_link_libraries(large-cell PRIVATE harness)

@@ -22,6 +22,7 @@ BinaryInfo read_binary(const fs::path& file);
 std::string mpi_of(const BinaryInfo& binary);
 
 /// Warnings where a pass of `worker` says little about `program`: another MPI, or no code for one of `gpus`.
-Findings compare_binaries(const std::string& name, const BinaryInfo& program, const BinaryInfo& worker, const std::vector<Gpu>& gpus);
+Findings compare_binaries(const std::string& name, const BinaryInfo& program, const BinaryInfo& worker,
+                          const std::vector<Gpu>& gpus);
 
 }  // namespace launchmatrix

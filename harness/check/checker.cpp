@@ -41,7 +41,8 @@ Strings failed_suites(const CellRecord& cell) {
 
 std::string lines_to_paste(const std::vector<UserLaunch>& launches) {
   std::string text;
-  for (const auto& launch : launches) text += "    " + replace_all(launch.text(), "\n", "\n    ") + (launches.size() > 1 ? " &\n" : "\n");
+  for (const auto& launch : launches)
+    text += "    " + replace_all(launch.text(), "\n", "\n    ") + (launches.size() > 1 ? " &\n" : "\n");
   return text;
 }
 
@@ -53,7 +54,9 @@ Axes axes_of(const Launch& launch) {
   axes["gpu_bind"] = launch.gpu_bind;
   axes["cpu_bind"] = launch.cpu_bind;
   axes["mps"] = launch.mps;
-  for (const auto& [axis, count] : {std::pair{"nodes", launch.nodes}, {"tasks_per_node", launch.tasks_per_node}, {"gpus_per_task", launch.gpus_per_task}}) {
+  for (const auto& [axis, count] : {std::pair{"nodes", launch.nodes},
+                                    {"tasks_per_node", launch.tasks_per_node},
+                                    {"gpus_per_task", launch.gpus_per_task}}) {
     if (count != 0) axes[axis] = std::to_string(count);
   }
   return axes;
@@ -71,7 +74,8 @@ Matrix check_matrix(const CheckOptions& options) {
     } catch (const InputError& error) {
       throw InputError("--suites: {}", error.what());
     }
-    if (options.host && !runs_on_host(matrix.suites.back())) throw InputError("--suites: {} needs a GPU, which --host leaves out.", suite);
+    if (options.host && !runs_on_host(matrix.suites.back()))
+      throw InputError("--suites: {} needs a GPU, which --host leaves out.", suite);
   }
   return matrix;
 }
@@ -87,7 +91,8 @@ Checker::Checker(const CheckOptions& options)
   // Without a survey, ranks are still judged by what they report.
   if (site_.allocation().is_slurm()) survey_nodes({site_, folder_.path()}, stack_, "srun", uses_gpus_);
   surroundings_ = {lookup(stack_.info.software, "mpi").value_or(""), srun.auto_pmi,
-                   !srun.unusable.empty() || srun.version >= std::array{23, 11, 4}, site_.allocation().manages_gpus ? stack_.nodes.front().gpu_count : 0};
+                   !srun.unusable.empty() || srun.version >= std::array{23, 11, 4},
+                   site_.allocation().manages_gpus ? stack_.nodes.front().gpu_count : 0};
   add_site(header_, site_, {});
 }
 
@@ -138,7 +143,8 @@ void Checker::warn_of_programs(const std::vector<UserLaunch>& launches, const Ce
   }
 }
 
-void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const CellRecord& failed, const std::string& name) {
+void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const CellRecord& failed,
+                              const std::string& name) {
   // Breadth first, so that one change comes before two.
   std::deque<std::pair<std::vector<UserLaunch>, Findings>> failures{{launches, errors_of(failed)}};
   std::set<std::string> tried{lines_to_paste(launches)};
@@ -153,7 +159,8 @@ void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const Cel
       for (std::size_t i = 0; i < variants.size(); ++i) candidates[i][job] = variants[i];
     }
     for (const auto& candidate : candidates) {
-      if (still_failing.empty() || tried.size() > most_variants || !tried.insert(lines_to_paste(candidate)).second) continue;
+      if (still_failing.empty() || tried.size() > most_variants || !tried.insert(lines_to_paste(candidate)).second)
+        continue;
       fmt::print("\nTrying\n{}", lines_to_paste(candidate));
       std::fflush(stdout);
       const auto cell = launch(candidate, fmt::format("{}, variant {}", name, tried.size() - 1));
@@ -167,11 +174,13 @@ void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const Cel
     }
   }
   if (best.empty()) {
-    fmt::print("\n{}\n", tried.size() > 1 ? "None of these changes helped." : "No change to the launch line is known for this.");
+    fmt::print("\n{}\n",
+               tried.size() > 1 ? "None of these changes helped." : "No change to the launch line is known for this.");
   } else if (still_failing.empty()) {
     fmt::print("\nThe smallest change that passed. Use this instead:\n{}", best);
   } else {
-    fmt::print("\nNo change passed everything. With this one, only {} still fails:\n{}", join(still_failing, ", "), best);
+    fmt::print("\nNo change passed everything. With this one, only {} still fails:\n{}", join(still_failing, ", "),
+               best);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 namespace launchmatrix {
 namespace {
 
@@ -19,25 +18,40 @@ struct Remedy {
 std::vector<Remedy> srun_remedies(const UserLaunch& launch, const Surroundings& around) {
   const Launch& asked = launch.line.asked;
   const auto mask = lookup(asked.variables, mask_variable);
-  const Strings misplaced{"ipc-cgroup-isolation", "gpu-bind-unsatisfied", "ranks-share-one-gpu", "local-rank-exceeds-visible-gpus"};
-  const Strings inherited{"gpu-bind-unsatisfied", "ranks-share-one-gpu", "task-count-mismatch", "nested-step-inherits-settings", "invalid-gres",
-                          "conflicting-slurm-options", "step-exceeds-allocation"};
+  const Strings misplaced{"ipc-cgroup-isolation", "gpu-bind-unsatisfied", "ranks-share-one-gpu",
+                          "local-rank-exceeds-visible-gpus"};
+  const Strings inherited{"gpu-bind-unsatisfied",          "ranks-share-one-gpu", "task-count-mismatch",
+                          "nested-step-inherits-settings", "invalid-gres",        "conflicting-slurm-options",
+                          "step-exceeds-allocation"};
   std::vector<Remedy> remedies{
       {{"ipc-cgroup-isolation"}, around.task_sharing, {"--gres-flags=allow-task-sharing"}},
       {misplaced, asked.gpu_bind != "none", {"--gpu-bind=none"}},
-      {{"pmi-mismatch", "hang", "crash", "launch-failed"}, !around.pmi.empty() && asked.pmi != around.pmi, {"--mpi=" + around.pmi}},
+      {{"pmi-mismatch", "hang", "crash", "launch-failed"},
+       !around.pmi.empty() && asked.pmi != around.pmi,
+       {"--mpi=" + around.pmi}},
       {{"task-count-mismatch"}, asked.tasks_per_node != 0, {fmt::format("--ntasks-per-node={}", asked.tasks_per_node)}},
-      {{"no-gpu-in-step", "gpu-outside-job"}, asked.gpus_per_task == 0, {fmt::format("--gres=gpu:{}", std::max({around.gpus_per_node, asked.tasks_per_node, 1}))}},
+      {{"no-gpu-in-step", "gpu-outside-job"},
+       asked.gpus_per_task == 0,
+       {fmt::format("--gres=gpu:{}", std::max({around.gpus_per_node, asked.tasks_per_node, 1}))}},
       {{"gpu-outside-job"}, true, {"--gpu-bind=per_task:1"}},
       {{"cpu-binding-one-core"}, asked.cpus_per_task != 0, {fmt::format("--cpus-per-task={}", asked.cpus_per_task)}},
       {{"cpu-bind-unsatisfied", "cpu-overlap", "cpu-binding-one-core"}, true, {"--cpu-bind=none"}},
       {{"step-resources-busy"}, true, {"--overlap"}},
       {{"env-not-forwarded", "library-path", "program-not-found"}, true, {"--export=ALL"}},
-      {{"mask-overridden"}, mask.has_value(), {}, {mask_variable}, {}, {"env", fmt::format("{}={}", mask_variable, mask.value_or(""))}},
+      {{"mask-overridden"},
+       mask.has_value(),
+       {},
+       {mask_variable},
+       {},
+       {"env", fmt::format("{}={}", mask_variable, mask.value_or(""))}},
   };
-  for (const auto& names : std::vector<Strings>{{"SLURM_GPU_BIND", "SLURM_TRES_BIND"}, {"SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK"},
-                                                {"SLURM_NTASKS", "SLURM_NPROCS"}, {"SLURM_NTASKS_PER_GPU"}, {"SLURM_GPUS"},
-                                                {"SLURM_CPU_BIND", "SLURM_CPU_BIND_LIST", "SLURM_CPU_BIND_TYPE", "SLURM_CPU_BIND_VERBOSE"}}) {
+  for (const auto& names : std::vector<Strings>{
+           {"SLURM_GPU_BIND", "SLURM_TRES_BIND"},
+           {"SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK"},
+           {"SLURM_NTASKS", "SLURM_NPROCS"},
+           {"SLURM_NTASKS_PER_GPU"},
+           {"SLURM_GPUS"},
+           {"SLURM_CPU_BIND", "SLURM_CPU_BIND_LIST", "SLURM_CPU_BIND_TYPE", "SLURM_CPU_BIND_VERBOSE"}}) {
     remedies.push_back({inherited, true, {}, names});
   }
   return remedies;
@@ -50,10 +64,13 @@ std::vector<Remedy> mpirun_remedies(const UserLaunch& launch, const Surroundings
       {{"cpu-binding-one-core", "cpu-overlap", "cpu-bind-unsatisfied"}, true, {"--bind-to", "none"}},
       {{"library-path"}, open_mpi, {"-x", "LD_LIBRARY_PATH"}},
       {{"ranks-share-one-gpu", "gpu-bind-unsatisfied", "gpu-missing", "ipc-cgroup-isolation"},
-       around.gpus_per_node != 0 && launch.line.asked.gpus_per_task != 0, {}, {"SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_TRES_BIND"},
+       around.gpus_per_node != 0 && launch.line.asked.gpus_per_task != 0,
+       {},
+       {"SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_TRES_BIND"},
        {{"SLURM_GPUS_PER_NODE", std::to_string(around.gpus_per_node)}}},
   };
-  for (const auto& [name, value] : launch.line.asked.variables) remedies.push_back({{"env-not-forwarded"}, open_mpi, {"-x", name}});
+  for (const auto& [name, value] : launch.line.asked.variables)
+    remedies.push_back({{"env-not-forwarded"}, open_mpi, {"-x", name}});
   return remedies;
 }
 
@@ -73,10 +90,12 @@ std::optional<UserLaunch> apply_remedy(const UserLaunch& launch, const Remedy& r
   auto environment = launch.environment;
   auto shell_lines = launch.shell_lines;
   Strings unset;
-  std::ranges::copy_if(remedy.unset, std::back_inserter(unset), [&](const std::string& name) { return environment.erase(name) > 0; });
+  std::ranges::copy_if(remedy.unset, std::back_inserter(unset),
+                       [&](const std::string& name) { return environment.erase(name) > 0; });
   if (!unset.empty()) shell_lines.push_back("unset " + join(unset, " "));
   for (const auto& [name, value] : remedy.exported) {
-    if (std::exchange(environment[name], value) != value) shell_lines.push_back(fmt::format("export {}={}", name, shell_quote(value)));
+    if (std::exchange(environment[name], value) != value)
+      shell_lines.push_back(fmt::format("export {}={}", name, shell_quote(value)));
   }
 
   auto words = launch.line.launcher;
@@ -84,7 +103,10 @@ std::optional<UserLaunch> apply_remedy(const UserLaunch& launch, const Remedy& r
     const auto name = remedy.options.front().substr(0, remedy.options.front().find('='));
     const bool takes_value = remedy.options.size() > 1 || has(remedy.options.front(), '=');
     for (auto word = words.begin(); name != "-x" && word != words.end();) {
-      const int length = word->starts_with(name + "=") ? 1 : *word != name ? 0 : takes_value && word + 1 != words.end() ? 2 : 1;
+      const int length = word->starts_with(name + "=")            ? 1
+                         : *word != name                          ? 0
+                         : takes_value && word + 1 != words.end() ? 2
+                                                                  : 1;
       word = length == 0 ? word + 1 : words.erase(word, word + length);
     }
     append(words, remedy.options);
@@ -127,13 +149,18 @@ UserLaunch read_user_launch(const Strings& words, Environment environment) {
   return {read_launch_line(words, stated), std::move(environment)};
 }
 
-std::vector<UserLaunch> variants_of(const UserLaunch& launch, const Findings& errors, const Surroundings& surroundings) {
+std::vector<UserLaunch> variants_of(const UserLaunch& launch, const Findings& errors,
+                                    const Surroundings& surroundings) {
   const auto& family = launch.line.asked.launcher;
-  auto remedies = family == "srun" ? srun_remedies(launch, surroundings) : family == "mpirun" ? mpirun_remedies(launch, surroundings) : std::vector<Remedy>();
+  auto remedies = family == "srun"     ? srun_remedies(launch, surroundings)
+                  : family == "mpirun" ? mpirun_remedies(launch, surroundings)
+                                       : std::vector<Remedy>();
   append(remedies, library_remedies(surroundings));
   std::vector<UserLaunch> variants;
   for (const auto& remedy : remedies) {
-    if (!remedy.applies || std::ranges::none_of(remedy.causes, [&](const std::string& cause) { return has_cause(errors, cause); })) continue;
+    if (!remedy.applies ||
+        std::ranges::none_of(remedy.causes, [&](const std::string& cause) { return has_cause(errors, cause); }))
+      continue;
     if (auto variant = apply_remedy(launch, remedy)) variants.push_back(std::move(*variant));
   }
   return variants;

@@ -18,7 +18,8 @@ JobScript script_of_line(const Strings& words) {
   JobScript script{.launches = {{.line = 1, .text = shell_join(words), .launch = user.line}},
                    .warnings = launch_traps(user.line, user.environment)};
   append(script.warnings, misspelt_variables(user.environment));
-  if (const auto reason = skipped_wrapper(user.line)) script.unresolved.push_back({1, shell_join(user.line.program), *reason});
+  if (const auto reason = skipped_wrapper(user.line))
+    script.unresolved.push_back({1, shell_join(user.line.program), *reason});
   return script;
 }
 
@@ -34,10 +35,13 @@ UserLaunch launch_in_script(const ScriptLaunch& found) {
 
 int check_in_new_job(const CheckOptions& options, const JobScript& script) {
   if (script.scheduler != "slurm") {
-    throw InputError("{} is a {} script, and launchmatrix submits to Slurm only. Get such a job, and in it run `launchmatrix check --here {}`.",
-                     options.script.string(), script.scheduler, options.script.string());
+    throw InputError(
+        "{} is a {} script, and launchmatrix submits to Slurm only. Get such a job, and in it run `launchmatrix check "
+        "--here {}`.",
+        options.script.string(), script.scheduler, options.script.string());
   }
-  Strings arguments{"check", "--here", fs::absolute(options.script).string(), "--runs=" + fs::absolute(options.runs).string(), "--timeout=" + options.timeout};
+  Strings arguments{"check", "--here", fs::absolute(options.script).string(),
+                    "--runs=" + fs::absolute(options.runs).string(), "--timeout=" + options.timeout};
   if (options.host) arguments.emplace_back("--host");
   if (!options.worker.empty()) arguments.push_back("--worker=" + options.worker.string());
   if (!options.suites.empty()) arguments.push_back("--suites=" + join(options.suites, ","));
@@ -55,7 +59,8 @@ int check_here(const CheckOptions& options, const JobScript& script) {
   Checker checker(options);
   bool passed = true;
   for (const auto& [number, group] : groups) {
-    if (group.size() > most_jobs) throw InputError("the script starts {} launches at once, and the limit is {}.", group.size(), most_jobs);
+    if (group.size() > most_jobs)
+      throw InputError("the script starts {} launches at once, and the limit is {}.", group.size(), most_jobs);
     std::vector<UserLaunch> launches;
     Strings lines;
     for (const auto* found : group) {
@@ -67,11 +72,16 @@ int check_here(const CheckOptions& options, const JobScript& script) {
 
   // Traps that the launches could have shown have been tried, so only those about the text itself are left.
   for (const auto& finding : script.warnings) {
-    if (finding.cause == "mask-invalid" || finding.cause == "conflicting-slurm-options") fmt::print("Warning  {}\n{}\n", finding.cause, format_finding(finding, "      "));
+    if (finding.cause == "mask-invalid" || finding.cause == "conflicting-slurm-options")
+      fmt::print("Warning  {}\n{}\n", finding.cause, format_finding(finding, "      "));
   }
-  for (const auto& line : script.unresolved) fmt::print("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason);
+  for (const auto& line : script.unresolved)
+    fmt::print("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason);
   const bool whole = std::ranges::none_of(script.unresolved, &Unresolved::hides_launch);
-  fmt::print("{}: launchmatrix checked the launch{}, and did not run your program.\n", !passed ? "FAIL" : whole ? "PASS" : "INCOMPLETE",
+  fmt::print("{}: launchmatrix checked the launch{}, and did not run your program.\n",
+             !passed ? "FAIL"
+             : whole ? "PASS"
+                     : "INCOMPLETE",
              options.host ? " in host memory" : "");
   return !passed ? 1 : whole ? 0 : 3;
 }
@@ -80,11 +90,13 @@ int check_here(const CheckOptions& options, const JobScript& script) {
 
 int check_command(const CheckOptions& options) {
   if (options.launch.empty() == options.script.empty()) {
-    throw InputError("check takes either a job script, or a launch line after \"--\": launchmatrix check -- srun -n2 ./program");
+    throw InputError(
+        "check takes either a job script, or a launch line after \"--\": launchmatrix check -- srun -n2 ./program");
   }
   check_matrix(options);  // bad options are refused before a job is queued for them
   const auto script = options.script.empty() ? script_of_line(options.launch)
-                                             : read_job_script(read_text_file(options.script), options.script.string(), current_environment());
+                                             : read_job_script(read_text_file(options.script), options.script.string(),
+                                                               current_environment());
   if (options.dry_run) {
     fmt::print("{}", options.json ? to_text(script_json(script), 1) + '\n' : describe_script(script));
     return 0;

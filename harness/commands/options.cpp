@@ -22,7 +22,8 @@ bool LoadedMatrix::uses_gpus() const {
 }
 
 LoadedMatrix load_matrix_file(const MatrixOptions& options, const char* usual_launcher) {
-  return {read_text_file(options.file), options.file.string(), fs::absolute(options.file).parent_path(), options, usual_launcher};
+  return {read_text_file(options.file), options.file.string(), fs::absolute(options.file).parent_path(), options,
+          usual_launcher};
 }
 
 LoadedMatrix load_stored_matrix(const RunFolder& folder, const MatrixOptions& given, const char* usual_launcher) {
@@ -30,10 +31,14 @@ LoadedMatrix load_stored_matrix(const RunFolder& folder, const MatrixOptions& gi
   const auto text = read_file(folder.matrix_file());
   if ((!given.file.empty() && read_text_file(given.file) != text) || (given.host && !header.host_only) ||
       (!given.only.empty() && given.only != header.selection) || (given.repeat != 0 && given.repeat != header.rounds)) {
-    throw InputError("cannot resume {}: the matrix or its options have changed. Leave them out, or start a new run.", folder.path().string());
+    throw InputError("cannot resume {}: the matrix or its options have changed. Leave them out, or start a new run.",
+                     folder.path().string());
   }
-  return {text, folder.matrix_file().string(), header.matrix_file.empty() ? fs::current_path() : fs::path(header.matrix_file).parent_path(),
-          {.host = header.host_only, .only = header.selection, .repeat = header.rounds}, usual_launcher};
+  return {text,
+          folder.matrix_file().string(),
+          header.matrix_file.empty() ? fs::current_path() : fs::path(header.matrix_file).parent_path(),
+          {.host = header.host_only, .only = header.selection, .repeat = header.rounds},
+          usual_launcher};
 }
 
 std::string fitted_matrix(Site& site, bool host) {

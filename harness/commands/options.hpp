@@ -17,7 +17,8 @@ struct MatrixOptions {
 
 /// A matrix and its cells, which point into it.
 struct LoadedMatrix {
-  LoadedMatrix(std::string source, const std::string& file, fs::path base, const MatrixOptions& options, const char* usual_launcher);
+  LoadedMatrix(std::string source, const std::string& file, fs::path base, const MatrixOptions& options,
+               const char* usual_launcher);
   LoadedMatrix(const LoadedMatrix&) = delete;
   LoadedMatrix& operator=(const LoadedMatrix&) = delete;
 

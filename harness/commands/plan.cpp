@@ -17,7 +17,8 @@ std::vector<Strings> planned_commands(const Site& site, const Matrix& matrix, co
   for (const auto& step : placed.steps) {
     const auto groups = suite_groups(matrix, step);
     if (groups.empty()) continue;
-    const auto options = step.rank_options("ATTEMPT", has_private_mps(step.launch) ? "MPS_FOLDER" : "", matrix.timeout_s);
+    const auto options =
+        step.rank_options("ATTEMPT", has_private_mps(step.launch) ? "MPS_FOLDER" : "", matrix.timeout_s);
     commands.push_back(step.argv(site.shim(), options, program_of(groups.front(), matrix, step)));
   }
   return commands;
@@ -59,7 +60,8 @@ int plan_command(const MatrixOptions& options, bool json) {
   for (const auto& cell : loaded.cells) {
     auto placed = planner.place(cell);
     const auto commands = planned_commands(site, matrix, placed);
-    if (placed.skip.empty() && commands.empty()) placed.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
+    if (placed.skip.empty() && commands.empty())
+      placed.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
     if (placed.skip.empty()) {
       const auto estimate = estimate_cell(matrix, placed.steps);
       total.expected_s += estimate.expected_s * matrix.repeat;
@@ -73,8 +75,9 @@ int plan_command(const MatrixOptions& options, bool json) {
   if (json) {
     fmt::print("\n], \"expected_s\": {:.1f}, \"worst_case_s\": {:.1f}}}\n", total.expected_s, total.worst_s);
   } else {
-    fmt::print("\n{}, {} skipped. One after another: about {} expected, {} at worst.\n", count_of(loaded.cells.size(), "cell"),
-               skipped, format_duration(total.expected_s), format_duration(total.worst_s));
+    fmt::print("\n{}, {} skipped. One after another: about {} expected, {} at worst.\n",
+               count_of(loaded.cells.size(), "cell"), skipped, format_duration(total.expected_s),
+               format_duration(total.worst_s));
   }
   return 0;
 }

@@ -15,7 +15,8 @@ namespace {
 /// The budget, or the job's time limit less what it takes to clean up and report.
 Clock::time_point stopping_time(const RunOptions& options, const Allocation& allocation) {
   auto stop = options.budget.empty() ? Clock::time_point::max() : seconds_from_now(parse_duration(options.budget));
-  if (const auto left = allocation.seconds_left) stop = std::min(stop, seconds_from_now(*left - std::min(30.0, *left / 4)));
+  if (const auto left = allocation.seconds_left)
+    stop = std::min(stop, seconds_from_now(*left - std::min(30.0, *left / 4)));
   return stop;
 }
 
@@ -37,7 +38,8 @@ std::optional<RunFolder> run_before_requeue(const RunOptions& options, const All
 
 void survey_stacks(const Venue& venue, Site& site, const LoadedMatrix& loaded) {
   for (auto& [name, stack] : site.stacks()) {
-    const auto usable = std::ranges::find_if(stack.launchers, [](const auto& entry) { return entry.second.unusable.empty(); });
+    const auto usable =
+        std::ranges::find_if(stack.launchers, [](const auto& entry) { return entry.second.unusable.empty(); });
     if (usable != stack.launchers.end()) survey_nodes(venue, stack, usable->first, loaded.uses_gpus());
   }
 }
@@ -49,14 +51,16 @@ Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
     append(findings, stack.trouble);
     append(findings, misspelt_variables(stack.environment));
     for (const auto& node : stack.nodes) {
-      if (loaded.uses_gpus() && !node.host.empty()) append(findings, judge_node(node, stack.nodes, site.allocation().manages_gpus));
+      if (loaded.uses_gpus() && !node.host.empty())
+        append(findings, judge_node(node, stack.nodes, site.allocation().manages_gpus));
     }
   }
   for (const auto& [name, variables] : loaded.matrix.envs) append(findings, misspelt_variables(variables));
   return findings;
 }
 
-LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& site, const std::optional<RunFolder>& resumed) {
+LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& site,
+                           const std::optional<RunFolder>& resumed) {
   if (resumed) return load_stored_matrix(*resumed, options.matrix, site.usual_launcher());
   if (options.matrix.file.empty() && !site.allocation().manages_gpus) {
     // Nothing has said what the nodes have, so the matrix must wait for the survey.
@@ -76,7 +80,9 @@ int run_command(const RunOptions& options) {
   auto site_options = options.matrix.site;
   if (resumed && site_options.worker.empty()) site_options.worker = resumed->read_header().worker;
   Site site(site_options, current_environment());
-  Venue venue{.site = site, .folder = fs::absolute(resumed ? resumed->path() : options.runs), .stop_at = stopping_time(options, site.allocation())};
+  Venue venue{.site = site,
+              .folder = fs::absolute(resumed ? resumed->path() : options.runs),
+              .stop_at = stopping_time(options, site.allocation())};
   if (!resumed && fs::is_directory(options.runs)) resumed = run_before_requeue(options, site.allocation());
 
   const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
@@ -90,7 +96,9 @@ int run_command(const RunOptions& options) {
   Run run;
   if (resumed) {
     run = folder.read();
-    if (run.header.planned != planned) throw InputError("cannot resume {}: its cells had another launcher. Resume it where it began.", folder.path().string());
+    if (run.header.planned != planned)
+      throw InputError("cannot resume {}: its cells had another launcher. Resume it where it began.",
+                       folder.path().string());
     folder.drop_torn_line();
   } else {
     write_file(folder.matrix_file(), loaded.text);

@@ -45,7 +45,10 @@ Strings spelt_out(const Strings& words) {
   Strings options;
   std::ranges::transform(parsed, std::back_inserter(options), long_form);
   for (const char* own : {"output", "wrap", "array", "wait"}) {
-    if (option_value(options, own)) throw InputError("sbatch's --{} cannot be passed on: launchmatrix runs one job, and keeps its output in the runs folder.", own);
+    if (option_value(options, own))
+      throw InputError(
+          "sbatch's --{} cannot be passed on: launchmatrix runs one job, and keeps its output in the runs folder.",
+          own);
   }
   return options;
 }
@@ -60,10 +63,15 @@ int submit_command(const SubmitOptions& options) {
   if (const auto nodes = option_value(given, "nodelist")) sinfo.push_back("--nodes=" + *nodes);
   if (const auto clusters = option_value(given, "clusters")) sinfo.push_back("--clusters=" + *clusters);
   const auto partitions = capture(sinfo, current_environment());
-  if (partitions.status != 0 && !options.dry_run) throw InputError("submit needs Slurm, but sinfo failed: {}", partitions.error);
-  if (partitions.status != 0) fmt::print(stderr, "sinfo does not answer here, so the job asks for no more GPUs than its cells name.\n");
+  if (partitions.status != 0 && !options.dry_run)
+    throw InputError("submit needs Slurm, but sinfo failed: {}", partitions.error);
+  if (partitions.status != 0)
+    fmt::print(stderr, "sinfo does not answer here, so the job asks for no more GPUs than its cells name.\n");
 
-  auto sbatch = sized_options(needs, given, partitions.status == 0 ? partitions.out : fmt::format("any* gpu:{} infinite {}", needs.gpus_per_node, option_value(given, "constraint").value_or("-")));
+  auto sbatch = sized_options(needs, given,
+                              partitions.status == 0 ? partitions.out
+                                                     : fmt::format("any* gpu:{} infinite {}", needs.gpus_per_node,
+                                                                   option_value(given, "constraint").value_or("-")));
   append(sbatch, given);
   BatchJob job(options.run.runs, sbatch, run_arguments(options.run));
   if (options.dry_run) {

@@ -18,7 +18,9 @@ namespace {
 
 /// A private folder for one attempt's records. Its wardens remove it too, for when we cannot.
 struct AttemptFolder {
-  explicit AttemptFolder(const Venue& venue) : path(venue.folder / (".attempt-" + random_token())) { make_private_folder(path); }
+  explicit AttemptFolder(const Venue& venue) : path(venue.folder / (".attempt-" + random_token())) {
+    make_private_folder(path);
+  }
   AttemptFolder(const AttemptFolder&) = delete;
   AttemptFolder& operator=(const AttemptFolder&) = delete;
   ~AttemptFolder() {
@@ -41,9 +43,11 @@ Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const
   outcome.status = command.status();
   outcome.last_lines = log.last_lines();
   outcome.log = log.finish();
-  if (command.unkillable()) outcome.obstacles.push_back(make_finding("unkillable-rank", "A process of the launch did not end on SIGKILL."));
+  if (command.unkillable())
+    outcome.obstacles.push_back(make_finding("unkillable-rank", "A process of the launch did not end on SIGKILL."));
   // When Slurm ends the job, it may end the step before it tells us.
-  if (outcome.status != 0 && outcome.timed_out_after_s == 0 && contains(log.head(), "CANCELLED AT")) throw_if_interrupted(0.5);
+  if (outcome.status != 0 && outcome.timed_out_after_s == 0 && contains(log.head(), "CANCELLED AT"))
+    throw_if_interrupted(0.5);
   return outcome;
 }
 
@@ -73,7 +77,9 @@ Strings keeper_command(const Site& site, const Step& step, const fs::path& attem
 
 std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations) {
   const AttemptFolder attempt(venue);
-  const auto records_of = [&](std::size_t job) { return invocations.size() == 1 ? attempt.path : attempt.path / std::to_string(job); };
+  const auto records_of = [&](std::size_t job) {
+    return invocations.size() == 1 ? attempt.path : attempt.path / std::to_string(job);
+  };
   const Step& first = invocations.front().step;
   const auto nodes = first.surveyed_nodes();
   for (std::size_t job = 0; job < invocations.size(); ++job) {
@@ -91,11 +97,15 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     // Not the cell's variables: they are for its ranks.
     keeper.emplace(venue.site.shim(), attempt.path, Spawn{argv, first.stack->environment}, input_reaches_all ? 15 : 2);
     const auto ready = [&] { return count_lines(keeper_log->head(), mps_ready_line) == first.nodes.size(); };
-    const auto start = watch_command(venue, *keeper, *keeper_log, [&] { return ready() || contains(keeper_log->head(), shim_error_start); });
+    const auto start = watch_command(venue, *keeper, *keeper_log,
+                                     [&] { return ready() || contains(keeper_log->head(), shim_error_start); });
     if (!ready() || keeper->ended()) {
       keeper->stop(*keeper_log);
       const auto said = start.timed_out_after_s != 0 ? "It did not answer. " : "";
-      return {invocations.size(), Outcome{.argv = argv, .obstacles = {make_finding("mps-daemon-unreachable", fmt::format("MPS did not start. {}{}", said, keeper_log->last_lines()))}}};
+      return {invocations.size(),
+              Outcome{.argv = argv,
+                      .obstacles = {make_finding("mps-daemon-unreachable", fmt::format("MPS did not start. {}{}", said,
+                                                                                       keeper_log->last_lines()))}}};
     }
   }
 
@@ -104,9 +114,11 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   std::vector<std::future<Outcome>> running;
   for (std::size_t job = 0; job < invocations.size(); ++job) {
     const auto& [step, program, log_file, working_folder, listener] = invocations[job];
-    const auto argv = step.argv(venue.site.shim(), step.rank_options(records_of(job), mps_folder, venue.timeout_s), program);
-    Warded& launcher = launchers.emplace_back(venue.site.shim(), attempt.path,
-                                              Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
+    const auto argv =
+        step.argv(venue.site.shim(), step.rank_options(records_of(job), mps_folder, venue.timeout_s), program);
+    Warded& launcher =
+        launchers.emplace_back(venue.site.shim(), attempt.path,
+                               Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
     running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
       LaunchLog log(invocations[job].log, invocations[job].listener);
       auto outcome = watch_command(venue, launcher, log);
@@ -123,7 +135,8 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   if (keeper) {
     keeper->stop(*keeper_log);
     if (contains(keeper_log->head(), mps_died_text)) {
-      for (auto& outcome : outcomes) outcome.obstacles.push_back(make_finding("mps-server-failed", keeper_log->last_lines()));
+      for (auto& outcome : outcomes)
+        outcome.obstacles.push_back(make_finding("mps-server-failed", keeper_log->last_lines()));
     }
   }
   return outcomes;
@@ -149,13 +162,15 @@ void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher,
   Warded survey(venue.site.shim(), attempt.path, Spawn{argv, helper.environment()});
   const auto outcome = watch_command(patient, survey, log);
   if (contains(log.head(), folder_unseen_text)) {
-    throw InputError("{}\nChoose a folder on a file system that all nodes share, with --runs (runs-folder-not-shared).", trim(log.head()));
+    throw InputError("{}\nChoose a folder on a file system that all nodes share, with --runs (runs-folder-not-shared).",
+                     trim(log.head()));
   }
 
   for (const auto& entry : fs::directory_iterator(attempt.path)) {
     Node found = read_node_file(entry.path());
-    const auto place = allocation.is_slurm() ? std::ranges::find(stack.nodes, found.name, &Node::name) - stack.nodes.begin()
-                                             : parse_int(found.name).value_or(-1);
+    const auto place = allocation.is_slurm()
+                           ? std::ranges::find(stack.nodes, found.name, &Node::name) - stack.nodes.begin()
+                           : parse_int(found.name).value_or(-1);
     if (place < 0 || place >= std::ssize(stack.nodes)) continue;
     Node& node = stack.nodes[static_cast<std::size_t>(place)];
     found.name = node.name;

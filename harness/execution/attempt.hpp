@@ -12,7 +12,7 @@ struct Venue {
   const Site& site;
   fs::path folder;  ///< on a file system that all nodes share
   double timeout_s = 60;
-  double queue_s = 0;  ///< more time, for a launcher that must first be given a job
+  double queue_s = 0;                                    ///< more time, for a launcher that must first be given a job
   Clock::time_point stop_at = Clock::time_point::max();  ///< a launch that is still running then is interrupted
 };
 

@@ -26,8 +26,13 @@ const SiteProgram& program_named(const Matrix& matrix, const std::string& name) 
 class JobsRun {
  public:
   JobsRun(const Venue& venue, const Matrix& matrix, std::vector<Step> steps, std::string name, CellRecord& record)
-      : venue_(venue), matrix_(matrix), steps_(std::move(steps)), name_(std::move(name)), record_(record),
-        nodes_(steps_.front().surveyed_nodes()), results_(steps_.size()) {
+      : venue_(venue),
+        matrix_(matrix),
+        steps_(std::move(steps)),
+        name_(std::move(name)),
+        record_(record),
+        nodes_(steps_.front().surveyed_nodes()),
+        results_(steps_.size()) {
     for (const auto& group : suite_groups(matrix_, steps_.front())) {
       if (group.kind == Kind::program) {
         run_program(group);
@@ -52,7 +57,8 @@ class JobsRun {
       const auto script = venue_.folder / (stem + ".sh");
       write_file(script, repeat_script(venue_.site, steps_[job], program, venue_.timeout_s));
       fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
-      if (steps_.size() > 1 && group.kind == Kind::worker) append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
+      if (steps_.size() > 1 && group.kind == Kind::worker)
+        append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
       record_.logs.push_back(stem + ".log");
       invocations.push_back({steps_[job], std::move(program), venue_.folder / record_.logs.back()});
     }
@@ -109,14 +115,16 @@ class JobsRun {
 
     auto output = outputs.begin();
     for (std::size_t job = 0; job < steps_.size(); ++job, ++output) {
-      auto& result = results_[job][program.name] = {.suite = program.name, .status = Status::pass, .labels = {"data not verified"}};
+      auto& result = results_[job][program.name] = {
+          .suite = program.name, .status = Status::pass, .labels = {"data not verified"}};
       add_findings(result, placement_[job].at("placement").findings);
       add_findings(result, judge_program_launch(steps_[job].launch, nodes_, outcomes[job]));
       if (const auto file = invocations[job].working_folder / program.output; fs::is_regular_file(file)) {
         const Fd written = open_file(file, O_RDONLY);
         for (auto text = read_some(written); !text.empty(); text = read_some(written)) output->feed(text);
       } else if (!program.output.empty() && result.status == Status::pass) {
-        add_findings(result, {make_finding("program-failed", fmt::format("The program did not write {}.", program.output))});
+        add_findings(result,
+                     {make_finding("program-failed", fmt::format("The program did not write {}.", program.output))});
       }
       output->judge(result);
     }
@@ -151,7 +159,9 @@ Findings known_obstacles(const Site& site, const Step& step) {
 }  // namespace
 
 std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step) {
-  const auto runs = [&](const std::string& suite) { return has(matrix.suites, suite) && Planner::suite_skip(step.launch, suite).empty(); };
+  const auto runs = [&](const std::string& suite) {
+    return has(matrix.suites, suite) && Planner::suite_skip(step.launch, suite).empty();
+  };
   std::vector<SuiteGroup> groups;
   const bool has_programs = std::ranges::any_of(matrix.programs, runs, &SiteProgram::name);
   Strings suites;
@@ -175,7 +185,8 @@ Strings program_of(const SuiteGroup& group, const Matrix& matrix, const Step& st
   return words;
 }
 
-std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason, const Findings& findings) {
+std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason,
+                                                const Findings& findings) {
   std::vector<SuiteResult> results;
   for (const auto& suite : suites) {
     results.push_back({.suite = suite, .status = reason.empty() ? Status::fail : Status::skip, .reason = reason});
@@ -218,7 +229,8 @@ CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<
       add_findings(record.results.emplace_back(merge_jobs(singly, jointly)), neighbours);
     }
   }
-  if (passed_everything(record) && !first.launch.as_typed) record.script = job_script(venue.site.allocation(), steps, record.ranks);
+  if (passed_everything(record) && !first.launch.as_typed)
+    record.script = job_script(venue.site.allocation(), steps, record.ranks);
   record.wall_s = seconds_since(start);
   return record;
 }

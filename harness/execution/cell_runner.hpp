@@ -9,7 +9,8 @@ namespace launchmatrix {
 CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<Step>& steps, const std::string& name);
 
 /// The results of a cell that launches nothing: a skip for `reason`, or else a failure with `findings`.
-std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason, const Findings& findings);
+std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason,
+                                                const Findings& findings);
 
 /// The programs of the launches that a cell takes when nothing crashes, and the suites that each one runs.
 struct SuiteGroup {

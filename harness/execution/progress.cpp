@@ -15,7 +15,8 @@ void show_progress(const std::string& text) { std::fputs(text.c_str(), stderr); 
 }  // namespace
 
 Progress::Progress(std::size_t total, double expected_s)
-    : total_(total), expected_s_(expected_s),
+    : total_(total),
+      expected_s_(expected_s),
       on_terminal_(::isatty(STDERR_FILENO) != 0 && lookup(current_environment(), "TERM") != "dumb") {}
 
 Progress::~Progress() {
@@ -42,18 +43,20 @@ void Progress::finished(const CellRecord& cell) {
   for (const auto& [cause, suites] : suites_by_cause) failures.push_back(join(suites, ",") + ": " + cause);
   if (on_terminal_ && !unexpected) return;
   const auto* status = unexpected ? "FAIL" : !failures.empty() ? "fail" : passed_everything(cell) ? "pass" : "skip";
-  show_progress(fmt::format("{}[{:>{}}/{}] {}  {}  {}{}{}\n", on_terminal_ ? clear_line : "", done_, std::to_string(total_).size(), total_,
-                            status, cell.id, format_duration(cell.wall_s), failures.empty() ? "" : "  ", join(failures, "; ")));
+  show_progress(fmt::format("{}[{:>{}}/{}] {}  {}  {}{}{}\n", on_terminal_ ? clear_line : "", done_,
+                            std::to_string(total_).size(), total_, status, cell.id, format_duration(cell.wall_s),
+                            failures.empty() ? "" : "  ", join(failures, "; ")));
 }
 
 void Progress::redraw() const {
   if (!on_terminal_ || total_ == 0) return;
   constexpr std::size_t width = 24;
   const auto remaining = static_cast<double>(total_ - done_);
-  const double each = launched_ == 0 ? expected_s_ / static_cast<double>(total_) : elapsed_at_last_ / static_cast<double>(launched_);
+  const double each =
+      launched_ == 0 ? expected_s_ / static_cast<double>(total_) : elapsed_at_last_ / static_cast<double>(launched_);
   const double left = std::max(each * remaining - (seconds_since(start_) - elapsed_at_last_), 0.0);
-  auto line = fmt::format("[{:<{}}] {}/{}  about {} left  {}", std::string(width * done_ / total_, '#'), width, done_, total_,
-                          format_duration(left), running_);
+  auto line = fmt::format("[{:<{}}] {}/{}  about {} left  {}", std::string(width * done_ / total_, '#'), width, done_,
+                          total_, format_duration(left), running_);
   winsize size{};
   if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) line = line.substr(0, size.ws_col - 1U);
   show_progress(clear_line + line);

@@ -31,7 +31,12 @@ class Scheduler {
  public:
   Scheduler(const Venue& venue, const Matrix& matrix, const Planner& planner, const std::vector<Cell>& cells,
             const RunFolder& folder, Run& run)
-      : venue_(venue), matrix_(matrix), planner_(planner), cells_(cells), folder_(folder), run_(run),
+      : venue_(venue),
+        matrix_(matrix),
+        planner_(planner),
+        cells_(cells),
+        folder_(folder),
+        run_(run),
         free_(venue.site.allocation().nodes.size(), true) {
     std::set<std::pair<std::string, int>> finished;
     for (const auto& launch : run.launches) finished.emplace(launch.id, launch.round);
@@ -42,7 +47,9 @@ class Scheduler {
       }
     }
     const auto first = planner.place(cells.front());
-    progress_.emplace(waiting_.size(), first.steps.empty() ? 0 : estimate_cell(matrix, first.steps).expected_s * static_cast<double>(waiting_.size()));
+    progress_.emplace(
+        waiting_.size(),
+        first.steps.empty() ? 0 : estimate_cell(matrix, first.steps).expected_s * static_cast<double>(waiting_.size()));
   }
 
   std::string run() {
@@ -73,7 +80,8 @@ class Scheduler {
     const Cell& cell = cells_[turn.cell];
     const auto key = twins_key(cell);
     auto nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return has(pinned_[key], i) && !lost_.contains(i); });
-    if (nodes.size() < planner_.node_count(cell)) nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return free_[i]; });
+    if (nodes.size() < planner_.node_count(cell))
+      nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return free_[i]; });
     const bool fits = nodes.size() >= planner_.node_count(cell);
     if (fits && !std::ranges::all_of(nodes, [&](std::size_t i) { return free_[i]; })) return false;
 

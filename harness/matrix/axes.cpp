@@ -11,7 +11,9 @@ bool made_of(std::string_view text, std::string_view letters) {
 
 std::string count_or(const std::string& value, const std::string& word) {
   if (to_lower(value) == word) return word;
-  if (!parse_int(value)) throw InputError("\"{}\" is neither a whole number nor \"{}\".{}", value, word, has(value, ',') ? " Write several values as a list: [1, 2]." : "");
+  if (!parse_int(value))
+    throw InputError("\"{}\" is neither a whole number nor \"{}\".{}", value, word,
+                     has(value, ',') ? " Write several values as a list: [1, 2]." : "");
   return std::to_string(count_from(value));
 }
 
@@ -24,7 +26,9 @@ std::string canonical_mps(const std::string& value, const Matrix& /*matrix*/) {
 
 std::string canonical_mask(const std::string& value, const Matrix& /*matrix*/) {
   auto entries = split(to_lower(value), ',');
-  const auto is_uuid = [](const std::string& entry) { return entry.starts_with("gpu-") && made_of(entry.substr(4), "0123456789abcdef-"); };
+  const auto is_uuid = [](const std::string& entry) {
+    return entry.starts_with("gpu-") && made_of(entry.substr(4), "0123456789abcdef-");
+  };
   if (entries.size() == 1 && !is_uuid(entries[0]) && !made_of(entries[0].substr(0, 1), "-0123456789")) {
     return one_of(value, {"inherit", "per-rank", "reversed", "nearest"});
   }
@@ -32,8 +36,10 @@ std::string canonical_mask(const std::string& value, const Matrix& /*matrix*/) {
     if (is_uuid(entry)) {
       entry.replace(0, 3, "GPU");
     } else if (!made_of(entry, "0123456789") || (entry.size() > 1 && entry.starts_with('0'))) {
-      throw InputError("\"{}\" is not a mask. Write GPU indices or UUIDs between commas, as in \"0,2\", and several "
-                       "masks as a list, as in [per-rank, \"0,2\"].", value);
+      throw InputError(
+          "\"{}\" is not a mask. Write GPU indices or UUIDs between commas, as in \"0,2\", and several "
+          "masks as a list, as in [per-rank, \"0,2\"].",
+          value);
     }
   }
   return join(entries, ",");
@@ -53,7 +59,8 @@ std::string canonical_gpu_bind(const std::string& value, const Matrix& /*matrix*
   const auto list = colon == std::string::npos ? "" : join(split(text.substr(colon + 1), ','), ",");
   const bool counts = kind == "per_task" || kind == "single";
   if (!made_of(list, counts ? "0123456789" : "0123456789abcdefx*,") || has(split(list, ','), "")) {
-    throw InputError("\"{}\" needs {} after the colon, as in \"{}\".", value, counts ? "a count" : "a list", counts ? kind + ":1" : kind + ":1,2");
+    throw InputError("\"{}\" needs {} after the colon, as in \"{}\".", value, counts ? "a count" : "a list",
+                     counts ? kind + ":1" : kind + ":1,2");
   }
   return kind + ":" + list;
 }
@@ -87,7 +94,8 @@ constexpr std::array<Axis, axis_count> axis_table{{
     {"gpu_bind", "default", canonical_gpu_bind},
     {"mask", "inherit", canonical_mask},
     {"mps", "off", canonical_mps, false},
-    {"cpu_bind", "default", [](Value value, const Matrix&) { return one_of(value, {"default", "none", "cores", "sockets"}); }},
+    {"cpu_bind", "default",
+     [](Value value, const Matrix&) { return one_of(value, {"default", "none", "cores", "sockets"}); }},
     {"pmi", "auto", canonical_pmi},
     {"nccl_transport", "auto", [](Value value, const Matrix&) { return one_of(value, {"auto", "network"}); }},
     {"memory", "device", [](Value value, const Matrix&) { return one_of(value, {"device", "host"}); }, false},
@@ -125,7 +133,8 @@ std::string one_of(const std::string& value, const Strings& choices) {
 int count_from(const std::string& value, int most) {
   const auto count = parse_int(value);
   if (!count || *count < 1 || *count > most) {
-    throw InputError("\"{}\" is not a whole number from 1 to {}.{}", value, most, has(value, ',') ? " Write several values as a list: [1, 2]." : "");
+    throw InputError("\"{}\" is not a whole number from 1 to {}.{}", value, most,
+                     has(value, ',') ? " Write several values as a list: [1, 2]." : "");
   }
   return *count;
 }

@@ -28,16 +28,21 @@ struct Resources {
 std::string gpu_blocks(const Allocation& allocation, const Resources& node, const std::set<int>& sharing) {
   std::string text;
   if (!sharing.empty()) {
-    text += fmt::format("  # NCCL refuses ranks that share a GPU, unless they go through its network path.\n"
-                        "  - tasks_per_node: {}\n    mps: [off, on]\n    nccl_transport: network\n    cpu_bind: none\n",
-                        yaml_counts(sharing));
+    text += fmt::format(
+        "  # NCCL refuses ranks that share a GPU, unless they go through its network path.\n"
+        "  - tasks_per_node: {}\n    mps: [off, on]\n    nccl_transport: network\n    cpu_bind: none\n",
+        yaml_counts(sharing));
   }
   const int full = std::min(node.gpus, node.most_tasks);
-  text += fmt::format("  # CUDA_VISIBLE_DEVICES set in each rank, under the launcher's own CPU binding.\n"
-                      "  - tasks_per_node: {}\n    mask: [per-rank, reversed]\n", full);
+  text += fmt::format(
+      "  # CUDA_VISIBLE_DEVICES set in each rank, under the launcher's own CPU binding.\n"
+      "  - tasks_per_node: {}\n    mask: [per-rank, reversed]\n",
+      full);
   if (allocation.manages_gpus && full > 1) {
-    text += fmt::format("  # Slurm's per-task binding, with and without its isolation.\n"
-                        "  - tasks_per_node: {}\n    gpus_per_task: 1\n    gpu_bind: [default, none]\n", full);
+    text += fmt::format(
+        "  # Slurm's per-task binding, with and without its isolation.\n"
+        "  - tasks_per_node: {}\n    gpus_per_task: 1\n    gpu_bind: [default, none]\n",
+        full);
   }
   return text;
 }
@@ -45,16 +50,21 @@ std::string gpu_blocks(const Allocation& allocation, const Resources& node, cons
 std::string expected_failures(const Allocation& allocation, const Nodes& nodes, const std::set<int>& sharing) {
   std::string text;
   if (!sharing.empty()) {
-    text += fmt::format("  - {{tasks_per_node: {}, nccl_transport: auto, suite: nccl, cause: ranks-share-one-gpu}}\n", yaml_counts(sharing));
-    if (const auto& gpus = nodes.front().worker.gpus; !gpus.empty() && gpus.front().compute_mode == "exclusive-process") {
+    text += fmt::format("  - {{tasks_per_node: {}, nccl_transport: auto, suite: nccl, cause: ranks-share-one-gpu}}\n",
+                        yaml_counts(sharing));
+    if (const auto& gpus = nodes.front().worker.gpus;
+        !gpus.empty() && gpus.front().compute_mode == "exclusive-process") {
       text += fmt::format("  - {{tasks_per_node: {}, mps: off, cause: exclusive-mode-busy}}\n", yaml_counts(sharing));
     }
   }
   if (allocation.manages_gpus) {
-    text += "  - {launcher: srun, gpus_per_task: 1, gpu_bind: default, suite: [ipc, nccl, mpi], cause: ipc-cgroup-isolation}\n"
-            "  - {launcher: srun, gpu_bind: none, cause: gpu-outside-job}\n";
+    text +=
+        "  - {launcher: srun, gpus_per_task: 1, gpu_bind: default, suite: [ipc, nccl, mpi], cause: "
+        "ipc-cgroup-isolation}\n"
+        "  - {launcher: srun, gpu_bind: none, cause: gpu-outside-job}\n";
   }
-  return text.empty() ? "" : "\n# Failures by design. They are shown, and do not change the exit code.\nexpect:\n" + text;
+  return text.empty() ? ""
+                      : "\n# Failures by design. They are shown, and do not change the exit code.\nexpect:\n" + text;
 }
 
 }  // namespace
@@ -77,14 +87,18 @@ std::string built_in_matrix(const Allocation& allocation, const Nodes& nodes, bo
       "matrix:\n"
       "  # {}\n"
       "  - launcher: {}\n    tasks_per_node: {}\n{}    cpu_bind: {}\n",
-      count_of(nodes.size(), "node"), count_of(nodes.front().cores, "core"), host_only ? ", in host memory" : " and " + count_of(node.gpus, "GPU"),
+      count_of(nodes.size(), "node"), count_of(nodes.front().cores, "core"),
+      host_only ? ", in host memory" : " and " + count_of(node.gpus, "GPU"),
       host_only ? "placement, ipc, mpi" : "placement, copy, ipc, mpi, nccl", host_only ? "4MiB" : "16MiB",
-      host_only ? "Ranks under the launcher's own CPU binding, and unbound." : "Every rank sees every GPU. More ranks than GPUs share them, which is where MPS matters.",
-      launchers, yaml_counts(tasks), host_only ? memory : "    mps: [off, on]\n", host_only ? "[default, none]" : "none");
+      host_only ? "Ranks under the launcher's own CPU binding, and unbound."
+                : "Every rank sees every GPU. More ranks than GPUs share them, which is where MPS matters.",
+      launchers, yaml_counts(tasks), host_only ? memory : "    mps: [off, on]\n",
+      host_only ? "[default, none]" : "none");
   if (!host_only) text += gpu_blocks(allocation, node, sharing);
   if (nodes.size() > 1) {
-    text += fmt::format("  # Across nodes.\n  - launcher: {}\n    nodes: {}\n    tasks_per_node: {}\n{}    cpu_bind: none\n", launchers,
-                        nodes.size() > 2 ? "[2, all]" : "2", std::min(host_only ? 1 : node.gpus, node.most_tasks), memory);
+    text += fmt::format(
+        "  # Across nodes.\n  - launcher: {}\n    nodes: {}\n    tasks_per_node: {}\n{}    cpu_bind: none\n", launchers,
+        nodes.size() > 2 ? "[2, all]" : "2", std::min(host_only ? 1 : node.gpus, node.most_tasks), memory);
   }
   return host_only ? text : text + expected_failures(allocation, nodes, sharing);
 }

@@ -49,13 +49,15 @@ std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_lau
 
     double count = 1;
     for (const auto& values : choices) count *= static_cast<double>(values.size());
-    if ((total += count) > most_cells) throw InputError("the matrix has {:.0f} cells or more, and the limit is {}.", total, most_cells);
+    if ((total += count) > most_cells)
+      throw InputError("the matrix has {:.0f} cells or more, and the limit is {}.", total, most_cells);
     for (std::size_t number = 0; number < static_cast<std::size_t>(count); ++number) {
       Cell cell;
       for (std::size_t i = axis_count, rest = number; i-- > 0; rest /= choices[i].size()) {
         cell.values[i] = choices[i][rest % choices[i].size()];
       }
-      if (std::ranges::any_of(matrix.exclude, [&](const AxisValues& selector) { return cell.matches(selector); })) continue;
+      if (std::ranges::any_of(matrix.exclude, [&](const AxisValues& selector) { return cell.matches(selector); }))
+        continue;
       cell.id = id_of(cell);
       if (matrix.blocks.size() == 1 || seen.insert(cell.id).second) cells.push_back(std::move(cell));
     }
@@ -86,14 +88,16 @@ void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cell
     }
   }
   if (!suites.empty()) std::erase_if(matrix.suites, [&](const std::string& suite) { return !has(suites, suite); });
-  std::erase_if(cells, [&](const Cell& cell) { return !cell.matches(selector) || (!ids.empty() && !has(ids, cell.id)); });
+  std::erase_if(cells,
+                [&](const Cell& cell) { return !cell.matches(selector) || (!ids.empty() && !has(ids, cell.id)); });
   if (cells.empty()) throw InputError("no cell of the matrix matches --only {}.", join(filters, " --only "));
 }
 
 bool is_expected(const Matrix& matrix, const Cell& cell, const SuiteResult& result) {
   const auto expects = [&](const Finding& finding) {
     return !is_error(finding) || std::ranges::any_of(matrix.expect, [&](const Expectation& entry) {
-      return cell.matches(entry.cells) && has(entry.causes, finding.cause) && (entry.suites.empty() || has(entry.suites, result.suite));
+      return cell.matches(entry.cells) && has(entry.causes, finding.cause) &&
+             (entry.suites.empty() || has(entry.suites, result.suite));
     });
   };
   return result.status == Status::fail && has_error(result.findings) && std::ranges::all_of(result.findings, expects);

@@ -9,9 +9,12 @@ namespace launchmatrix {
 namespace {
 
 void check_name(const Field& field, const std::string& name) {
-  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || has(std::string_view("-_.+"), letter); };
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || has(std::string_view("-_.+"), letter);
+  };
   if (name.empty() || name.size() > 64 || name.starts_with('.') || !std::ranges::all_of(name, is_plain)) {
-    field.fail(fmt::format("the name \"{}\" must be 1 to 64 letters, digits or \"-_.+\", and not start with a dot.", name));
+    field.fail(
+        fmt::format("the name \"{}\" must be 1 to 64 letters, digits or \"-_.+\", and not start with a dot.", name));
   }
 }
 
@@ -19,7 +22,8 @@ void check_name(const Field& field, const std::string& name) {
 Strings words_of(const Field& field) {
   if (field.is_list()) return field.texts();
   if (field.text().find_first_of("\"'|<>;&$") != std::string::npos) {
-    field.fail("no shell reads this, so quotes, variables and redirections have no effect. Write it as a list of words.");
+    field.fail(
+        "no shell reads this, so quotes, variables and redirections have no effect. Write it as a list of words.");
   }
   return split_words(field.text());
 }
@@ -46,7 +50,8 @@ LauncherTemplate read_template(const Field& field, const fs::path& folder) {
   };
   LauncherTemplate words;
   if (!field.is_map()) words.command = checked(field, command_of(field, folder));
-  for (const auto& part : field.is_map() ? field.entries({"command", "cpu_bind", "hosts", "env"}) : std::vector<Field>()) {
+  for (const auto& part :
+       field.is_map() ? field.entries({"command", "cpu_bind", "hosts", "env"}) : std::vector<Field>()) {
     if (part.key() == "cpu_bind") {
       for (const auto& binding : part.entries({"default", "none", "cores", "sockets"})) {
         words.cpu_bind[binding.key()] = checked(binding, words_of(binding));
@@ -79,7 +84,8 @@ Environment read_variables(const Field& field) {
   for (const auto& variable : field.entries()) {
     const auto& name = variable.key();
     const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, is_plain)) {
+    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
+        !std::ranges::all_of(name, is_plain)) {
       variable.fail("this is not the name of a variable.");
     }
     variables[name] = variable.text();
@@ -97,7 +103,8 @@ MetricRule read_metric(const Field& field) {
       rule.better = part.as([](const std::string& value) { return one_of(value, {"higher", "lower"}); });
     }
   }
-  if (rule.pattern.empty() || rule.better.empty()) field.fail("a metric needs a `pattern`, and `better: higher` or `lower`.");
+  if (rule.pattern.empty() || rule.better.empty())
+    field.fail("a metric needs a `pattern`, and `better: higher` or `lower`.");
   return rule;
 }
 
@@ -155,7 +162,8 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
       for (const auto& input : part.items()) {
         const auto path = (folder / input.text() / "").lexically_normal().parent_path();
         if (!fs::exists(path)) input.fail(path.string() + " does not exist.");
-        if (has(program.inputs | std::views::transform(&fs::path::filename), path.filename())) input.fail("two inputs have this name.");
+        if (has(program.inputs | std::views::transform(&fs::path::filename), path.filename()))
+          input.fail("two inputs have this name.");
         program.inputs.push_back(path);
       }
     } else {

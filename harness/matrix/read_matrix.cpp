@@ -21,7 +21,8 @@ Strings read_axis(const Field& field, const Matrix& matrix) {
     } else {
       const bool has_commas = axis.name == "mask" || axis.name == "gpu_bind";
       if (has_commas && field.is_list() && parse_int(item.text()) && item.touches_previous()) {
-        item.fail(R"(in a list, 0,2 could be one value or two. Write "0,2" in quotes for one, or 0, 2 with a space for two.)");
+        item.fail(
+            R"(in a list, 0,2 could be one value or two. Write "0,2" in quotes for one, or 0, 2 with a space for two.)");
       }
       value = item.as([&](const std::string& text) { return axis.canonical(std::string(trim(text)), matrix); });
     }
@@ -74,7 +75,8 @@ void read_suites(const Field& field, const fs::path& folder, Matrix& matrix) {
   for (const auto& item : field.items()) {
     if (item.is_map()) matrix.programs.push_back(read_site_program(item, folder));
     const auto name = item.is_map() ? matrix.programs.back().name : read_choices(item, known_suites()).front();
-    if (item.is_map() && (has(matrix.suites, name) || has(known_suites(), name))) item.fail(fmt::format("the name \"{}\" is taken.", name));
+    if (item.is_map() && (has(matrix.suites, name) || has(known_suites(), name)))
+      item.fail(fmt::format("the name \"{}\" is taken.", name));
     if (!has(matrix.suites, name)) matrix.suites.push_back(name);
   }
   if (matrix.suites.empty()) field.fail("the list is empty.");
@@ -88,7 +90,8 @@ void read_jobs(const Field& field, Matrix& matrix) {
     for (const auto& job : entry.items()) {
       jobs.emplace_back();
       for (const auto& axis : job.entries(keys)) {
-        if ((jobs.back()[axis.key()] = read_axis(axis, matrix)).size() > 1) axis.fail("a job has one value of each axis.");
+        if ((jobs.back()[axis.key()] = read_axis(axis, matrix)).size() > 1)
+          axis.fail("a job has one value of each axis.");
       }
     }
     if (jobs.size() == 1 || jobs.size() > most_jobs) entry.fail(fmt::format("list from 2 to {} jobs here.", most_jobs));
@@ -151,11 +154,13 @@ void refuse_unused(const Field& field, const Matrix& matrix) {
 
 Matrix read_matrix(const std::string& text, const std::string& file, const fs::path& folder) {
   // In the order of reading: names are defined before they are used.
-  const Strings keys{"launchers", "stack", "env", "wrapper", "launcher_args", "jobs", "suites", "name", "sizes", "timeout",
-                     "repeat", "precision", "benchmarks", "nccl_types", "matrix", "exclude", "expect"};
+  const Strings keys{"launchers",  "stack",      "env",    "wrapper", "launcher_args", "jobs",
+                     "suites",     "name",       "sizes",  "timeout", "repeat",        "precision",
+                     "benchmarks", "nccl_types", "matrix", "exclude", "expect"};
   const Field top = Field::parse(text, file);
   for (const auto& field : top.entries()) {
-    if (!has(keys, field.key()) && has(axis_names(), field.key())) field.fail("this is an axis. Indent it under `matrix:`.");
+    if (!has(keys, field.key()) && has(axis_names(), field.key()))
+      field.fail("this is an axis. Indent it under `matrix:`.");
   }
   const auto fields = top.entries(keys);
 
@@ -168,7 +173,8 @@ Matrix read_matrix(const std::string& text, const std::string& file, const fs::p
     if (key == "suites") read_suites(*field, folder, matrix);
     read_setting(*field, matrix);
   }
-  if (matrix.blocks.empty()) top.fail("the matrix is empty. List its axes under `matrix:`, as `launchmatrix init` shows.");
+  if (matrix.blocks.empty())
+    top.fail("the matrix is empty. List its axes under `matrix:`, as `launchmatrix init` shows.");
   for (const auto& field : fields) refuse_unused(field, matrix);
   return matrix;
 }

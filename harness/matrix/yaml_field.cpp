@@ -20,7 +20,8 @@ void refuse_typing_slips(const std::string& text, const std::string& file) {
     if (has(content.substr(0, content.find_first_not_of(" \t")), '\t')) {
       throw InputError("{}:{}: this line is indented with a tab. YAML needs spaces.", file, number);
     }
-    if (contains(content, "\u00a0")) throw InputError("{}:{}: this line has a no-break space. Type a plain one.", file, number);
+    if (contains(content, "\u00a0"))
+      throw InputError("{}:{}: this line has a no-break space. Type a plain one.", file, number);
     for (const char* curly : {" \u201c", "[\u201c", " \u2018", "[\u2018"}) {
       const auto at = content.find(curly);
       if (at != std::string_view::npos && content.find_first_of("\"'") > at) {
@@ -48,8 +49,11 @@ Field Field::parse(const std::string& text, const std::string& file) {
   } catch (const YAML::Exception& error) {
     throw InputError("{}:{}: this is not valid YAML: {}.", file, error.mark.line + 1, error.msg);
   }
-  if (documents.empty()) throw InputError("{}:1: the file is empty. `launchmatrix init` prints a matrix to start from.", file);
-  if (documents.size() > 1) throw InputError("{}:{}: a second YAML document starts here. Keep one to a file.", file, documents[1].Mark().line + 1);
+  if (documents.empty())
+    throw InputError("{}:1: the file is empty. `launchmatrix init` prints a matrix to start from.", file);
+  if (documents.size() > 1)
+    throw InputError("{}:{}: a second YAML document starts here. Keep one to a file.", file,
+                     documents[1].Mark().line + 1);
   return {documents.front(), "", documents.front().Mark().line, std::make_shared<Source>(Source{file, text})};
 }
 
@@ -78,15 +82,18 @@ Strings Field::texts() const {
 }
 
 std::vector<Field> Field::entries(const Strings& known) const {
-  if (!is_map()) fail(node_.IsNull() ? "the value is missing." : "\"key: value\" pairs belong here, with a space after each colon.");
+  if (!is_map())
+    fail(node_.IsNull() ? "the value is missing." : "\"key: value\" pairs belong here, with a space after each colon.");
   std::vector<Field> fields;
   std::set<std::string> seen;
   for (const auto& entry : node_) {
     const Field name(entry.first, "", entry.first.Mark().line, source_);
     auto key = name.text();
     if (!known.empty()) key = replace_all(to_lower(key), "-", "_");
-    if (parse_int(key) && entry.second.IsNull()) name.fail("inside { }, a comma ends the value. Put a mask in quotes: \"0,2\".");
-    if (!known.empty() && !has(known, key)) name.fail(fmt::format("unknown key \"{}\". {}", name.text(), suggest(key, known)));
+    if (parse_int(key) && entry.second.IsNull())
+      name.fail("inside { }, a comma ends the value. Put a mask in quotes: \"0,2\".");
+    if (!known.empty() && !has(known, key))
+      name.fail(fmt::format("unknown key \"{}\". {}", name.text(), suggest(key, known)));
     if (!seen.insert(key).second) name.fail(fmt::format("the key \"{}\" is given twice.", key));
     fields.push_back({entry.second, key, name.line_, source_});
   }

@@ -16,22 +16,27 @@ namespace {
 
 /// The best error that says more than how something ended.
 const Finding* first_cause(const Findings& findings) {
-  const auto found = std::ranges::find_if(findings, [](const Finding& finding) { return is_error(finding) && !is_symptom_only(finding.cause); });
+  const auto found = std::ranges::find_if(
+      findings, [](const Finding& finding) { return is_error(finding) && !is_symptom_only(finding.cause); });
   return found == findings.end() ? nullptr : &*found;
 }
 
 /// What the records show to stand between `rank` and the other ranks of its node.
-std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& ranks, const std::string& evidence, Confidence confidence) {
+std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& ranks, const std::string& evidence,
+                                    Confidence confidence) {
   for (const auto& peer : ranks) {
     if (peer.host != rank.host || !peer.placed || !rank.placed) continue;
     if (peer.denied_devices != rank.denied_devices) {
       return make_finding("ipc-cgroup-isolation",
-                          fmt::format("{}\nIt may not open {}, and rank {} may not open {}.", evidence, join(rank.denied_devices, ","),
-                                      peer.rank, join(peer.denied_devices, ",")), confidence);
+                          fmt::format("{}\nIt may not open {}, and rank {} may not open {}.", evidence,
+                                      join(rank.denied_devices, ","), peer.rank, join(peer.denied_devices, ",")),
+                          confidence);
     }
     if (peer.pid_namespace != rank.pid_namespace) {
-      return make_finding("ipc-namespace-isolation", fmt::format("{}\nIt is in {}, and rank {} in {}.", evidence, rank.pid_namespace,
-                                                                 peer.rank, peer.pid_namespace), confidence);
+      return make_finding("ipc-namespace-isolation",
+                          fmt::format("{}\nIt is in {}, and rank {} in {}.", evidence, rank.pid_namespace, peer.rank,
+                                      peer.pid_namespace),
+                          confidence);
     }
   }
   return std::nullopt;
@@ -56,9 +61,18 @@ std::string where(const RankRecord& rank) {
 /// Libraries meet isolation deep inside, and then fail or hang without naming it.
 Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecords& ranks, const std::string& suite) {
   const bool names_isolation = finding.cause == "ipc-cgroup-isolation" || finding.cause == "ipc-namespace-isolation";
-  const bool vague = finding.cause != "wrong-result" && (is_symptom_only(finding.cause) || finding.confidence == Confidence::possible);
-  if (!names_isolation && !((suite == "nccl" || suite == "mpi") && vague && !contains(rank.phase, "host-control"))) return finding;
-  if (auto shown = isolation_of(rank, ranks, finding.evidence, names_isolation ? Confidence::certain : Confidence::likely)) return *shown;
+  const bool vague =
+      finding.cause != "wrong-result" && (is_symptom_only(finding.cause) || finding.confidence == Confidence::possible);
+  if (vague && rank.phase == "MPI_Init") {
+    // Shared-memory transports find their peers by process id. They need no GPU to start, so a cgroup is not why.
+    const auto shown = isolation_of(rank, ranks, finding.evidence, Confidence::likely);
+    return shown && shown->cause == "ipc-namespace-isolation" ? *shown : finding;
+  }
+  if (!names_isolation && !((suite == "nccl" || suite == "mpi") && vague && !contains(rank.phase, "host-control")))
+    return finding;
+  if (auto shown =
+          isolation_of(rank, ranks, finding.evidence, names_isolation ? Confidence::certain : Confidence::likely))
+    return *shown;
   if (names_isolation) finding.confidence = Confidence::possible;
   return finding;
 }
@@ -70,7 +84,8 @@ Finding explain_fault(const Launch& launch, const RankRecords& ranks, const Rank
   }
   if (fault.cause == "mpi-not-gpu-aware") evidence += " MPI works on host buffers.";
   const auto own_mask = launch.variables.contains(mask_variable) ? rank.given_devices : std::nullopt;
-  auto finding = fault.cause.empty() ? explain_text(fault.text, evidence, own_mask) : make_finding(fault.cause, evidence);
+  auto finding =
+      fault.cause.empty() ? explain_text(fault.text, evidence, own_mask) : make_finding(fault.cause, evidence);
   return with_isolation(std::move(finding), rank, ranks, fault.suite);
 }
 
@@ -91,26 +106,37 @@ Finding explain_death(const Launch& launch, const Outcome& outcome, const RankRe
   const auto evidence = fmt::format("{} {} {}.", sentence(name_of(rank)), how, where(rank));
   const auto* logged = first_cause(outcome.log);
   if (logged != nullptr && logged->confidence != Confidence::possible) {
-    return with_isolation(make_finding(logged->cause, evidence + "\n" + logged->evidence, logged->confidence), rank, outcome.ranks, rank.suite);
+    return with_isolation(make_finding(logged->cause, evidence + "\n" + logged->evidence, logged->confidence), rank,
+                          outcome.ranks, rank.suite);
   }
   const bool touched_bad_memory = rank.signal == SIGSEGV || rank.signal == SIGBUS;
   if (rank.suite == "mpi" && launch.uses_gpus() && rank.phase.starts_with("check")) {
     if (contains(rank.phase, "host-control")) return make_finding("mpi-broken", evidence);
-    if (touched_bad_memory) return make_finding("mpi-not-gpu-aware", evidence + " The same calls worked on host buffers.", Confidence::likely);
+    if (touched_bad_memory)
+      return make_finding("mpi-not-gpu-aware", evidence + " The same calls worked on host buffers.",
+                          Confidence::likely);
   }
   if (rank.signal == SIGILL) return make_finding("cpu-arch-mismatch", evidence, Confidence::likely);
   if (rank.exit_code == 0) return make_finding("incomplete-results", evidence);
-  return with_isolation(make_finding("crash", rank.signal != 0 ? evidence : evidence + "\nThe log ends: " + outcome.last_lines), rank, outcome.ranks, rank.suite);
+  return with_isolation(
+      make_finding("crash", rank.signal != 0 ? evidence : evidence + "\nThe log ends: " + outcome.last_lines), rank,
+      outcome.ranks, rank.suite);
 }
 
 Finding explain_hang(const Outcome& outcome) {
   const auto& ranks = outcome.ranks;
   const auto after = format_duration(outcome.timed_out_after_s);
-  if (ranks.empty()) return make_finding("hang", fmt::format("No rank started within {}. {}", after, outcome.last_lines));
-  const auto progress = [](const RankRecord& rank) { return std::tuple(rank.worker_done, rank.placed, rank.phase == "MPI_Finalize", rank.steps); };
+  if (ranks.empty())
+    return make_finding("hang", fmt::format("No rank started within {}. {}", after, outcome.last_lines));
+  const auto progress = [](const RankRecord& rank) {
+    return std::tuple(rank.worker_done, rank.placed, rank.phase == "MPI_Finalize", rank.steps);
+  };
   const auto [last, first] = std::ranges::minmax_element(ranks, {}, progress);
-  const auto who = progress(*last) == progress(*first) && ranks.size() > 1 ? "all ranks stood" : name_of(*last) + " stood";
-  return with_isolation(make_finding("hang", fmt::format("The launch was stopped after {}, while {} {}.", after, who, where(*last))), *last, ranks, last->suite);
+  const auto who =
+      progress(*last) == progress(*first) && ranks.size() > 1 ? "all ranks stood" : name_of(*last) + " stood";
+  return with_isolation(
+      make_finding("hang", fmt::format("The launch was stopped after {}, while {} {}.", after, who, where(*last))),
+      *last, ranks, last->suite);
 }
 
 }  // namespace
@@ -123,7 +149,9 @@ Findings explain_faults(const Launch& launch, const RankRecords& ranks, const st
     if (fault != rank.faults.end()) findings.push_back(explain_fault(launch, ranks, rank, *fault));
   }
   // Ranks that wait for a failed one, or lose their connection to it, add nothing.
-  const auto follows = [](const Finding& finding) { return finding.cause == "hang" || finding.cause == "crash" || finding.confidence == Confidence::possible; };
+  const auto follows = [](const Finding& finding) {
+    return finding.cause == "hang" || finding.cause == "crash" || finding.confidence == Confidence::possible;
+  };
   if (!std::ranges::all_of(findings, follows)) std::erase_if(findings, follows);
   return fold_by_cause(findings);
 }
@@ -140,14 +168,19 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   const auto* logged = first_cause(outcome.log);
   // Stopping a step makes Slurm say that it was cancelled.
   if (logged != nullptr && outcome.timed_out_after_s != 0 && logged->cause == "job-cancelled") logged = nullptr;
-  if (logged != nullptr && ((outcome.ranks.empty() && logged == outcome.log.data()) || logged->confidence != Confidence::possible)) return {*logged};
+  if (logged != nullptr &&
+      ((outcome.ranks.empty() && logged == outcome.log.data()) || logged->confidence != Confidence::possible))
+    return {*logged};
   if (outcome.timed_out_after_s != 0) return {explain_hang(outcome)};
   const auto ending = fmt::format("{} ended with status {}", launch.launcher, outcome.status);
   const auto said = outcome.last_lines.empty() ? "" : "\nThe log ends: " + outcome.last_lines;
-  if (outcome.ranks.empty()) return {make_finding("launch-failed", fmt::format("{}, and no rank reported.{}", ending, said))};
+  if (outcome.ranks.empty())
+    return {make_finding("launch-failed", fmt::format("{}, and no rank reported.{}", ending, said))};
   const auto cut = std::ranges::find(outcome.ranks, false, &RankRecord::closed);
-  const auto detail = cut == outcome.ranks.end() ? "" : fmt::format(", and the record of {} breaks off {}", name_of(*cut), where(*cut));
-  return {make_finding(outcome.status == 0 ? "incomplete-results" : "crash", fmt::format("{}{}.{}", ending, detail, said))};
+  const auto detail =
+      cut == outcome.ranks.end() ? "" : fmt::format(", and the record of {} breaks off {}", name_of(*cut), where(*cut));
+  return {
+      make_finding(outcome.status == 0 ? "incomplete-results" : "crash", fmt::format("{}{}.{}", ending, detail, said))};
 }
 
 Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus) {
@@ -158,22 +191,26 @@ Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus)
     finding = make_finding("no-gpu-in-step", fmt::format("The job holds no GPU on {}.", node.name));
   } else if (usable == 0) {
     const auto evidence = fmt::format("No usable GPU on {}: {}.", node.name, found.gpu_error);
-    finding = !found.gpu_error_cause.empty() ? make_finding(found.gpu_error_cause, evidence)
-                                             : explain_text(found.gpu_error, evidence, slurm_manages_gpus ? std::nullopt : node.given_devices);
+    finding = !found.gpu_error_cause.empty()
+                  ? make_finding(found.gpu_error_cause, evidence)
+                  : explain_text(found.gpu_error, evidence, slurm_manages_gpus ? std::nullopt : node.given_devices);
     if (finding.cause == "driver-too-old") finding.confidence = Confidence::likely;
     if (finding.cause == "no-gpu-in-step" && slurm_manages_gpus) finding = make_finding("gpu-missing", evidence);
   } else if (usable < node.gpu_count) {
-    return {make_finding("gpu-missing", fmt::format("Slurm granted {} on {}, and {} can be used.", count_of(node.gpu_count, "GPU"), node.name, usable))};
+    return {make_finding("gpu-missing", fmt::format("Slurm granted {} on {}, and {} can be used.",
+                                                    count_of(node.gpu_count, "GPU"), node.name, usable))};
   } else if (node.given_devices && std::ssize(split(*node.given_devices, ',')) > usable) {
-    return {make_finding("mask-invalid", fmt::format("{} is \"{}\" on {}, and shows {}.", mask_variable, *node.given_devices, node.name, count_of(usable, "GPU")))};
+    return {make_finding("mask-invalid", fmt::format("{} is \"{}\" on {}, and shows {}.", mask_variable,
+                                                     *node.given_devices, node.name, count_of(usable, "GPU")))};
   } else {
     const auto twin = std::ranges::find_if(all, [&](const Node& other) {
       return !slurm_manages_gpus && other.cpus == node.cpus && std::ssize(other.worker.gpus) > usable &&
              other.worker.gpus.front().name == found.gpus.front().name;
     });
     if (twin == all.end()) return {};
-    return {make_finding("gpu-missing", fmt::format("{} has {}, and its twin {} has {}.", node.name, count_of(usable, "usable GPU"),
-                                                    twin->name, twin->worker.gpus.size()))};
+    return {
+        make_finding("gpu-missing", fmt::format("{} has {}, and its twin {} has {}.", node.name,
+                                                count_of(usable, "usable GPU"), twin->name, twin->worker.gpus.size()))};
   }
   finding.fix += " To test without a GPU, in host memory, add --host.";
   return {finding};

@@ -16,13 +16,15 @@ void judge_pair(const Rank& first, const Rank& second, const std::vector<Launch>
                 std::size_t ranks_on_node, Findings& findings) {
   const Launch& one = launches[first.job - 1];
   const Launch& other = launches[second.job - 1];
-  const auto both = fmt::format("On {}, rank {} of job {} and rank {} of job {} both use", first.host, first.rank, first.job, second.rank, second.job);
+  const auto both = fmt::format("On {}, rank {} of job {} and rank {} of job {} both use", first.host, first.rank,
+                                first.job, second.rank, second.job);
   if (!first.gpu.empty() && first.gpu == second.gpu) {
     // More ranks than GPUs ask for sharing, and so does the same list of GPUs in both masks.
     const auto gpus = node != nullptr ? node->worker.gpus.size() : first.granted.size();
-    const bool asked = ranks_on_node > gpus || (one.mask == other.mask && std::isdigit(static_cast<unsigned char>(one.mask[0])) != 0);
-    findings.push_back(make_finding("ranks-share-one-gpu", fmt::format("{} {}.", both, short_uuid(first.gpu)), Confidence::certain,
-                                    asked ? Severity::warning : Severity::error));
+    const bool asked =
+        ranks_on_node > gpus || (one.mask == other.mask && std::isdigit(static_cast<unsigned char>(one.mask[0])) != 0);
+    findings.push_back(make_finding("ranks-share-one-gpu", fmt::format("{} {}.", both, short_uuid(first.gpu)),
+                                    Confidence::certain, asked ? Severity::warning : Severity::error));
   }
   const auto cpus = parse_indices(first.cpus);
   const auto held = node != nullptr ? parse_indices(join(node->core_cpus, ",")).size() : 0;
@@ -57,17 +59,21 @@ SuiteResult merge_jobs(const std::vector<SuiteResult>& alone, const std::vector<
     const auto job = fmt::format("job {}", i + 1);
     for (const auto* result : {&together[i], &alone[i]}) {
       auto findings = result->findings;
-      for (auto& finding : findings) finding.evidence = sentence(job) + (result == &alone[i] ? ", alone: " : ": ") + finding.evidence;
+      for (auto& finding : findings)
+        finding.evidence = sentence(job) + (result == &alone[i] ? ", alone: " : ": ") + finding.evidence;
       add_findings(merged, findings);
       if (result->status != Status::pass) merged.status = Status::fail;
     }
-    std::ranges::copy_if(together[i].labels, std::back_inserter(merged.labels), [&](const auto& label) { return !has(merged.labels, label); });
+    std::ranges::copy_if(together[i].labels, std::back_inserter(merged.labels),
+                         [&](const auto& label) { return !has(merged.labels, label); });
     for (auto point : together[i].points) {
       if (i > 0) point.benchmark += "@" + replace_all(job, " ", "");
       merged.points.push_back(std::move(point));
     }
-    for (const auto& metric : together[i].metrics) merged.metrics.push_back({job + " " + metric.name, metric.value, metric.better});
-    if (const auto ratio = time_ratio(together[i], alone[i])) merged.metrics.push_back({job + " slowdown", *ratio, "lower"});
+    for (const auto& metric : together[i].metrics)
+      merged.metrics.push_back({job + " " + metric.name, metric.value, metric.better});
+    if (const auto ratio = time_ratio(together[i], alone[i]))
+      merged.metrics.push_back({job + " slowdown", *ratio, "lower"});
   }
   return merged;
 }
@@ -80,7 +86,8 @@ Findings judge_driven_gpus(const RankRecords& ranks) {
   Findings findings;
   for (const auto& [uuid, numbers] : drivers) {
     if (numbers.size() < 2) continue;
-    findings.push_back(make_finding("gpu-oversubscribed", fmt::format("Ranks {} all drive {}.", format_indices(numbers), short_uuid(uuid)),
+    findings.push_back(make_finding("gpu-oversubscribed",
+                                    fmt::format("Ranks {} all drive {}.", format_indices(numbers), short_uuid(uuid)),
                                     Confidence::certain, Severity::warning));
   }
   return fold_by_cause(findings);

@@ -27,30 +27,36 @@ const SuiteProgress& progress_in(const RankRecord& rank, const std::string& suit
 }
 
 /// Every planned check in every rank, and every planned size of every series, must be there by name.
-Findings missing_parts(const SuiteResult& result, const RankRecords& ranks, const Shape& shape, const Workload& workload) {
+Findings missing_parts(const SuiteResult& result, const RankRecords& ranks, const Shape& shape,
+                       const Workload& workload) {
   for (const auto& check : planned_checks(result.suite, shape)) {
     for (const auto& rank : ranks) {
       if (has(progress_in(rank, result.suite).checks, check)) continue;
-      return {make_finding("incomplete-results", fmt::format("The check {} is missing from the record of {}.", check, name_of(rank)))};
+      return {make_finding("incomplete-results",
+                           fmt::format("The check {} is missing from the record of {}.", check, name_of(rank)))};
     }
   }
   std::set<std::pair<std::string, std::size_t>> reported;
   for (const auto& point : result.points) {
-    if (!point.skipped.empty() || (point.time_us > 0 && std::isfinite(point.time_us))) reported.emplace(point.benchmark, point.bytes);
+    if (!point.skipped.empty() || (point.time_us > 0 && std::isfinite(point.time_us)))
+      reported.emplace(point.benchmark, point.bytes);
   }
   for (const auto& series : planned_series(result.suite, shape, workload)) {
     for (const auto bytes : workload.sizes) {
       if (reported.contains({series.name, bytes})) continue;
-      return {make_finding("incomplete-results", fmt::format("There is no figure for {} at {}.", series.name, format_size(bytes)))};
+      return {make_finding("incomplete-results",
+                           fmt::format("There is no figure for {} at {}.", series.name, format_size(bytes)))};
     }
   }
-  if (!result.points.empty() && std::ranges::all_of(result.points, [](const Point& point) { return point.skipped == does_not_fit; })) {
+  if (!result.points.empty() &&
+      std::ranges::all_of(result.points, [](const Point& point) { return point.skipped == does_not_fit; })) {
     return {make_finding(shape.uses_gpus ? "gpu-oom" : "host-oom", "None of the sizes fits in free memory.")};
   }
   return {};
 }
 
-SuiteResult collect_result(const std::string& suite, const Launch& launch, const RankRecords& ranks, const Shape& shape) {
+SuiteResult collect_result(const std::string& suite, const Launch& launch, const RankRecords& ranks,
+                           const Shape& shape) {
   SuiteResult result{.suite = suite, .status = Status::pass};
   const auto label = [&](const std::string& text) {
     if (!has(result.labels, text)) result.labels.push_back(text);
@@ -71,7 +77,9 @@ SuiteResult collect_result(const std::string& suite, const Launch& launch, const
 Findings log_warnings(const Outcome& outcome) {
   Findings kept;
   for (auto finding : outcome.log) {
-    if (finding.severity == Severity::note || finding.confidence == Confidence::possible || is_symptom_only(finding.cause)) continue;
+    if (finding.severity == Severity::note || finding.confidence == Confidence::possible ||
+        is_symptom_only(finding.cause))
+      continue;
     // Slurm says this and then runs the step on other GPUs. Anything else did not stop the checks from passing.
     if (finding.cause != "gpu-bind-unsatisfied") finding.severity = Severity::warning;
     kept.push_back(std::move(finding));
@@ -81,7 +89,8 @@ Findings log_warnings(const Outcome& outcome) {
 
 bool ended_cleanly(const Outcome& outcome) {
   return outcome.status == 0 && outcome.timed_out_after_s == 0 && outcome.obstacles.empty() && !outcome.ranks.empty() &&
-         std::ranges::all_of(outcome.ranks, [](const RankRecord& rank) { return rank.closed && rank.exit_code == 0 && !rank.stopped; });
+         std::ranges::all_of(
+             outcome.ranks, [](const RankRecord& rank) { return rank.closed && rank.exit_code == 0 && !rank.stopped; });
 }
 
 }  // namespace
@@ -111,14 +120,16 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
     if (broke) continue;
     broke = !std::ranges::all_of(ranks, [&](const RankRecord& rank) { return progress_in(rank, suite).finished; });
     add_findings(result, broke ? blame(launch, outcome, suite) : explain_faults(launch, ranks, suite));
-    if (result.status == Status::pass && !launch_is_wrong) add_findings(result, missing_parts(result, ranks, shape, workload));
+    if (result.status == Status::pass && !launch_is_wrong)
+      add_findings(result, missing_parts(result, ranks, shape, workload));
   }
   if (!broke) {
     const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
     auto ending = clean ? log_warnings(outcome) : blame(launch, outcome, "");
     // A suite's failure is in the log too.
     std::erase_if(ending, [&](const Finding& finding) {
-      return !is_error(finding) && std::ranges::any_of(outcome.ranks, [](const RankRecord& rank) { return !rank.faults.empty(); });
+      return !is_error(finding) &&
+             std::ranges::any_of(outcome.ranks, [](const RankRecord& rank) { return !rank.faults.empty(); });
     });
     append(common, ending);
   }
@@ -139,8 +150,10 @@ Findings judge_program_launch(const Launch& launch, const Nodes& nodes, const Ou
     rank.phase = "the program";
   }
   auto findings = blame(launch, ended, "");
-  const bool by_signal = std::ranges::any_of(ended.ranks, [](const RankRecord& rank) { return rank.signal != 0 && !rank.stopped; });
-  if (findings.front().cause == "crash" && !by_signal) findings = {make_finding("program-failed", findings.front().evidence)};
+  const bool by_signal =
+      std::ranges::any_of(ended.ranks, [](const RankRecord& rank) { return rank.signal != 0 && !rank.stopped; });
+  if (findings.front().cause == "crash" && !by_signal)
+    findings = {make_finding("program-failed", findings.front().evidence)};
   return findings;
 }
 

@@ -41,7 +41,8 @@ void ProgramOutput::read_line(std::string_view line) {
   std::erase_if(missing_, [&](const std::string& text) { return contains(line, text); });
   for (const auto& text : program_.failure) {
     const auto at = line.find(text);
-    if (at != std::string_view::npos && failing_line_.empty()) failing_line_ = line.substr(at - std::min<std::size_t>(at, 100), text.size() + 200);
+    if (at != std::string_view::npos && failing_line_.empty())
+      failing_line_ = line.substr(at - std::min<std::size_t>(at, 100), text.size() + 200);
   }
   for (std::size_t i = 0; line.size() <= longest_metric_line && i < program_.metrics.size(); ++i) {
     std::cmatch match;
@@ -49,7 +50,8 @@ void ProgramOutput::read_line(std::string_view line) {
     // Fortran writes exponents with D.
     const auto number = replace_all(to_lower(trim(match.str(1))), "d", "e");
     double value = NAN;
-    const auto* end = std::from_chars(number.data() + (number.starts_with('+') ? 1 : 0), number.data() + number.size(), value).ptr;
+    const auto* end =
+        std::from_chars(number.data() + (number.starts_with('+') ? 1 : 0), number.data() + number.size(), value).ptr;
     values_[program_.metrics[i].name] = end == number.data() + number.size() ? value : NAN;
   }
 }
@@ -67,13 +69,15 @@ void ProgramOutput::judge(SuiteResult& result) {
     }
   }
   if (problems.empty() || result.status == Status::fail) return;
-  add_findings(result, {make_finding("program-failed", fmt::format("{} {}.", program_.output.empty() ? "The output" : program_.output,
-                                                                   join(problems, ", and ")))});
+  add_findings(result, {make_finding("program-failed",
+                                     fmt::format("{} {}.", program_.output.empty() ? "The output" : program_.output,
+                                                 join(problems, ", and ")))});
 }
 
 void check_metric_pattern(const std::string& pattern) {
   try {
-    if (std::regex(pattern).mark_count() == 0) throw InputError("the pattern needs a group in brackets around the number.");
+    if (std::regex(pattern).mark_count() == 0)
+      throw InputError("the pattern needs a group in brackets around the number.");
   } catch (const std::regex_error& error) {
     throw InputError("\"{}\" is not a regular expression: {}", pattern, error.what());
   }

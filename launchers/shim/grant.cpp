@@ -12,7 +12,7 @@ Grant find_grant(const RankOptions& options, Environment& environment) {
 
   // Asking starts the driver, which takes time. The mask of the whole share can only mean the whole share.
   const bool known = node && !options.always_ask && mask == node->given_devices;
-  const auto found = known ? node->worker
+  const auto found = known                                ? node->worker
                      : !node && options.mask == "nearest" ? survey_this_node(options.worker, environment, true).worker
                                                           : ask_worker(options.worker, environment, true);
   Grant grant;

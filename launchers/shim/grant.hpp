@@ -13,7 +13,9 @@ struct Grant {
   std::optional<Fault> fault;
 
   /// Its name in a mask under MPS, whose daemon renumbers the GPUs.
-  const std::string& lasting_name(std::size_t i) const { return entries[i].starts_with("MIG-") ? entries[i] : gpus[i].uuid; }
+  const std::string& lasting_name(std::size_t i) const {
+    return entries[i].starts_with("MIG-") ? entries[i] : gpus[i].uuid;
+  }
 };
 
 /// May add the mask of the node's share to `environment`, as `options.whole_share` says.

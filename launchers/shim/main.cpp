@@ -24,7 +24,8 @@ int shim_main(int argc, char** argv) {
   std::string mode;
   double grace_s = 0;
   bool gpus = false;
-  CLI::App app("launchmatrix's helper on the nodes. Its options are not for users, and may change.", "launchmatrix-shim");
+  CLI::App app("launchmatrix's helper on the nodes. Its options are not for users, and may change.",
+               "launchmatrix-shim");
   app.add_option("mode", mode)->required()->check(CLI::IsMember({"rank", "warden", "mps", "survey"}));
   app.add_option("--attempt", options.attempt);
   app.add_option("--worker", options.worker);

@@ -41,19 +41,24 @@ class MpsDaemons {
     environment[mps_pipe_variable] = environment["CUDA_MPS_LOG_DIRECTORY"] = pipes;
     environment[mask_variable] = join(gpus, ",");
     const Fd changes(::inotify_init1(IN_CLOEXEC));
-    if (::inotify_add_watch(changes.get(), pipes.c_str(), IN_CREATE | IN_MOVED_TO) < 0) throw_errno("cannot watch " + pipes.string());
+    if (::inotify_add_watch(changes.get(), pipes.c_str(), IN_CREATE | IN_MOVED_TO) < 0)
+      throw_errno("cannot watch " + pipes.string());
     const Fd nothing = open_file("/dev/null", O_RDONLY);
-    supervisor_.start({.argv = {mps_control, "-f"}, .environment = environment, .descriptors = {nothing.get(), -1, -1, -1},
+    supervisor_.start({.argv = {mps_control, "-f"},
+                       .environment = environment,
+                       .descriptors = {nothing.get(), -1, -1, -1},
                        .dies_with_parent = true});
     for (const auto deadline = seconds_from_now(20); !fs::exists(pipes / "control"); read_some(changes)) {
-      if (supervisor_.wait(deadline, changes.get()) != Supervisor::Event::readable) throw std::runtime_error("the MPS daemon did not start");
+      if (supervisor_.wait(deadline, changes.get()) != Supervisor::Event::readable)
+        throw std::runtime_error("the MPS daemon did not start");
     }
     environments_.push_back(environment);
   }
 
   /// The servers then start while the launcher does, instead of when the first rank asks.
   void start_servers() const {
-    for (const auto& environment : environments_) capture({mps_control}, environment, fmt::format("start_server -uid {}\n", ::getuid()), 20);
+    for (const auto& environment : environments_)
+      capture({mps_control}, environment, fmt::format("start_server -uid {}\n", ::getuid()), 20);
   }
 
  private:

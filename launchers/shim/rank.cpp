@@ -49,7 +49,8 @@ std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& 
   record.granted = uuids_of(grant.gpus);
   if (grant.fault) return grant.fault;
   if (!grant.outside_job.empty() && (options.mask == "inherit" || grant.gpus.empty())) {
-    return Fault{"", fmt::format("the launcher left {} visible, which the job does not hold", join(grant.outside_job, ",")),
+    return Fault{"",
+                 fmt::format("the launcher left {} visible, which the job does not hold", join(grant.outside_job, ",")),
                  "gpu-outside-job"};
   }
   const auto resolved = resolve_mask(options.mask, options.gpus_per_task, record.local_rank, grant.gpus, record.cpus);
@@ -69,7 +70,8 @@ std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& 
     record.masked.push_back(grant.gpus[i].uuid);
     names.push_back(under_mps ? grant.lasting_name(i) : grant.entries[i]);
   }
-  if (under_mps || options.mask != "inherit" || options.gpus_per_task != 0) environment[mask_variable] = join(names, ",");
+  if (under_mps || options.mask != "inherit" || options.gpus_per_task != 0)
+    environment[mask_variable] = join(names, ",");
   return std::nullopt;
 }
 
@@ -105,7 +107,11 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
   remove_driver_files(child);
   const int status = supervisor.status_of(child).value();
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  writer.write({{"closed", true}, {"exit_code", shell_status(status)}, {"signal", signal}, {"overdue", overdue}, {"stopped", stopped}});
+  writer.write({{"closed", true},
+                {"exit_code", shell_status(status)},
+                {"signal", signal},
+                {"overdue", overdue},
+                {"stopped", stopped}});
   if (signal != 0) {
     // The launcher should see, and say, what it would without us. The child has left any core file.
     const rlimit no_core{};
@@ -136,14 +142,16 @@ int run_rank(const RankOptions& options, const Strings& program) {
   if (!options.worker.empty()) {
     const auto fault = apply_mask_and_mps(options, record, environment);
     const auto visible = lookup(environment, mask_variable);
-    writer.write({{"granted", record.granted}, {"masked", record.masked},
+    writer.write({{"granted", record.granted},
+                  {"masked", record.masked},
                   {"visible_devices", visible ? nlohmann::json(*visible) : nlohmann::json()}});
     if (fault) return give_up(writer, *fault);
   }
   if (options.own_nccl_host) environment["NCCL_HOSTID"] = fmt::format("{}-{}", record.host, record.local_rank);
   environment["LAUNCHMATRIX_LOCAL_RANK"] = std::to_string(record.local_rank);
   if (!path.empty()) environment[record_variable] = path;
-  return supervise_program({.argv = program, .environment = environment, .dies_with_parent = true}, options.deadline_s, writer);
+  return supervise_program({.argv = program, .environment = environment, .dies_with_parent = true}, options.deadline_s,
+                           writer);
 }
 
 }  // namespace launchmatrix

@@ -59,7 +59,8 @@ bool Supervisor::reap() {
 Supervisor::Event Supervisor::wait(Clock::time_point deadline, int descriptor) {
   while (true) {
     reap();
-    if (std::ranges::any_of(statuses_, [](const auto& entry) { return entry.second.has_value(); })) return Event::child_ended;
+    if (std::ranges::any_of(statuses_, [](const auto& entry) { return entry.second.has_value(); }))
+      return Event::child_ended;
     if (told_to_stop_) return Event::told_to_stop;
     const auto ready = wait_readable({signals_.get(), descriptor}, deadline);
     if (!ready) return Event::deadline;

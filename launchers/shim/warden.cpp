@@ -11,7 +11,8 @@ namespace {
 std::string ward(Supervisor& supervisor, double grace_s, const Strings& command) {
   Pipe input;
   if (grace_s == 0) input.write = {};
-  const pid_t child = supervisor.start({.argv = command, .environment = current_environment(), .descriptors = {input.read.get(), -1, -1, -1}});
+  const pid_t child = supervisor.start(
+      {.argv = command, .environment = current_environment(), .descriptors = {input.read.get(), -1, -1, -1}});
   supervisor.wait(never(), STDIN_FILENO);
 
   // Launchers remove their steps and files on SIGTERM, but not on SIGKILL.

@@ -22,22 +22,24 @@ void judge_core_count(const Launch& launch, const NodeRanks& on_node, const Inde
   const int cores = count_cores(on_node.node, rank.cpus);
   const bool asked = launch.cpu_bind != "default";
   if (cpus < launch.cpus_per_task && (bound || launch.cpu_bind == "cores")) {
-    findings.push_back(make_finding("cpu-binding-one-core",
-                                    fmt::format("{} is bound to {} (CPUs {}) and has {} threads.", sentence(name_of(rank)),
-                                                count_of(cores, "core"), rank.cpus, launch.cpus_per_task),
-                                    Confidence::certain, asked ? Severity::error : Severity::warning));
+    findings.push_back(
+        make_finding("cpu-binding-one-core",
+                     fmt::format("{} is bound to {} (CPUs {}) and has {} threads.", sentence(name_of(rank)),
+                                 count_of(cores, "core"), rank.cpus, launch.cpus_per_task),
+                     Confidence::certain, asked ? Severity::error : Severity::warning));
   } else if (cores == 1 && launch.uses_gpus() && on_node.node != nullptr &&
              std::ssize(on_node.node->core_cpus) >= 2 * std::ssize(on_node.ranks)) {
-    findings.push_back(make_finding("cpu-binding-one-core",
-                                    fmt::format("{} is bound to one core (CPUs {}) while others are idle.", sentence(name_of(rank)), rank.cpus),
-                                    Confidence::certain, Severity::warning));
+    findings.push_back(make_finding(
+        "cpu-binding-one-core",
+        fmt::format("{} is bound to one core (CPUs {}) while others are idle.", sentence(name_of(rank)), rank.cpus),
+        Confidence::certain, Severity::warning));
   }
   const bool too_wide = launch.cpu_bind == "cores" && launch.cpus_per_task != 0 && cores > launch.cpus_per_task;
   const bool not_free = launch.cpu_bind == "none" && rank.cpus != on_node.ranks.front()->cpus;
   if (too_wide || not_free) {
-    findings.push_back(make_finding("cpu-bind-unsatisfied",
-                                    fmt::format("The cell has cpu_bind: {}, but {} runs on {} (CPUs {}).", launch.cpu_bind,
-                                                name_of(rank), count_of(cores, "core"), rank.cpus)));
+    findings.push_back(make_finding(
+        "cpu-bind-unsatisfied", fmt::format("The cell has cpu_bind: {}, but {} runs on {} (CPUs {}).", launch.cpu_bind,
+                                            name_of(rank), count_of(cores, "core"), rank.cpus)));
   }
 }
 
@@ -54,8 +56,9 @@ void judge_socket(const Launch& launch, const NodeRanks& on_node, const RankReco
   }
   if (touched > 1 && touched == on_node.node->socket_cpus.size() && on_node.ranks.size() % touched == 0 &&
       static_cast<std::size_t>(launch.cpus_per_task) <= widest) {
-    findings.push_back(make_finding("cpu-bind-unsatisfied", fmt::format("The cell has cpu_bind: sockets, but {} runs on all {} sockets (CPUs {}).",
-                                                                        name_of(rank), touched, rank.cpus)));
+    findings.push_back(make_finding(
+        "cpu-bind-unsatisfied", fmt::format("The cell has cpu_bind: sockets, but {} runs on all {} sockets (CPUs {}).",
+                                            name_of(rank), touched, rank.cpus)));
   }
 }
 
@@ -69,9 +72,11 @@ void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& fin
     auto& twins = by_cpus[rank->cpus];
     twins.push_back(rank);
     if (exclusive ? intersects(cpus, taken) : twins.size() > cpus.size()) {
-      findings.push_back(make_finding("cpu-overlap", fmt::format("{} shares CPUs {} with {}.", sentence(name_of(*rank)), rank->cpus,
-                                                                 twins.size() > 2 ? count_of(twins.size() - 1, "other rank") : "another rank"),
-                                      Confidence::certain, exclusive ? Severity::error : Severity::warning));
+      findings.push_back(
+          make_finding("cpu-overlap",
+                       fmt::format("{} shares CPUs {} with {}.", sentence(name_of(*rank)), rank->cpus,
+                                   twins.size() > 2 ? count_of(twins.size() - 1, "other rank") : "another rank"),
+                       Confidence::certain, exclusive ? Severity::error : Severity::warning));
     }
     taken.merge(cpus);
   }

@@ -49,7 +49,8 @@ bool is_near(const Gpu& gpu, const Rank& rank) {
 }
 
 /// How many GPUs the launcher was asked to give the node's `position`th task; zero if that is open.
-std::size_t grant_size(const Launch& launch, const GpuBinding& binding, const NodeRanks& on_node, std::size_t position) {
+std::size_t grant_size(const Launch& launch, const GpuBinding& binding, const NodeRanks& on_node,
+                       std::size_t position) {
   if (binding.is_list()) return static_cast<std::size_t>(std::popcount(binding.bits_of(position)));
   if (binding.kind == "single") return 1;
   if (binding.kind == "per_task") return static_cast<std::size_t>(binding.number());
@@ -69,8 +70,8 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
     // A grant that CUDA does not fill means a lost GPU, unless a cgroup hides it.
     const bool lost = rank.denied_devices.empty() && split(rank.given_devices.value_or(""), ',').size() == wanted;
     findings.push_back(make_finding(lost ? "gpu-missing" : "gpu-bind-unsatisfied",
-                                    fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)), count_of(wanted, "GPU"),
-                                                describe_gpus(rank.granted))));
+                                    fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)),
+                                                count_of(wanted, "GPU"), describe_gpus(rank.granted))));
     return;
   }
   // Slurm numbers a list within the step or within the node, by configuration. They agree if the step has GPUs 0 to n.
@@ -84,9 +85,9 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
     if ((binding.bits_of(position) >> i & 1U) != 0) listed.push_back(node->worker.gpus[i].uuid);
   }
   if (!std::ranges::is_permutation(listed, rank.granted)) {
-    findings.push_back(make_finding("gpu-bind-unsatisfied",
-                                    fmt::format("Under {}, {} should have {} and has {}.", launch.gpu_bind, name_of(rank),
-                                                describe_gpus(listed), describe_gpus(rank.granted))));
+    findings.push_back(make_finding(
+        "gpu-bind-unsatisfied", fmt::format("Under {}, {} should have {} and has {}.", launch.gpu_bind, name_of(rank),
+                                            describe_gpus(listed), describe_gpus(rank.granted))));
   }
 }
 
@@ -97,9 +98,11 @@ void judge_visible(const Launch& launch, const RankRecord& rank, Findings& findi
     findings.push_back(make_finding("mask-invalid", fmt::format("With {}={}, {} sees {}.", mask_variable, *own,
                                                                 name_of(rank), count_of(seen.size(), "GPU"))));
   } else if (seen != rank.masked) {
-    const bool lost = seen.size() < rank.masked.size() &&
-                      split(rank.visible_devices.value_or(""), ',').size() == rank.masked.size();
-    const auto* cause = !lost ? "mask-overridden" : rank.denied_devices.empty() ? "gpu-missing" : "gpu-bind-unsatisfied";
+    const bool lost =
+        seen.size() < rank.masked.size() && split(rank.visible_devices.value_or(""), ',').size() == rank.masked.size();
+    const auto* cause = !lost                         ? "mask-overridden"
+                        : rank.denied_devices.empty() ? "gpu-missing"
+                                                      : "gpu-bind-unsatisfied";
     findings.push_back(make_finding(cause, fmt::format("{} should see {} and sees {}.", sentence(name_of(rank)),
                                                        describe_gpus(rank.masked), describe_gpus(seen))));
   } else if (!has(seen, rank.gpu)) {
@@ -113,10 +116,11 @@ void judge_locality(const Launch& launch, const NodeRanks& on_node, const RankRe
   const auto used = std::ranges::find(gpus, rank.gpu, &Gpu::uuid);
   if (used == gpus.end() || is_near(*used, rank)) return;
   const bool asked = launch.mask == "nearest" || launch.gpu_bind.ends_with("closest");
-  findings.push_back(make_finding("gpu-far-from-cpu",
-                                  fmt::format("{} runs on CPUs {}, but its GPU {} is next to CPUs {}.", sentence(name_of(rank)),
-                                              rank.cpus, short_uuid(rank.gpu), used->near_cpus),
-                                  Confidence::certain, asked ? Severity::error : Severity::warning));
+  findings.push_back(
+      make_finding("gpu-far-from-cpu",
+                   fmt::format("{} runs on CPUs {}, but its GPU {} is next to CPUs {}.", sentence(name_of(rank)),
+                               rank.cpus, short_uuid(rank.gpu), used->near_cpus),
+                   Confidence::certain, asked ? Severity::error : Severity::warning));
 }
 
 /// Over how many GPUs the node's ranks were asked to spread, at the least.
@@ -147,11 +151,13 @@ void judge_sharing(const Launch& launch, const GpuBinding& binding, const NodeRa
   for (const auto* rank : on_node.ranks) users[rank->gpu].insert(rank->rank);
   const auto spread = asked_spread(launch, binding, on_node);
   if (users.size() >= spread) return;
-  const auto& [gpu, sharers] = *std::ranges::max_element(users, {}, [](const auto& entry) { return entry.second.size(); });
-  findings.push_back(make_finding("ranks-share-one-gpu",
-                                  fmt::format("Ranks {} on {} all use {}: the node's ranks are on {}, and {} were asked for.",
-                                              format_indices(sharers), on_node.ranks.front()->host, short_uuid(gpu),
-                                              count_of(users.size(), "GPU"), spread)));
+  const auto& [gpu, sharers] =
+      *std::ranges::max_element(users, {}, [](const auto& entry) { return entry.second.size(); });
+  findings.push_back(
+      make_finding("ranks-share-one-gpu",
+                   fmt::format("Ranks {} on {} all use {}: the node's ranks are on {}, and {} were asked for.",
+                               format_indices(sharers), on_node.ranks.front()->host, short_uuid(gpu),
+                               count_of(users.size(), "GPU"), spread)));
 }
 
 }  // namespace

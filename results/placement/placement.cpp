@@ -13,7 +13,9 @@ using RanksByHost = std::map<std::string, NodeRanks>;
 
 void judge_counts(const Launch& launch, const Nodes& nodes, const RanksByHost& hosts, std::size_t total,
                   Findings& findings) {
-  const auto differs = [](int asked, std::size_t found) { return asked != 0 && static_cast<std::size_t>(asked) != found; };
+  const auto differs = [](int asked, std::size_t found) {
+    return asked != 0 && static_cast<std::size_t>(asked) != found;
+  };
   bool wrong = total == 0 || differs(launch.tasks, total) || differs(launch.nodes, hosts.size());
   Strings layout;
   for (const auto& [host, on_node] : hosts) {
@@ -25,9 +27,11 @@ void judge_counts(const Launch& launch, const Nodes& nodes, const RanksByHost& h
   Strings asked;
   if (launch.tasks != 0) asked.push_back(count_of(launch.tasks, "rank"));
   if (launch.tasks_per_node != 0) asked.push_back(fmt::format("{} per node", launch.tasks_per_node));
-  if (launch.nodes != 0) asked.push_back("on " + (launch.hosts.empty() ? count_of(launch.nodes, "node") : join(launch.hosts, ",")));
-  findings.push_back(make_finding("task-count-mismatch", fmt::format("Asked for {}, but {} started: {}.", join(asked, ", "),
-                                                                     count_of(total, "rank"), join(layout, ", "))));
+  if (launch.nodes != 0)
+    asked.push_back("on " + (launch.hosts.empty() ? count_of(launch.nodes, "node") : join(launch.hosts, ",")));
+  findings.push_back(
+      make_finding("task-count-mismatch", fmt::format("Asked for {}, but {} started: {}.", join(asked, ", "),
+                                                      count_of(total, "rank"), join(layout, ", "))));
 }
 
 void judge_world(const RankRecords& ranks, Findings& findings) {
@@ -35,14 +39,15 @@ void judge_world(const RankRecords& ranks, Findings& findings) {
   for (const auto& rank : ranks) {
     if (rank.world_size == 0) continue;
     if (static_cast<std::size_t>(rank.world_size) < ranks.size() || !numbers.insert(rank.rank).second) {
-      findings.push_back(make_finding("pmi-mismatch", fmt::format("{} started, but {} is in an MPI world of {}.",
-                                                                  count_of(ranks.size(), "rank"), name_of(rank),
-                                                                  rank.world_size)));
+      findings.push_back(
+          make_finding("pmi-mismatch", fmt::format("{} started, but {} is in an MPI world of {}.",
+                                                   count_of(ranks.size(), "rank"), name_of(rank), rank.world_size)));
       return;
     }
     if (static_cast<std::size_t>(rank.world_size) > ranks.size()) {
-      findings.push_back(make_finding("task-count-mismatch", fmt::format("The MPI world has {} ranks, but only {} reported.",
-                                                                         rank.world_size, ranks.size())));
+      findings.push_back(make_finding(
+          "task-count-mismatch",
+          fmt::format("The MPI world has {} ranks, but only {} reported.", rank.world_size, ranks.size())));
       return;
     }
   }
@@ -57,9 +62,9 @@ void judge_variables(const Launch& launch, const RankRecord& rank, Findings& fin
                                       fmt::format("{} was set to \"{}\", but {} got {}.", name, value, name_of(rank),
                                                   arrived ? '"' + *arrived + '"' : "none")));
     } else {
-      findings.push_back(make_finding("env-not-forwarded", fmt::format("{} {} in {}.", name,
-                                                                       arrived ? "has another value" : "is not set",
-                                                                       name_of(rank))));
+      findings.push_back(
+          make_finding("env-not-forwarded",
+                       fmt::format("{} {} in {}.", name, arrived ? "has another value" : "is not set", name_of(rank))));
     }
   }
 }

@@ -20,28 +20,38 @@ std::string pair_text(const CellPair& pair, const std::string& axis) {
   const auto& [first, second] = pair.cells;
   const auto& one = first.axes.at(axis);
   const auto& other = second.axes.at(axis);
-  auto text = fmt::format("{}  against  {}: {} placement\n", first.id, second.id, pair.placement_differences.empty() ? "same" : "different");
-  text += format_table({{one + ":", shell_join(first.launch_line)}, {other + ":", shell_join(second.launch_line)}}, "  ") + "\n";
+  auto text = fmt::format("{}  against  {}: {} placement\n", first.id, second.id,
+                          pair.placement_differences.empty() ? "same" : "different");
+  text +=
+      format_table({{one + ":", shell_join(first.launch_line)}, {other + ":", shell_join(second.launch_line)}}, "  ") +
+      "\n";
 
   std::vector<Strings> rows{{"", one, other}};
   const auto ranks = std::max(first.ranks.size(), second.ranks.size());
-  for (std::size_t i = 0; i < std::min(ranks, most_ranks_compared); ++i) rows.push_back({fmt::format("rank {}", i), place_of(first, i), place_of(second, i)});
+  for (std::size_t i = 0; i < std::min(ranks, most_ranks_compared); ++i)
+    rows.push_back({fmt::format("rank {}", i), place_of(first, i), place_of(second, i)});
   if (ranks > most_ranks_compared) rows.push_back({fmt::format("{} more", ranks - most_ranks_compared)});
-  const auto outcome = [](const SuiteResult& result) { return status_word(result) + " " + (result.status == Status::fail ? headline_of(result) : ""); };
+  const auto outcome = [](const SuiteResult& result) {
+    return status_word(result) + " " + (result.status == Status::fail ? headline_of(result) : "");
+  };
   for (const auto& result : first.results) {
     const auto* twin = find_result(second, result.suite);
-    if (twin != nullptr && (result.status == Status::fail || twin->status == Status::fail)) rows.push_back({result.suite, outcome(result), outcome(*twin)});
+    if (twin != nullptr && (result.status == Status::fail || twin->status == Status::fail))
+      rows.push_back({result.suite, outcome(result), outcome(*twin)});
   }
   text += format_table(rows, "  ") + "\n";
 
   rows = {{"", fmt::format("time, {}/{}", other, one), "", "widest at", one, other}};
   for (const auto& series : pair.speeds) {
     const auto* unit = series.widest_bytes == 0 ? "" : " µs";
-    rows.push_back({series.suite + " " + series.name, format_figure(1 / series.gap.ratio) + "x", std::string(to_string(series.gap.evidence)),
-                    series.widest_bytes == 0 ? "" : format_size(series.widest_bytes), format_figure(series.widest[0]) + unit, format_figure(series.widest[1]) + unit});
+    rows.push_back({series.suite + " " + series.name, format_figure(1 / series.gap.ratio) + "x",
+                    std::string(to_string(series.gap.evidence)),
+                    series.widest_bytes == 0 ? "" : format_size(series.widest_bytes),
+                    format_figure(series.widest[0]) + unit, format_figure(series.widest[1]) + unit});
   }
   if (!pair.speeds.empty()) text += format_table(rows, "  ") + "\n";
-  if (!pair.placement_differences.empty()) text += wrap_text("Placement differs in " + join(pair.placement_differences, "; ") + ".", "  ");
+  if (!pair.placement_differences.empty())
+    text += wrap_text("Placement differs in " + join(pair.placement_differences, "; ") + ".", "  ");
   return text + wrap_text(pair.conclusion, "  ") + "\n";
 }
 
@@ -51,12 +61,15 @@ std::string comparison_text(const Comparison& comparison) {
   std::string text;
   for (const auto& pair : comparison.pairs) text += pair_text(pair, comparison.axis);
   for (const auto& shape : comparison.shapes) {
-    text += fmt::format("Best passing line for {}: {}\n", shape.shape,
-                        shape.winners.size() > 1 ? "a tie between " + join(shape.winners, " and ") : shape.winners.front() + " wins");
+    text += fmt::format(
+        "Best passing line for {}: {}\n", shape.shape,
+        shape.winners.size() > 1 ? "a tie between " + join(shape.winners, " and ") : shape.winners.front() + " wins");
     std::vector<Strings> rows;
     for (const auto& best : shape.best) {
       if (best.tied.empty()) rows.push_back({best.value + ":", "no cell passed everything"});
-      for (const auto& cell : best.tied) rows.push_back({&cell == best.tied.data() ? best.value + ":" : "  tied:", shell_join(cell.launch_line), cell.id});
+      for (const auto& cell : best.tied)
+        rows.push_back(
+            {&cell == best.tied.data() ? best.value + ":" : "  tied:", shell_join(cell.launch_line), cell.id});
     }
     text += format_table(rows, "  ");
   }

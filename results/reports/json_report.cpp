@@ -13,8 +13,11 @@ std::string json_report(const Run& run) {
   report["format_version"] = format_version;
   report["verdict"] = to_string(tally.verdict);
   report["wall_s"] = wall_seconds(run);
-  report["counts"] = {{"passed", tally.passed}, {"failed", tally.failed}, {"expected", tally.expected},
-                      {"skipped", tally.skipped}, {"unfinished", tally.unfinished}};
+  report["counts"] = {{"passed", tally.passed},
+                      {"failed", tally.failed},
+                      {"expected", tally.expected},
+                      {"skipped", tally.skipped},
+                      {"unfinished", tally.unfinished}};
 
   auto& listed = report["cells"] = nlohmann::json::array();
   for (const auto& cell : cells) {
@@ -41,18 +44,27 @@ std::string comparison_json(const Comparison& comparison) {
   using nlohmann::json;
   json report{{"axis", comparison.axis}, {"pairs", json::array()}, {"shapes", json::array()}};
   for (const auto& pair : comparison.pairs) {
-    auto& entry = report["pairs"].emplace_back(json{{"placement", pair.placement_differences.empty() ? "same" : "different"},
-                                                    {"placement_differences", pair.placement_differences},
-                                                    {"conclusion", pair.conclusion},
-                                                    {"speeds", json::array()}});
+    auto& entry =
+        report["pairs"].emplace_back(json{{"placement", pair.placement_differences.empty() ? "same" : "different"},
+                                          {"placement_differences", pair.placement_differences},
+                                          {"conclusion", pair.conclusion},
+                                          {"speeds", json::array()}});
     for (std::size_t i = 0; i < 2; ++i) {
       const auto& cell = pair.cells[i];
-      entry["cells"].push_back({{"id", cell.id}, {"value", cell.axes.at(comparison.axis)}, {"launch_line", cell.launch_line},
-                                {"launches", pair.launches[i]}, {"passed", passed_everything(cell)}, {"ranks", cell.ranks}});
+      entry["cells"].push_back({{"id", cell.id},
+                                {"value", cell.axes.at(comparison.axis)},
+                                {"launch_line", cell.launch_line},
+                                {"launches", pair.launches[i]},
+                                {"passed", passed_everything(cell)},
+                                {"ranks", cell.ranks}});
     }
     for (const auto& series : pair.speeds) {
-      entry["speeds"].push_back({{"suite", series.suite}, {"benchmark", series.name}, {"time_ratio", 1 / series.gap.ratio},
-                                 {"evidence", to_string(series.gap.evidence)}, {"widest_bytes", series.widest_bytes}, {"widest", series.widest}});
+      entry["speeds"].push_back({{"suite", series.suite},
+                                 {"benchmark", series.name},
+                                 {"time_ratio", 1 / series.gap.ratio},
+                                 {"evidence", to_string(series.gap.evidence)},
+                                 {"widest_bytes", series.widest_bytes},
+                                 {"widest", series.widest}});
     }
   }
   for (const auto& shape : comparison.shapes) {

@@ -16,10 +16,13 @@ std::string machine_lines(const RunHeader& header) {
   std::map<std::string, Strings> kinds;
   for (const auto& node : header.nodes) {
     const auto& gpus = node.worker.gpus;
-    kinds[count_of(node.cores, "core") + (gpus.empty() ? "" : fmt::format(", {} x {}", gpus.size(), gpus.front().name))].push_back(node.name);
+    kinds[count_of(node.cores, "core") + (gpus.empty() ? "" : fmt::format(", {} x {}", gpus.size(), gpus.front().name))]
+        .push_back(node.name);
   }
-  auto text = fmt::format("{}, started {}{}\n", header.name, header.started, header.job_id.empty() ? "" : ", job " + header.job_id);
-  for (const auto& [kind, names] : kinds) text += fmt::format("{}: {}\n", names.size() > 4 ? count_of(names.size(), "node") : join(names, ", "), kind);
+  auto text = fmt::format("{}, started {}{}\n", header.name, header.started,
+                          header.job_id.empty() ? "" : ", job " + header.job_id);
+  for (const auto& [kind, names] : kinds)
+    text += fmt::format("{}: {}\n", names.size() > 4 ? count_of(names.size(), "node") : join(names, ", "), kind);
   for (const auto& stack : header.stacks) {
     Strings versions;
     for (const auto& [name, version] : stack.software) versions.push_back(name + " " + version);
@@ -37,31 +40,37 @@ std::string label_lines(const std::vector<CellRecord>& cells) {
       if (result.status == Status::skip) reasons.insert(result.reason);
       for (const auto& label : result.labels) labels[label].insert(result.suite);
       for (const auto& point : result.points) {
-        if (!point.skipped.empty()) reasons.insert(fmt::format("some {} {} figures: {}", result.suite, point.benchmark, point.skipped));
+        if (!point.skipped.empty())
+          reasons.insert(fmt::format("some {} {} figures: {}", result.suite, point.benchmark, point.skipped));
       }
     }
     for (const auto& reason : reasons) ++skips[reason];
   }
   labels.erase("no peer");  // the grid says so
   std::string text;
-  for (const auto& [label, suites] : labels) text += fmt::format("{}: {}\n", join({suites.begin(), suites.end()}, ", "), label);
-  for (const auto& [reason, count] : skips) text += wrap_text(fmt::format("Skipped in {}: {}.", count_of(count, "cell"), reason), "");
+  for (const auto& [label, suites] : labels)
+    text += fmt::format("{}: {}\n", join({suites.begin(), suites.end()}, ", "), label);
+  for (const auto& [reason, count] : skips)
+    text += wrap_text(fmt::format("Skipped in {}: {}.", count_of(count, "cell"), reason), "");
   return text;
 }
 
 std::string detail_lines(const CellRecord& cell) {
   if (cell.ranks.empty()) return "";
-  std::vector<Strings> rows{{"suite", "benchmark", "size", "µs", "95% interval", "mean", "tail", "slowest rank", "GB/s", "bus GB/s"}};
+  std::vector<Strings> rows{
+      {"suite", "benchmark", "size", "µs", "95% interval", "mean", "tail", "slowest rank", "GB/s", "bus GB/s"}};
   for (const auto& result : cell.results) {
     for (const auto& point : result.points) {
       if (!point.skipped.empty()) continue;
       rows.push_back({result.suite, point.benchmark, format_size(point.bytes), format_figure(point.time_us),
-                      format_figure(point.time_us_ci[0]) + " to " + format_figure(point.time_us_ci[1]), format_figure(point.mean_us),
-                      format_figure(point.tail_us), fmt::format("{} ({})", format_figure(point.slowest_us), point.slowest_rank),
+                      format_figure(point.time_us_ci[0]) + " to " + format_figure(point.time_us_ci[1]),
+                      format_figure(point.mean_us), format_figure(point.tail_us),
+                      fmt::format("{} ({})", format_figure(point.slowest_us), point.slowest_rank),
                       format_figure(point.gb_per_s), format_figure(point.bus_gb_per_s)});
     }
   }
-  return fmt::format("\n{}  {}\n{}{}", cell.id, shell_join(cell.launch_line), format_ranks(cell.ranks, "  "), rows.size() > 1 ? format_table(rows, "  ") : "");
+  return fmt::format("\n{}  {}\n{}{}", cell.id, shell_join(cell.launch_line), format_ranks(cell.ranks, "  "),
+                     rows.size() > 1 ? format_table(rows, "  ") : "");
 }
 
 std::string recommendation_lines(const Run& run) {
@@ -88,14 +97,17 @@ std::string verdict_line(const Run& run, const std::vector<CellRecord>& cells, c
     });
   };
   auto text = fmt::format("{}: {} passed, {} failed, {} failed as expected, {} skipped{} ({} in {}).",
-                          std::array{"PASS", "FAIL", "INCOMPLETE"}.at(static_cast<std::size_t>(tally.verdict)), tally.passed, tally.failed, tally.expected,
-                          tally.skipped, run.header.no_skips && tally.skipped > 0 ? " under --no-skips" : "", count_of(cells.size(), "cell"),
-                          format_duration(wall_seconds(run)));
-  if (const auto count = labelled("host memory")) text += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
+                          std::array{"PASS", "FAIL", "INCOMPLETE"}.at(static_cast<std::size_t>(tally.verdict)),
+                          tally.passed, tally.failed, tally.expected, tally.skipped,
+                          run.header.no_skips && tally.skipped > 0 ? " under --no-skips" : "",
+                          count_of(cells.size(), "cell"), format_duration(wall_seconds(run)));
+  if (const auto count = labelled("host memory"))
+    text += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
   if (labelled("simulated GPUs") > 0) text += " The GPUs were simulated.";
   if (tally.unfinished > 0) {
-    text += fmt::format("\n{} did not run{}. Continue with: launchmatrix run --resume {}", count_of(tally.unfinished, "launch"),
-                        run.header.stopped.empty() ? "" : ": " + run.header.stopped, shell_quote(fs::proximate(folder).string()));
+    text += fmt::format(
+        "\n{} did not run{}. Continue with: launchmatrix run --resume {}", count_of(tally.unfinished, "launch"),
+        run.header.stopped.empty() ? "" : ": " + run.header.stopped, shell_quote(fs::proximate(folder).string()));
   } else if (tally.passed + tally.failed + tally.expected == 0) {
     text += " Nothing ran.";
   }
@@ -112,8 +124,11 @@ std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suite
     for (const auto& suite : suites) {
       const auto* result = find_result(cell, suite);
       // A cause that fails every suite is named once.
-      const bool repeats = result != nullptr && result != cell.results.data() && result->findings == cell.results.front().findings;
-      row.push_back(result == nullptr ? "-" : status_word(*result) + " " + (repeats && result->status == Status::fail ? "" : headline_of(*result)));
+      const bool repeats =
+          result != nullptr && result != cell.results.data() && result->findings == cell.results.front().findings;
+      row.push_back(result == nullptr ? "-"
+                                      : status_word(*result) + " " +
+                                            (repeats && result->status == Status::fail ? "" : headline_of(*result)));
     }
   }
   return format_table(rows);
@@ -129,7 +144,8 @@ std::string text_report(const Run& run, const fs::path& folder, bool details) {
   const auto findings = text_findings(cells, folder, true);
   for (const auto& finding : run.header.findings) {
     if (contains(findings, wrap_text(finding.evidence, "      "))) continue;
-    text += fmt::format("\n{}  {}\n{}", is_error(finding) ? "FAIL" : "Warning", finding.cause, format_finding(finding, "      "));
+    text += fmt::format("\n{}  {}\n{}", is_error(finding) ? "FAIL" : "Warning", finding.cause,
+                        format_finding(finding, "      "));
   }
   return text + findings + recommendation_lines(run) + "\n" + verdict_line(run, cells, folder);
 }

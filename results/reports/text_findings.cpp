@@ -24,7 +24,9 @@ Occurrences group_by_cause(const std::vector<CellRecord>& cells) {
   for (const auto& cell : cells) {
     for (const auto& result : cell.results) {
       for (const auto& finding : result.findings) {
-        const auto heading = !is_error(finding) ? Heading::warning : result.expected ? Heading::expected : Heading::unexpected;
+        const auto heading = !is_error(finding) ? Heading::warning
+                             : result.expected  ? Heading::expected
+                                                : Heading::unexpected;
         auto& group = groups[{heading, finding.cause}];
         if (group.empty() || group.back().cell != &cell) group.push_back({&cell, &finding, {}});
         group.back().suites.push_back(result.suite);
@@ -49,19 +51,27 @@ std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& 
   std::string text;
   for (const auto& [key, group] : group_by_cause(cells)) {
     const auto& [heading, cause] = key;
-    const auto* title = heading == Heading::unexpected ? "FAIL" : heading == Heading::expected ? "Expected failure" : "Warning";
-    text += fmt::format("\n{}  {}  in {}\n{}", title, cause, count_of(group.size(), "cell"), format_finding(*group.front().finding, "      "));
+    const auto* title = heading == Heading::unexpected ? "FAIL"
+                        : heading == Heading::expected ? "Expected failure"
+                                                       : "Warning";
+    text += fmt::format("\n{}  {}  in {}\n{}", title, cause, count_of(group.size(), "cell"),
+                        format_finding(*group.front().finding, "      "));
     for (std::size_t i = 0; i < std::min(group.size(), most_cells_listed); ++i) {
       const auto& [cell, finding, suites] = group[i];
-      text += fmt::format("      - {}  ({})  {}\n", cell->id, suites.size() == cell->results.size() && suites.size() > 1 ? "all suites" : join(suites, ", "),
-                          shell_join(cell->launch_line));
+      text +=
+          fmt::format("      - {}  ({})  {}\n", cell->id,
+                      suites.size() == cell->results.size() && suites.size() > 1 ? "all suites" : join(suites, ", "),
+                      shell_join(cell->launch_line));
       if (heading == Heading::warning) continue;
-      if (heading == Heading::unexpected && finding->evidence != group.front().finding->evidence) text += wrap_text(finding->evidence, "        ");
+      if (heading == Heading::unexpected && finding->evidence != group.front().finding->evidence)
+        text += wrap_text(finding->evidence, "        ");
       if (alternatives) text += alternative_line(group[i], cells);
     }
-    if (group.size() > most_cells_listed) text += fmt::format("      - and {} more\n", group.size() - most_cells_listed);
+    if (group.size() > most_cells_listed)
+      text += fmt::format("      - and {} more\n", group.size() - most_cells_listed);
     if (heading != Heading::unexpected) continue;
-    for (const auto& log : group.front().cell->logs) text += fmt::format("      Log: {}\n", fs::proximate(folder / log).string());
+    for (const auto& log : group.front().cell->logs)
+      text += fmt::format("      Log: {}\n", fs::proximate(folder / log).string());
   }
   return text;
 }

@@ -2,7 +2,8 @@
 
 namespace launchmatrix {
 
-Measurement copy_measurement(Context& context, Word* to, const Word* from, Word* own_source, std::size_t words, bool active) {
+Measurement copy_measurement(Context& context, Word* to, const Word* from, Word* own_source, std::size_t words,
+                             bool active) {
   Device& device = context.device;
   const Pattern data{.seed = context.fresh_seed()};
   return {.prepare =
@@ -10,10 +11,14 @@ Measurement copy_measurement(Context& context, Word* to, const Word* from, Word*
                 device.fill(own_source, words, data);
                 device.fill(to, words, poison(data.seed));
               },
-          .time = [=, &device](int count) {
+          .time =
+              [=, &device](int count) {
                 return active ? time_queued(device, count, [&](int) { device.copy(to, from, words); }) : no_part;
               },
-          .verify = [=, &device](int) { if (active) device.verify(to, words, data, "a copy"); },
+          .verify =
+              [=, &device](int) {
+                if (active) device.verify(to, words, data, "a copy");
+              },
           .least_iterations = 16};
 }
 

@@ -53,7 +53,8 @@ class CopySuite : public Suite {
 
     if (!world.any(peer != self)) return {.skipped = "no node has ranks on two GPUs"};
     // The ipc suite reports that as a failure. Here it must not cost the other figures.
-    if (world.any(std::set(denied.begin(), denied.end()).size() > 1)) return {.skipped = "a cgroup hides the peer's GPU"};
+    if (world.any(std::set(denied.begin(), denied.end()).size() > 1))
+      return {.skipped = "a cgroup hides the peer's GPU"};
     if (!peers_.is_open()) peers_.open(capacity_, Sharing::handle);
     return copy_measurement(context_, second_.get(), peers_.addresses()[peer], peers_.own(), words, peer != self);
   }

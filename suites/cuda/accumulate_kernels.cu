@@ -25,7 +25,6 @@ struct Share {
   std::size_t length;
   int ranks;
   int self;
-  /// In the parameters: from a table in memory, each pointer would queue behind the data and cost a third of the speed.
   Word* buffers[Ranks != 0 ? Ranks : most_ranks];
 };
 
@@ -82,7 +81,8 @@ __device__ void sum_share(const Share<Ranks>& share) {
       return;
     }
 #pragma unroll 8
-    for (int peer = 0; peer < ranks; ++peer) __stcg(reinterpret_cast<ulonglong2*>(share.buffers[peer] + share.total + i), sum);
+    for (int peer = 0; peer < ranks; ++peer)
+      __stcg(reinterpret_cast<ulonglong2*>(share.buffers[peer] + share.total + i), sum);
   }
 }
 
@@ -115,14 +115,20 @@ std::size_t divide_up(std::size_t count, std::size_t unit) { return (count + uni
 template <int Ranks>
 void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t words, bool barriers) {
   const auto start = group.share_start(group.self, words);
-  Share<Ranks> share{queue.report, group.input() + start, group.total() + start,
-                     group.share_start(group.self + 1, words) - start, group.ranks, group.self, {}};
+  Share<Ranks> share{queue.report,
+                     group.input() + start,
+                     group.total() + start,
+                     group.share_start(group.self + 1, words) - start,
+                     group.ranks,
+                     group.self,
+                     {}};
   std::copy_n(group.buffers, group.ranks, share.buffers);
   const auto launch = [&](void (*kernel)(Share<Ranks>), std::size_t blocks, std::size_t threads, bool starts_early) {
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0, queue.stream, &overlap, starts_early && queue.overlaps_launches ? 1U : 0U};
+    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0,
+                                    queue.stream, &overlap,      starts_early && queue.overlaps_launches ? 1U : 0U};
     CUDA_CALL(cudaLaunchKernelEx, &config, kernel, share);
   };
 
@@ -142,14 +148,16 @@ void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t wo
     if (barriers) launch(group.one_gpu ? barrier_kernel<near, Ranks> : barrier_kernel<far, Ranks>, 1, 32, true);
   };
   meet();
-  launch(sum_kernel<Ranks>, blocks, block_threads, false);  // early, its blocks would hold the whole GPU while they wait
+  launch(sum_kernel<Ranks>, blocks, block_threads,
+         false);  // early, its blocks would hold the whole GPU while they wait
   meet();
 }
 
 }  // namespace
 
 void launch_accumulate(const KernelQueue& queue, const PeerGroup& group, std::size_t words, bool barriers) {
-  if (group.ranks > most_ranks) throw Failure("the ipc suite takes up to " + std::to_string(most_ranks) + " ranks on a node");
+  if (group.ranks > most_ranks)
+    throw Failure("the ipc suite takes up to " + std::to_string(most_ranks) + " ranks on a node");
   const auto launch = group.ranks == 2   ? launch_for<2>
                       : group.ranks == 3 ? launch_for<3>
                       : group.ranks == 4 ? launch_for<4>

@@ -45,7 +45,8 @@ std::vector<Gpu> list_cuda_gpus() {
     cudaDeviceProp properties{};
     CUDA_CALL(cudaGetDeviceProperties, &properties, ordinal);
     gpus.push_back({.uuid = uuid_text(properties.uuid),
-                    .pci = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID),
+                    .pci = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID,
+                                       properties.pciDeviceID),
                     .name = properties.name,
                     .clock_mhz = device_attribute(cudaDevAttrClockRate, ordinal) / 1000,
                     .memory_bytes = properties.totalGlobalMem,
@@ -62,7 +63,8 @@ CudaDevice::CudaDevice(int ordinal) : ordinal_(ordinal) {
   report_ = pinned_words(sizeof(KernelReport) / sizeof(Word));
   queue_.report = new (report_.get()) KernelReport{};
   // Graphs can hold such launches from CUDA 12.3.
-  queue_.overlaps_launches = CUDART_VERSION >= 12030 && device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
+  queue_.overlaps_launches =
+      CUDART_VERSION >= 12030 && device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
 }
 
 std::vector<double> CudaDevice::time_each(int count, const std::function<void(int)>& operation) {
@@ -92,7 +94,9 @@ std::optional<bool> CudaDevice::mps() const {
   }
 }
 
-bool CudaDevice::can_share(Sharing sharing) const { return sharing == Sharing::handle || has_shareable_descriptors(ordinal_); }
+bool CudaDevice::can_share(Sharing sharing) const {
+  return sharing == Sharing::handle || has_shareable_descriptors(ordinal_);
+}
 
 std::size_t CudaDevice::free_bytes() const {
   std::size_t free = 0;
@@ -111,8 +115,9 @@ Buffer CudaDevice::allocate_pinned(std::size_t words) { return pinned_words(word
 
 SharedBuffer CudaDevice::allocate_shared(std::size_t words, Sharing sharing) {
   if (sharing == Sharing::descriptor) return allocate_virtual(ordinal_, words);
-  // Smaller allocations share a block of 2 MiB, and a handle exports the whole block.
-  SharedBuffer shared{allocate(std::max(words, (std::size_t{2} << 20U) / sizeof(Word))), {}};
+  // Whole pages of 2 MiB: peers reach a buffer of any other size at as little as half the speed.
+  constexpr std::size_t page_words = (std::size_t{2} << 20U) / sizeof(Word);
+  SharedBuffer shared{allocate((words + page_words - 1) / page_words * page_words), {}};
   cudaIpcMemHandle_t handle{};
   CUDA_CALL(cudaIpcGetMemHandle, &handle, shared.memory.get());
   std::memcpy(shared.exported.handle.data(), &handle, sizeof handle);
@@ -128,13 +133,17 @@ Buffer CudaDevice::open(const Export& exported, Sharing sharing) {
   return {static_cast<Word*>(data), cudaIpcCloseMemHandle};
 }
 
-void CudaDevice::fill(Word* data, std::size_t words, const Pattern& pattern) { launch_fill(queue_, data, words, pattern); }
+void CudaDevice::fill(Word* data, std::size_t words, const Pattern& pattern) {
+  launch_fill(queue_, data, words, pattern);
+}
 
 void CudaDevice::copy(Word* to, const Word* from, std::size_t words) {
   CUDA_CALL(cudaMemcpyAsync, to, from, words * sizeof(Word), cudaMemcpyDefault, stream());
 }
 
-void CudaDevice::accumulate(const PeerGroup& group, std::size_t words) { launch_accumulate(queue_, group, words, false); }
+void CudaDevice::accumulate(const PeerGroup& group, std::size_t words) {
+  launch_accumulate(queue_, group, words, false);
+}
 
 void CudaDevice::accumulate_in_step(const PeerGroup& group, std::size_t words, int count) {
   // A short sum takes the GPU less time than launching it takes the host, so runs of them are replayed as a graph.

@@ -15,7 +15,8 @@ std::map<std::string, std::string> cuda_versions() {
   std::map<std::string, std::string> versions{{"cuda", dotted(CUDART_VERSION)}};
   int version = 0;
   if (cudaDriverGetVersion(&version) == cudaSuccess && version != 0) versions["driver_cuda"] = dotted(version);
-  if (const fs::path module = "/sys/module/nvidia/version"; fs::exists(module)) versions["driver"] = trim(read_file(module));
+  if (const fs::path module = "/sys/module/nvidia/version"; fs::exists(module))
+    versions["driver"] = trim(read_file(module));
 #ifdef LAUNCHMATRIX_NCCL
   ncclGetVersion(&version);
   versions["nccl"] = fmt::format("{}.{}.{}", version / 10000, version % 10000 / 100, version % 100);

@@ -8,7 +8,7 @@ namespace launchmatrix {
 
 /// Host memory in which kernels report trouble. Both are zero while there is none.
 struct KernelReport {
-  Word mismatch;       ///< one more than the index of a wrong word
+  Word mismatch;  ///< one more than the index of a wrong word
   Word barrier_timed_out;
 };
 

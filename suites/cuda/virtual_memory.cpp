@@ -63,7 +63,8 @@ Buffer map_virtual(int ordinal, const std::shared_ptr<VirtualMapping>& mapping) 
 
 bool has_shareable_descriptors(int ordinal) {
   int supported = 0;
-  DRIVER_CALL(cuDeviceGetAttribute, &supported, CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, ordinal);
+  DRIVER_CALL(cuDeviceGetAttribute, &supported, CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED,
+              ordinal);
   return supported != 0;
 }
 
@@ -80,7 +81,8 @@ SharedBuffer allocate_virtual(int ordinal, std::size_t words) {
   mapping->bytes = (words * sizeof(Word) + unit - 1) / unit * unit;
   DRIVER_CALL(cuMemCreate, &mapping->memory, mapping->bytes, &properties, 0);
   Export exported{.bytes = mapping->bytes};
-  DRIVER_CALL(cuMemExportToShareableHandle, &exported.descriptor, mapping->memory, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
+  DRIVER_CALL(cuMemExportToShareableHandle, &exported.descriptor, mapping->memory,
+              CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
   mapping->descriptor = Fd(exported.descriptor);
   return {map_virtual(ordinal, mapping), exported};
 }

@@ -12,7 +12,8 @@
 namespace launchmatrix {
 namespace {
 
-/// A peer opens the file through /proc, and knows it by its inode: in another PID namespace the path means another file.
+/// A peer opens the file through /proc, and knows it by its inode: in another PID namespace the path means another
+/// file.
 struct HostHandle {
   pid_t pid;
   int descriptor;
@@ -20,7 +21,7 @@ struct HostHandle {
 };
 
 ino_t inode_of(int descriptor) {
-  struct stat status {};
+  struct stat status{};
   return ::fstat(descriptor, &status) == 0 ? status.st_ino : 0;
 }
 
@@ -45,7 +46,8 @@ Buffer HostDevice::allocate(std::size_t words) { return map_host_memory(words * 
 SharedBuffer HostDevice::allocate_shared(std::size_t words, Sharing /*sharing*/) {
   const auto file = std::make_shared<Fd>(::memfd_create("launchmatrix", MFD_CLOEXEC));
   Export exported{.descriptor = file->get(), .bytes = words * sizeof(Word)};
-  if (!*file || ::ftruncate(file->get(), static_cast<off_t>(exported.bytes)) != 0) throw_errno("cannot make shared memory");
+  if (!*file || ::ftruncate(file->get(), static_cast<off_t>(exported.bytes)) != 0)
+    throw_errno("cannot make shared memory");
   const HostHandle handle{::getpid(), file->get(), inode_of(file->get())};
   std::memcpy(exported.handle.data(), &handle, sizeof handle);
   return {map_host_memory(exported.bytes, file->get(), file), exported};
@@ -57,7 +59,8 @@ Buffer HostDevice::open(const Export& exported, Sharing sharing) {
   std::memcpy(&handle, exported.handle.data(), sizeof handle);
   const auto path = fmt::format("/proc/{}/fd/{}", handle.pid, handle.descriptor);
   const Fd file(::open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (!file || inode_of(file.get()) != handle.inode) throw Failure(fmt::format("{} is not the peer's shared memory", path));
+  if (!file || inode_of(file.get()) != handle.inode)
+    throw Failure(fmt::format("{} is not the peer's shared memory", path));
   return map_host_memory(exported.bytes, file.get());
 }
 
@@ -78,7 +81,8 @@ void HostDevice::accumulate(const PeerGroup& group, std::size_t words) {
       const Word* input = group.buffers[peer] + group.input() + start;
       for (std::size_t i = 0; i < count; ++i) sums[i] += input[i];
     }
-    for (int peer = 0; peer < group.ranks; ++peer) copy(group.buffers[peer] + group.total() + start, sums.data(), count);
+    for (int peer = 0; peer < group.ranks; ++peer)
+      copy(group.buffers[peer] + group.total() + start, sums.data(), count);
   }
 }
 

@@ -58,7 +58,8 @@ LAUNCHMATRIX_EVERYWHERE Word word_at(const Pattern& pattern, Word index) {
            float_bits(static_cast<float>(((random >> 32U & 63U) + 1) * weight)) << 32U;
   }
   Word word = 0;
-  for (unsigned shift = 0; shift < 64; shift += 16) word |= narrow_float_bits(pattern.element, random >> shift, weight) << shift;
+  for (unsigned shift = 0; shift < 64; shift += 16)
+    word |= narrow_float_bits(pattern.element, random >> shift, weight) << shift;
   return word;
 }
 
@@ -78,7 +79,8 @@ inline Pattern contribution(Element element, Word seed, int position, int ranks)
 
 inline Pattern total(Element element, Word seed, int ranks) {
   Pattern sum{element, seed, 0};
-  for (int position = 0; position < ranks; ++position) sum.weight += contribution(element, seed, position, ranks).weight;
+  for (int position = 0; position < ranks; ++position)
+    sum.weight += contribution(element, seed, position, ranks).weight;
   return sum;
 }
 

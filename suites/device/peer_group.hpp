@@ -20,13 +20,14 @@ struct PeerGroup {
   /// Where the share of the `rank`th rank begins in a sum of `length` words; that of the next rank is where it ends.
   std::size_t share_start(int rank, std::size_t length) const {
     const std::size_t unit = length >= 4096 ? 64 : 2;
-    const std::size_t start = (length + unit - 1) / unit * static_cast<std::size_t>(rank) / static_cast<std::size_t>(ranks) * unit;
+    const std::size_t start =
+        (length + unit - 1) / unit * static_cast<std::size_t>(rank) / static_cast<std::size_t>(ranks) * unit;
     return start < length ? start : length;
   }
 
   int ranks = 1;
   int self = 0;
-  std::size_t capacity = 0;       ///< the longest sum, in words
+  std::size_t capacity = 0;        ///< the longest sum, in words
   Word* const* buffers = nullptr;  ///< one for each rank
   bool one_gpu = true;
 };

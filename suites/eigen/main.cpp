@@ -14,7 +14,8 @@ namespace {
 void check_solver(cusolverStatus_t status, const char* call) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
   check_cuda(cudaGetLastError(), call);
-  throw Failure(fmt::format("{}: cuSOLVER status {}", call, static_cast<int>(status)), status == CUSOLVER_STATUS_ALLOC_FAILED ? "gpu-oom" : "");
+  throw Failure(fmt::format("{}: cuSOLVER status {}", call, static_cast<int>(status)),
+                status == CUSOLVER_STATUS_ALLOC_FAILED ? "gpu-oom" : "");
 }
 
 std::vector<double> eigenvalues_on(int ordinal, const std::vector<double>& matrix, int n) {
@@ -34,24 +35,30 @@ std::vector<double> eigenvalues_on(int ordinal, const std::vector<double>& matri
   int work_size = 0;
   constexpr auto mode = CUSOLVER_EIG_MODE_NOVECTOR;
   constexpr auto half = CUBLAS_FILL_MODE_LOWER;
-  check_solver(cusolverDnDsyevd_bufferSize(handle, mode, half, n, values + matrix_start, n, values, &work_size), "cusolverDnDsyevd_bufferSize");
+  check_solver(cusolverDnDsyevd_bufferSize(handle, mode, half, n, values + matrix_start, n, values, &work_size),
+               "cusolverDnDsyevd_bufferSize");
   const Buffer work = device.allocate(static_cast<std::size_t>(work_size));
-  check_solver(cusolverDnDsyevd(handle, mode, half, n, values + matrix_start, n, values, reinterpret_cast<double*>(work.get()), work_size,
-                                reinterpret_cast<int*>(values + order)), "cusolverDnDsyevd");
+  check_solver(
+      cusolverDnDsyevd(handle, mode, half, n, values + matrix_start, n, values, reinterpret_cast<double*>(work.get()),
+                       work_size, reinterpret_cast<int*>(values + order)),
+      "cusolverDnDsyevd");
 
   std::vector<double> eigenvalues(order);
   Word status = 0;
   device.copy(reinterpret_cast<Word*>(eigenvalues.data()), memory.get(), order);
   device.copy(&status, memory.get() + order, 1);
   device.synchronize();
-  if (status != 0) throw Failure(fmt::format("at n = {}, cusolverDnDsyevd gave info {}", n, static_cast<int>(status)), "wrong-result");
+  if (status != 0)
+    throw Failure(fmt::format("at n = {}, cusolverDnDsyevd gave info {}", n, static_cast<int>(status)), "wrong-result");
   return eigenvalues;
 }
 
 void solve_all(Recorder& recorder, int local_rank) {
   Rank rank;
   recorder.enter("", "choosing a GPU");
-  take_place({.list_gpus = list_cuda_gpus, .open_gpu = [](int ordinal) { return std::make_unique<CudaDevice>(ordinal); }}, true, local_rank, rank);
+  take_place(
+      {.list_gpus = list_cuda_gpus, .open_gpu = [](int ordinal) { return std::make_unique<CudaDevice>(ordinal); }},
+      true, local_rank, rank);
   recorder.placed(rank);
   for (const int n : eigen_orders) {
     const auto check = fmt::format("n{}", n);
@@ -59,8 +66,10 @@ void solve_all(Recorder& recorder, int local_rank) {
     const auto matrix = matrix_with_known_spectrum(n, local_rank);
     for (int ordinal = 0; ordinal < std::ssize(rank.gpus); ++ordinal) {
       const auto error = spectrum_error(eigenvalues_on(ordinal, matrix, n));
-      if (!error.empty()) throw Failure(fmt::format("on {}, {}", short_uuid(rank.gpus[ordinal].uuid), error), "wrong-result");
-      fmt::print("{} local rank {}, {}: the {} eigenvalues are right\n", rank.host, local_rank, short_uuid(rank.gpus[ordinal].uuid), n);
+      if (!error.empty())
+        throw Failure(fmt::format("on {}, {}", short_uuid(rank.gpus[ordinal].uuid), error), "wrong-result");
+      fmt::print("{} local rank {}, {}: the {} eigenvalues are right\n", rank.host, local_rank,
+                 short_uuid(rank.gpus[ordinal].uuid), n);
     }
     recorder.passed(check);
   }

@@ -25,7 +25,8 @@ std::vector<double> matrix_with_known_spectrum(int n, int seed) {
   }
   std::vector<double> matrix(order * order);
   for (std::size_t i = 0; i < order; ++i) {
-    for (std::size_t j = 0; j < order; ++j) matrix[i * order + j] = v[i] * v[j] * (4 * weighted - 2 * static_cast<double>(i + j + 2));
+    for (std::size_t j = 0; j < order; ++j)
+      matrix[i * order + j] = v[i] * v[j] * (4 * weighted - 2 * static_cast<double>(i + j + 2));
     matrix[i * order + i] += static_cast<double>(i + 1);
   }
   return matrix;

@@ -14,7 +14,10 @@ void Accumulator::open(std::size_t capacity, Sharing sharing) {
   concurrent_ = !world.any(takes_turns || !device.has_barriers());
 
   // One word more than asked, to see a write beyond the end.
-  group_ = {.ranks = static_cast<int>(gpus.size()), .self = world.local_rank(), .capacity = capacity + 1, .one_gpu = distinct == 1};
+  group_ = {.ranks = static_cast<int>(gpus.size()),
+            .self = world.local_rank(),
+            .capacity = capacity + 1,
+            .one_gpu = distinct == 1};
   buffers_.open(group_.words(), sharing);
   world.together([&] {
     device.fill(buffers_.own(), group_.input(), Pattern{.weight = 0});

@@ -63,7 +63,8 @@ std::vector<Fd> exchange_descriptors(const World& world, int descriptor) {
   sockaddr_un address{.sun_family = AF_UNIX};
   ("launchmatrix-" + random_token()).copy(address.sun_path + 1, sizeof address.sun_path - 1);
   world.together([&] {
-    if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) throw_errno("cannot bind a socket");
+    if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
+      throw_errno("cannot bind a socket");
   });
   const auto addresses = world.gather(address, World::Scope::node);
 

@@ -10,7 +10,10 @@ constexpr std::array<std::size_t, 7> awkward_lengths{1, 3, 127, 4095, 4097, 2621
 class IpcSuite : public Suite {
  public:
   explicit IpcSuite(Context& context)
-      : context_(context), capacity_(context.capacity(2, awkward_lengths.back())), by_handle_(context), by_descriptor_(context) {}
+      : context_(context),
+        capacity_(context.capacity(2, awkward_lengths.back())),
+        by_handle_(context),
+        by_descriptor_(context) {}
 
   void check(const std::string& name) override {
     if (name == "open-peers") {
@@ -30,16 +33,19 @@ class IpcSuite : public Suite {
     Accumulator& sum = accumulator();
     if (series.name == "copy") {
       // The ceiling for `accumulate`: one rank copies while the others leave the GPU alone.
-      auto copy = copy_measurement(context_, sum.result(), sum.input(), sum.input(), words, context_.world.local_rank() == 0);
+      auto copy =
+          copy_measurement(context_, sum.result(), sum.input(), sum.input(), words, context_.world.local_rank() == 0);
       copy.traffic = 2;
       return copy;
     }
     const Word seed = context_.fresh_seed();
-    return {.prepare = [=, &sum] { sum.prepare(words, seed); },
-            .time = [=, this, &sum](int count) { return time_queued(context_.device, 1, [&](int) { sum.run(words, count); }) / count; },
-            .verify = [=, &sum](int) { sum.verify(words, seed); },
-            .least_iterations = sum.concurrent() ? 16 : 1,
-            .traffic = 2.0 * sum.ranks()};
+    return {
+        .prepare = [=, &sum] { sum.prepare(words, seed); },
+        .time = [=, this, &sum](
+                    int count) { return time_queued(context_.device, 1, [&](int) { sum.run(words, count); }) / count; },
+        .verify = [=, &sum](int) { sum.verify(words, seed); },
+        .least_iterations = sum.concurrent() ? 16 : 1,
+        .traffic = 2.0 * sum.ranks()};
   }
 
   void close() override {

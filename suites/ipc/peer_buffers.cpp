@@ -21,7 +21,8 @@ void PeerBuffers::open(std::size_t words, Sharing sharing) {
       try {
         addresses[peer] = peers_.emplace_back(context_.device.open(exports[peer], sharing)).get();
       } catch (const Failure& failure) {
-        throw Failure(fmt::format("{} {}: {}", peer_open_failure, world.node_ranks()[peer], failure.what()), failure.cause());
+        throw Failure(fmt::format("{} {}: {}", peer_open_failure, world.node_ranks()[peer], failure.what()),
+                      failure.cause());
       }
     }
   });

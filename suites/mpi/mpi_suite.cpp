@@ -79,7 +79,8 @@ class MpiSuite : public Suite {
       });
       send_and_receive({memory.send.get(), memory.receive.get(), words}, next, previous);
       world_.together([&] {
-        memory.device.verify(memory.receive.get(), words, message_of(previous, seed), fmt::format("rank {}'s message", previous));
+        memory.device.verify(memory.receive.get(), words, message_of(previous, seed),
+                             fmt::format("rank {}'s message", previous));
       });
     }
   }
@@ -102,11 +103,13 @@ class MpiSuite : public Suite {
     const Messages messages{memory.send.get(), memory.receive.get(), words};
     return {.prepare =
                 [=, this, &memory] {
-                  memory.device.fill(memory.send.get(), words, contribution(Element::int32, seed, world_.rank(), ranks));
+                  memory.device.fill(memory.send.get(), words,
+                                     contribution(Element::int32, seed, world_.rank(), ranks));
                   memory.device.fill(messages.receive, words, poison(seed));
                 },
             .time = [=](int count) { return time_allreduce(messages, count); },
-            .verify = [=, &memory](int) {
+            .verify =
+                [=, &memory](int) {
                   memory.device.verify(messages.receive, words, total(Element::int32, seed, ranks), "MPI_Allreduce");
                 },
             .traffic = 2.0 * (ranks - 1) / ranks};
@@ -142,7 +145,12 @@ class MpiSuite : public Suite {
                              fmt::format("rank {}'s message", partner.rank));
       }
     };
-    return {.prepare = prepare, .time = time, .verify = verify, .parts = timer == time_latency ? 2 : message_window, .payload = ways, .traffic = ways};
+    return {.prepare = prepare,
+            .time = time,
+            .verify = verify,
+            .parts = timer == time_latency ? 2 : message_window,
+            .payload = ways,
+            .traffic = ways};
   }
 
   Context& context_;

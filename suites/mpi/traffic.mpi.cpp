@@ -1,9 +1,10 @@
+#include "suites/mpi/traffic.hpp"
+
 #include <dlfcn.h>
 #include <mpi.h>
 
 #include <array>
 
-#include "suites/mpi/traffic.hpp"
 #include "suites/worker/world.hpp"
 
 namespace launchmatrix {
@@ -16,11 +17,13 @@ using Window = std::array<MPI_Request, message_window>;
 int length_of(const Messages& messages) { return static_cast<int>(messages.words); }
 
 void post_sends(const Messages& messages, int to, Window& window) {
-  for (auto& request : window) MPI_Isend(messages.send, length_of(messages), MPI_UINT64_T, to, data_tag, MPI_COMM_WORLD, &request);
+  for (auto& request : window)
+    MPI_Isend(messages.send, length_of(messages), MPI_UINT64_T, to, data_tag, MPI_COMM_WORLD, &request);
 }
 
 void post_receives(const Messages& messages, int from, Window& window) {
-  for (auto& request : window) MPI_Irecv(messages.receive, length_of(messages), MPI_UINT64_T, from, data_tag, MPI_COMM_WORLD, &request);
+  for (auto& request : window)
+    MPI_Irecv(messages.receive, length_of(messages), MPI_UINT64_T, from, data_tag, MPI_COMM_WORLD, &request);
 }
 
 void wait_for_window(Window& window) {
@@ -56,10 +59,13 @@ void allreduce(const Messages& messages) {
 }
 
 double time_latency(const Messages& messages, const Partner& partner, int count) {
-  const auto send = [&] { MPI_Send(messages.send, length_of(messages), MPI_UINT64_T, partner.rank, data_tag, MPI_COMM_WORLD); };
+  const auto send = [&] {
+    MPI_Send(messages.send, length_of(messages), MPI_UINT64_T, partner.rank, data_tag, MPI_COMM_WORLD);
+  };
   const auto round_trip = [&] {
     if (partner.leads) send();
-    MPI_Recv(messages.receive, length_of(messages), MPI_UINT64_T, partner.rank, data_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(messages.receive, length_of(messages), MPI_UINT64_T, partner.rank, data_tag, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
     if (!partner.leads) send();
   };
   return seconds_each(count, round_trip) / 2;

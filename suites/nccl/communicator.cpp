@@ -38,7 +38,7 @@ void NcclCommunicator::connect() {
   world.together([&] {
     ncclComm_t connected = nullptr;
     const auto deadline = deadline_for("ncclCommInitRank");
-check(ncclCommInitRank(&connected, world.size(), id, world.rank()), "ncclCommInitRank");
+    check(ncclCommInitRank(&connected, world.size(), id, world.rank()), "ncclCommInitRank");
     communicator_ = connected;
   });
 }
@@ -46,7 +46,7 @@ check(ncclCommInitRank(&connected, world.size(), id, world.rank()), "ncclCommIni
 void NcclCommunicator::destroy() {
   if (communicator_ == nullptr) return;
   const auto deadline = deadline_for("ncclCommDestroy");
-check(ncclCommDestroy(std::exchange(communicator_, nullptr)), "ncclCommDestroy");
+  check(ncclCommDestroy(std::exchange(communicator_, nullptr)), "ncclCommDestroy");
 }
 
 void NcclCommunicator::check(ncclResult_t result, const char* call) const {
@@ -57,9 +57,10 @@ void NcclCommunicator::check(ncclResult_t result, const char* call) const {
 
 Recorder::Deadline NcclCommunicator::deadline_for(const std::string& what) {
   return {context_.recorder, what, context_.call_timeout_s, [this] {
-    print_log();
-    if (communicator_ != nullptr) ncclCommAbort(communicator_);  // stops its kernels, which MPS would not survive killed
-  }};
+            print_log();
+            if (communicator_ != nullptr)
+              ncclCommAbort(communicator_);  // stops its kernels, which MPS would not survive killed
+          }};
 }
 
 Strings NcclCommunicator::transports() const { return transports_in_log(log_text()); }

@@ -52,7 +52,8 @@ class NcclSuite : public Suite {
     if (chunk == 0) return {.skipped = "less than one word for each rank"};
     connect();
 
-    const Call call{series.benchmark, nccl_type(series.variant), context_.fresh_seed(), chunk, whole ? chunk : chunk * ranks_};
+    const Call call{series.benchmark, nccl_type(series.variant), context_.fresh_seed(), chunk,
+                    whole ? chunk : chunk * ranks_};
     const std::size_t slots = std::min<std::size_t>(capacity_ / call.span, calls_in_a_batch);
     const double share = static_cast<double>(call.span) / static_cast<double>(words);
     const double others = (ranks_ - 1.0) / ranks_;
@@ -63,19 +64,23 @@ class NcclSuite : public Suite {
                   device_.fill(send_.get(), slots * call.span, input_of(call, rank_));
                   device_.fill(receive_.get(), slots * call.span, poison(call.seed));
                 },
-            .time = [=, this](int count) {
+            .time =
+                [=, this](int count) {
                   const auto deadline = nccl_.deadline_for(what);
                   return time_queued(device_, count, nth_call);
                 },
             .verify = [=, this](int count) { verify(call, std::min<std::size_t>(count, slots)); },
-            .time_each = [=, this](int count) {
+            .time_each =
+                [=, this](int count) {
                   const auto deadline = nccl_.deadline_for(what);
                   return device_.time_each(count, nth_call);
                 },
             .least_iterations = calls_in_a_batch,
             .most_iterations = calls_in_a_batch,
             .payload = share,
-            .traffic = share * (reduces ? 2 * others : whole ? 1 : others)};
+            .traffic = share * (reduces ? 2 * others
+                                : whole ? 1
+                                        : others)};
   }
 
   void close() override { nccl_.destroy(); }
@@ -102,7 +107,9 @@ class NcclSuite : public Suite {
     });
   }
 
-  Pattern input_of(const Call& call, int rank) const { return contribution(call.type.element, call.seed, rank, ranks_); }
+  Pattern input_of(const Call& call, int rank) const {
+    return contribution(call.type.element, call.seed, rank, ranks_);
+  }
 
   void enqueue(const Call& call, std::size_t offset) {
     const Word* send = send_.get() + offset;
@@ -145,7 +152,8 @@ class NcclSuite : public Suite {
         expect(offset, sum, offset + own, call.chunk);
         continue;
       }
-      for (int peer = 0; peer < ranks_; ++peer) expect(offset + peer * call.chunk, input_of(call, peer), offset + own, call.chunk);
+      for (int peer = 0; peer < ranks_; ++peer)
+        expect(offset + peer * call.chunk, input_of(call, peer), offset + own, call.chunk);
     }
   }
 

@@ -9,7 +9,8 @@ namespace launchmatrix {
 class Failure : public std::runtime_error {
  public:
   /// Leave `cause` empty where the harness should diagnose the text.
-  explicit Failure(const std::string& text, std::string cause = "") : std::runtime_error(text), cause_(std::move(cause)) {}
+  explicit Failure(const std::string& text, std::string cause = "")
+      : std::runtime_error(text), cause_(std::move(cause)) {}
   const std::string& cause() const { return cause_; }
 
  private:

@@ -16,7 +16,9 @@ Meeting::Meeting(const World& world, const Workload& workload, const fs::path& f
   if (jobs == 1 || world.rank() != 0) return;
   constexpr std::size_t bytes = most_jobs * sizeof(Slot);
   const Fd shared = open_file(file, O_RDWR | O_CREAT);
-  void* slots = ::ftruncate(shared.get(), bytes) == 0 ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0) : MAP_FAILED;
+  void* slots = ::ftruncate(shared.get(), bytes) == 0
+                    ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0)
+                    : MAP_FAILED;
   if (slots == MAP_FAILED) throw_errno("cannot share " + file.string());
   stages_.reset(static_cast<Slot*>(slots), [](Slot* mapped) { ::munmap(mapped, bytes); });
 }

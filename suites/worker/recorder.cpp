@@ -40,7 +40,6 @@ void Recorder::rebound(const std::string& cpus) { writer_.write({{"cpus", cpus}}
 
 void Recorder::enter(const std::string& suite, const std::string& phase) {
   suite_ = suite;
-  if (std::getenv("K_TRACE") && !contains(phase, "at ") ) fmt::print(stderr, "K {:.3f} {} {} {}\n", std::fmod(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count(), 100), rank_, suite, phase);
   writer_.write({{"suite", suite}, {"phase", phase}});
 }
 
@@ -69,9 +68,11 @@ void Recorder::watch() {
   std::unique_lock lock(mutex_);
   while (!wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; })) {
     const auto steps = steps_.load();
-    if (std::exchange(seen, steps) == steps && std::exchange(written, steps) != steps) writer_.write({{"steps", steps}});
+    if (std::exchange(seen, steps) == steps && std::exchange(written, steps) != steps)
+      writer_.write({{"steps", steps}});
     if (deadline_ == nullptr || Clock::now() < deadline_->end_) continue;
-    fault(Failure(fmt::format("{} did not finish within {}", deadline_->what_, format_duration(deadline_->seconds_)), "hang"));
+    fault(Failure(fmt::format("{} did not finish within {}", deadline_->what_, format_duration(deadline_->seconds_)),
+                  "hang"));
     ::alarm(5);  // the clean-up can hang too
     if (deadline_->on_expiry_) deadline_->on_expiry_();
     ::_exit(1);

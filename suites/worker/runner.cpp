@@ -56,8 +56,9 @@ class SuiteRun {
     const auto& factories = context_.uses_gpus ? platform_.gpu_suites : host_suites;
     context_.world.together([&] {
       if (factories.contains(name_)) return;
-      throw Failure(fmt::format("this worker has no {} suite for {} memory", name_, context_.uses_gpus ? "device" : "host"),
-                    "not-built-in");
+      throw Failure(
+          fmt::format("this worker has no {} suite for {} memory", name_, context_.uses_gpus ? "device" : "host"),
+          "not-built-in");
     });
     suite_ = factories.at(name_)(context_);
     return *suite_;

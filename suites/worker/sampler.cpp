@@ -85,7 +85,8 @@ Point sample(Context& context, const Measurement& measurement, const std::string
   Samples samples;
   for (double spent = 0;;) {
     const auto taken = take_samples(world, measurement, count);
-    if (const int better = count_for(measurement, std::ranges::max(taken, {}, &Batch::mean).mean); samples.empty() && 4 * better > 5 * count) {
+    if (const int better = count_for(measurement, std::ranges::max(taken, {}, &Batch::mean).mean);
+        samples.empty() && 4 * better > 5 * count) {
       count = better;
       continue;
     }

@@ -43,7 +43,7 @@ struct Measurement {
   std::function<std::vector<double>(int)> time_each;
   int least_iterations = 1;
   int most_iterations = 100000;
-  int parts = 1;  ///< an operation lasts this many times the time that is reported for it
+  int parts = 1;       ///< an operation lasts this many times the time that is reported for it
   double payload = 1;  ///< bytes moved for the user, as a multiple of the size
   double traffic = 1;  ///< bytes on the bus, as a multiple of the size
   std::string skipped;

@@ -31,16 +31,23 @@ WorkerOptions read_worker_options(int argc, char** argv) {
   WorkerOptions options;
   auto& workload = options.workload;
   std::string sizes = "8B..4MiB";
-  CLI::App app("Checks and times GPU communication in the ranks that it is started as.\n"
-               "Also takes the flags of GoogleTest and Google Benchmark, such as --gtest_filter and --benchmark_filter.",
-               "launchmatrix-worker");
+  CLI::App app(
+      "Checks and times GPU communication in the ranks that it is started as.\n"
+      "Also takes the flags of GoogleTest and Google Benchmark, such as --gtest_filter and --benchmark_filter.",
+      "launchmatrix-worker");
   app.add_option("--suites", workload.suites, "Suites to run")->delimiter(',')->check(CLI::IsMember(suite_names()));
   app.add_option("--sizes", sizes, "Sizes and doubling ranges")->capture_default_str();
-  app.add_option("--benchmarks", workload.benchmarks, "Benchmarks to time")->delimiter(',')->check(CLI::IsMember(benchmark_names()));
-  app.add_option("--nccl-types", workload.nccl_types, "Element types for NCCL")->delimiter(',')->check(CLI::IsMember(nccl_type_names()));
-  app.add_option("--precision", workload.precision, "Wanted half-width of an interval, as a share")->check(CLI::Range(1e-4, 1.0));
+  app.add_option("--benchmarks", workload.benchmarks, "Benchmarks to time")
+      ->delimiter(',')
+      ->check(CLI::IsMember(benchmark_names()));
+  app.add_option("--nccl-types", workload.nccl_types, "Element types for NCCL")
+      ->delimiter(',')
+      ->check(CLI::IsMember(nccl_type_names()));
+  app.add_option("--precision", workload.precision, "Wanted half-width of an interval, as a share")
+      ->check(CLI::Range(1e-4, 1.0));
   app.add_option("--memory", options.memory, "Where buffers live")->check(CLI::IsMember({"device", "host"}));
-  app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")->check(CLI::PositiveNumber);
+  app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")
+      ->check(CLI::PositiveNumber);
   app.add_option("--job", options.job)->check(CLI::Range(0, int{most_jobs} - 1))->group("");
   app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{most_jobs}))->group("");
   app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
@@ -104,7 +111,8 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
 
   const fs::path record = lookup(current_environment(), record_variable).value_or("");
   Meeting meeting(*world, options.workload, record.parent_path().parent_path() / "meeting", options.job, options.jobs);
-  Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s, meeting};
+  Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s,
+                  meeting};
   const bool passed = run_suites(context, platform);
   meeting.leave();
   recorder.enter("", "MPI_Finalize");

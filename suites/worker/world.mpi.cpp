@@ -1,3 +1,5 @@
+#include "suites/worker/world.hpp"
+
 #include <mpi.h>
 
 #include <array>
@@ -5,7 +7,6 @@
 #include <optional>
 
 #include "suites/worker/failure.hpp"
-#include "suites/worker/world.hpp"
 
 namespace launchmatrix {
 
@@ -68,7 +69,8 @@ Strings World::gather_text(const std::string& mine) const {
   std::vector<int> starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
   std::string all(rank_ == 0 ? static_cast<std::size_t>(starts.back() + lengths.back()) : 0, '\0');
-  MPI_Gatherv(mine.data(), lengths[rank_], MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, 0, MPI_COMM_WORLD);
+  MPI_Gatherv(mine.data(), lengths[rank_], MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, 0,
+              MPI_COMM_WORLD);
   Strings texts;
   for (int rank = 0; rank_ == 0 && rank < size_; ++rank) texts.push_back(all.substr(starts[rank], lengths[rank]));
   return texts;

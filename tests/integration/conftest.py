@@ -76,7 +76,7 @@ class User:
     def sh(self, command, code=0, **variables):
         """Standard output and error, after the exit code has proved to be `code`."""
         process = self.start(command, **variables)
-        out, error = process.communicate(timeout=180)
+        out, error = process.communicate(timeout=90)
         assert code in (process.returncode, None), f"{command}\n{out}{error}"
         self.code = process.returncode
         return out + error
@@ -131,7 +131,10 @@ def tidy_user(folder, cluster=None):
     user.earlier_mps_folders = set(mps_folders())
     yield user
     wait_until(lambda: not user.leftovers(), 15)
-    assert user.leftovers() == []
+    leftovers = user.leftovers()
+    if cluster:
+        user.sh("scancel --partition=gpu")  # or a failed test would hold up the next
+    assert leftovers == []
 
 
 @pytest.fixture

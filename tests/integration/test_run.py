@@ -160,6 +160,7 @@ def test_ranks_in_their_own_pid_namespaces_are_named(user):
 suites: ipc
 wrapper: {container: unshare --pid --fork --mount-proc}
 env: {sockets: {OMPI_MCA_btl: "self,tcp", OMPI_MCA_btl_tcp_if_include: lo}}
-matrix: {wrapper: [none, container], env: sockets, tasks_per_node: 2, memory: host}""", code=1)
-    assert report.outcomes(wrapper="container") == {"ipc": "ipc-namespace-isolation"}
-    assert report.result("ipc", wrapper="container")["nearest_passing"] == report.cell(wrapper="none")["id"]
+matrix: {wrapper: [none, container], env: [none, sockets], tasks_per_node: 2, memory: host}""", code=1)
+    for env in ("none", "sockets"):  # Open MPI's shared memory fails first; over sockets, the suite's own does
+        assert report.outcomes(wrapper="container", env=env) == {"ipc": "ipc-namespace-isolation"}
+        assert report.result("ipc", wrapper="container", env=env)["nearest_passing"] == report.cell(wrapper="none", env=env)["id"]

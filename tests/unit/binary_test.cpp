@@ -6,7 +6,8 @@ namespace launchmatrix {
 namespace {
 
 Strings binary_warnings(const BinaryInfo& program, const char* capability) {
-  return causes_in(compare_binaries("md", program, {.libraries = {"libmpi.so.40"}}, {{.compute_capability = capability}}));
+  return causes_in(
+      compare_binaries("md", program, {.libraries = {"libmpi.so.40"}}, {{.compute_capability = capability}}));
 }
 
 TEST(ProgramFile, CodeForOneGpuGenerationDoesNotServeAnother) {
@@ -18,7 +19,8 @@ TEST(ProgramFile, CodeForOneGpuGenerationDoesNotServeAnother) {
 
 TEST(ProgramFile, AnotherMpiOrAMissingGtlWarns) {
   EXPECT_EQ(binary_warnings({.libraries = {"libmpi.so.40"}}, "9.0"), Strings{});
-  EXPECT_EQ(binary_warnings({.libraries = {"libmpi_gnu_123.so.12"}}, "9.0"), (Strings{"pmi-mismatch?", "gtl-not-linked?"}));
+  EXPECT_EQ(binary_warnings({.libraries = {"libmpi_gnu_123.so.12"}}, "9.0"),
+            (Strings{"pmi-mismatch?", "gtl-not-linked?"}));
 }
 
 TEST(ProgramFile, IsReadWithoutBeingRun) {

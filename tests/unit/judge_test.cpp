@@ -14,7 +14,8 @@ class Judge : public testing::Test {
     const Shape shape{.most_ranks_on_a_node = 2};
     for (const auto& suite : workload.suites) {
       for (auto& rank : outcome.ranks) rank.suites[suite] = {.checks = planned_checks(suite, shape), .finished = true};
-      for (const auto& series : planned_series(suite, shape, workload)) outcome.ranks[0].suites[suite].points.push_back({series.name, 8, 1.5});
+      for (const auto& series : planned_series(suite, shape, workload))
+        outcome.ranks[0].suites[suite].points.push_back({series.name, 8, 1.5});
     }
   }
 
@@ -68,14 +69,17 @@ TEST_F(Judge, TellsAnMpiThatIsNotGpuAwareFromABrokenOne) {
 }
 
 TEST_F(Judge, NamesTheCauseInALibrarysText) {
-  outcome.ranks[0].faults = {{"nccl", "ncclCommInitRank: invalid usage: Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 60"}};
-  outcome.ranks[1].faults = {{"nccl", "ncclCommInitRank did not finish within 30.0 s", "hang"},
-                             {"mpi", "cudaLaunchKernel: no kernel image is available for execution on the device (CUDA error 209)"}};
+  outcome.ranks[0].faults = {
+      {"nccl", "ncclCommInitRank: invalid usage: Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 60"}};
+  outcome.ranks[1].faults = {
+      {"nccl", "ncclCommInitRank did not finish within 30.0 s", "hang"},
+      {"mpi", "cudaLaunchKernel: no kernel image is available for execution on the device (CUDA error 209)"}};
   EXPECT_EQ(verdicts(), (Strings{"gpu-arch-mismatch", "ranks-share-one-gpu"}));
 }
 
 TEST_F(Judge, BlamesIsolationForNcclOnlyWhereTheRecordsShowIt) {
-  outcome.ranks[0].faults = {{"nccl", "ncclAllReduce: unhandled cuda error: Cuda failure 101 'invalid device ordinal'"}};
+  outcome.ranks[0].faults = {
+      {"nccl", "ncclAllReduce: unhandled cuda error: Cuda failure 101 'invalid device ordinal'"}};
   EXPECT_NE(verdicts().back(), "ipc-cgroup-isolation");
   outcome.ranks[0].denied_devices = {"nvidia1"};
   outcome.ranks[1].denied_devices = {"nvidia0"};

@@ -48,7 +48,8 @@ TEST(MatrixFile, ValuesMeanWhatThePersonMeant) {
 TEST(MatrixFile, TwoMasksAreNeverConfusedWithOne) {
   EXPECT_EQ(cell_ids("matrix: {mask: [0, 2]}"), (Strings{"srun/1x1/mask=0", "srun/1x1/mask=2"}));
   EXPECT_EQ(cell_ids("matrix: {mask: [\"0,2\", \"2,0\"]}").size(), 2U);
-  for (const char* unclear : {"matrix: {mask: [0,2]}", "matrix: {mask: [inherit, 0,2]}", "matrix: {mask: 0,2}", "matrix: {gpu_bind: [map_gpu:0,1]}"}) {
+  for (const char* unclear : {"matrix: {mask: [0,2]}", "matrix: {mask: [inherit, 0,2]}", "matrix: {mask: 0,2}",
+                              "matrix: {gpu_bind: [map_gpu:0,1]}"}) {
     EXPECT_THAT(matrix_refusal(unclear), testing::HasSubstr("\"0,2\"")) << unclear;
   }
 }
@@ -56,7 +57,8 @@ TEST(MatrixFile, TwoMasksAreNeverConfusedWithOne) {
 TEST(MatrixFile, BadInputIsRefusedWithItsLineAndTheNearestSpelling) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"name: x\nmatrx: {}", R"(m.yaml:2: unknown key "matrx". Did you mean "matrix"?)"},
-      {"matrix:\n  nodes: 1\n  mask: per-rnak", R"(m.yaml:3: mask: unknown value "per-rnak". Did you mean "per-rank"?)"},
+      {"matrix:\n  nodes: 1\n  mask: per-rnak",
+       R"(m.yaml:3: mask: unknown value "per-rnak". Did you mean "per-rank"?)"},
       {"suites: [ipc, ncl]", R"(m.yaml:1: suites: unknown value "ncl". Did you mean "nccl"?)"},
       {"matrix:\n  tasks_per_node:\n  - 1\n  - 0", "m.yaml:4: tasks_per_node: \"0\" is not a whole number"},
       {"matrix:\n  nodes: {a: 1}", "m.yaml:2: nodes: a single value belongs here"},
@@ -77,7 +79,8 @@ TEST(MatrixFile, BadInputIsRefusedWithItsLineAndTheNearestSpelling) {
       {"matrix: {nodes: 1}\nenv: {tuned: {A: 1}}", "m.yaml:2: env: no cell uses this"},
       {"matrix: {nodes: 1}\nlaunchers: {own: 'go -n {task}'}", R"(Did you mean "tasks"?)"},
       {"matrix: {nodes: 1}\nsuites: [{name: ../x, command: y}]", "must be 1 to 64 letters"},
-      {"matrix: {nodes: 1}\nsuites: [{name: x, command: y, metrics: {m: {pattern: a, better: lower}}}]", "needs a group"},
+      {"matrix: {nodes: 1}\nsuites: [{name: x, command: y, metrics: {m: {pattern: a, better: lower}}}]",
+       "needs a group"},
   };
   for (const auto& [text, message] : cases) EXPECT_THAT(matrix_refusal(text), testing::HasSubstr(message)) << text;
 }
@@ -85,9 +88,11 @@ TEST(MatrixFile, BadInputIsRefusedWithItsLineAndTheNearestSpelling) {
 TEST(MatrixFile, TheBuiltInOneAlwaysHasRanksThatShareAGpu) {
   for (const int gpus : {1, 2, 3, 4, 8}) {
     const Nodes nodes{{.name = "n1", .cpus = 64, .cores = 64, .gpu_count = gpus}};
-    const auto ids = cell_ids(built_in_matrix({.kind = Allocation::Kind::slurm, .manages_gpus = true}, nodes, true, false));
-    EXPECT_THAT(ids, testing::IsSupersetOf({fmt::format("srun/1x{}/mps=on/cpu_bind=none/nccl_transport=network", 2 * gpus),
-                                            fmt::format("srun/1x{}/mask=per-rank", gpus), std::string("mpirun/1x4/cpu_bind=none")}));
+    const auto ids =
+        cell_ids(built_in_matrix({.kind = Allocation::Kind::slurm, .manages_gpus = true}, nodes, true, false));
+    EXPECT_THAT(ids, testing::IsSupersetOf(
+                         {fmt::format("srun/1x{}/mps=on/cpu_bind=none/nccl_transport=network", 2 * gpus),
+                          fmt::format("srun/1x{}/mask=per-rank", gpus), std::string("mpirun/1x4/cpu_bind=none")}));
   }
 }
 

@@ -11,13 +11,21 @@
 namespace launchmatrix {
 
 inline Gpu test_gpu(int number, const std::string& near_cpus = "") {
-  return {.uuid = "GPU-" + std::string(8, static_cast<char>('a' + number)) + "-0000", .name = "Test GPU", .near_cpus = near_cpus};
+  return {.uuid = "GPU-" + std::string(8, static_cast<char>('a' + number)) + "-0000",
+          .name = "Test GPU",
+          .near_cpus = near_cpus};
 }
 
 /// Two sockets of four cores, each with two GPUs.
 inline Node test_node(const std::string& host) {
-  return {.name = host, .cpus = 8, .cores = 8, .gpu_count = 4, .host = host,
-          .core_cpus = {"0", "1", "2", "3", "4", "5", "6", "7"}, .numa_cpus = {"0-3", "4-7"}, .socket_cpus = {"0-3", "4-7"},
+  return {.name = host,
+          .cpus = 8,
+          .cores = 8,
+          .gpu_count = 4,
+          .host = host,
+          .core_cpus = {"0", "1", "2", "3", "4", "5", "6", "7"},
+          .numa_cpus = {"0-3", "4-7"},
+          .socket_cpus = {"0-3", "4-7"},
           .given_devices = "0,1,2,3",
           .worker = {.gpus = {test_gpu(0, "0-3"), test_gpu(1, "0-3"), test_gpu(2, "4-7"), test_gpu(3, "4-7")}}};
 }

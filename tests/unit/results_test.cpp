@@ -12,20 +12,24 @@ namespace launchmatrix {
 namespace {
 
 /// Adds a cell with one round for each of `times_us`; a time of zero is a round that failed.
-void add_timed_cell(Run& run, const std::string& launcher, int cores, const Samples& times_us, const std::string& host = "n1") {
+void add_timed_cell(Run& run, const std::string& launcher, int cores, const Samples& times_us,
+                    const std::string& host = "n1") {
   run.header.planned.push_back(launcher);
   run.header.rounds = static_cast<int>(times_us.size());
   int round = 0;
   for (const double time : times_us) {
-    run.launches.push_back({.id = launcher,
-                            .round = ++round,
-                            .axes = {{"launcher", launcher}, {"tasks_per_node", "1"}, {"memory", "device"}, {"jobs", "none"}},
-                            .ranks = {{.host = host, .cpus = std::to_string(cores), .cores = cores}},
-                            .results = {{.suite = "nccl", .status = time > 0 ? Status::pass : Status::fail, .points = {{"allreduce", 8, time}}}}});
+    run.launches.push_back(
+        {.id = launcher,
+         .round = ++round,
+         .axes = {{"launcher", launcher}, {"tasks_per_node", "1"}, {"memory", "device"}, {"jobs", "none"}},
+         .ranks = {{.host = host, .cpus = std::to_string(cores), .cores = cores}},
+         .results = {
+             {.suite = "nccl", .status = time > 0 ? Status::pass : Status::fail, .points = {{"allreduce", 8, time}}}}});
   }
 }
 
-Comparison compared(int mpirun_cores, const Samples& srun_us, const Samples& mpirun_us, const std::string& mpirun_host = "n1") {
+Comparison compared(int mpirun_cores, const Samples& srun_us, const Samples& mpirun_us,
+                    const std::string& mpirun_host = "n1") {
   launchmatrix::Run run;
   add_timed_cell(run, "srun", 4, srun_us);
   add_timed_cell(run, "mpirun", mpirun_cores, mpirun_us, mpirun_host);
@@ -34,12 +38,15 @@ Comparison compared(int mpirun_cores, const Samples& srun_us, const Samples& mpi
 
 TEST(Compare, PutsAGapDownToOneCorePerRankAndNotToTheLauncher) {
   const auto comparison = compared(1, {60, 62, 61}, {8800, 8700, 9100});
-  EXPECT_THAT(comparison.pairs.at(0).conclusion, testing::AllOf(testing::HasSubstr("144 times as long under mpirun"), testing::HasSubstr("mpirun leaves each rank one core")));
+  EXPECT_THAT(comparison.pairs.at(0).conclusion,
+              testing::AllOf(testing::HasSubstr("144 times as long under mpirun"),
+                             testing::HasSubstr("mpirun leaves each rank one core")));
   EXPECT_EQ(comparison.shapes.at(0).winners, Strings{"srun"});
 }
 
 TEST(Compare, CreditsTheLauncherOnlyWithTheSamePlacement) {
-  EXPECT_THAT(compared(4, {60, 62, 61}, {90, 91, 93}).pairs.at(0).conclusion, testing::HasSubstr("due to the launcher itself"));
+  EXPECT_THAT(compared(4, {60, 62, 61}, {90, 91, 93}).pairs.at(0).conclusion,
+              testing::HasSubstr("due to the launcher itself"));
 }
 
 TEST(Compare, CallsNoiseATie) {
@@ -49,8 +56,10 @@ TEST(Compare, CallsNoiseATie) {
 }
 
 TEST(Compare, NeedsThreeLaunchesOnTheSameNodes) {
-  EXPECT_EQ(compared(4, {60, 61}, {90, 91}).pairs.at(0).speeds.at(0).gap.evidence, SpeedGap::Evidence::too_few_launches);
-  EXPECT_EQ(compared(4, {60, 62, 61}, {90, 91, 93}, "n2").pairs.at(0).speeds.at(0).gap.evidence, SpeedGap::Evidence::other_nodes);
+  EXPECT_EQ(compared(4, {60, 61}, {90, 91}).pairs.at(0).speeds.at(0).gap.evidence,
+            SpeedGap::Evidence::too_few_launches);
+  EXPECT_EQ(compared(4, {60, 62, 61}, {90, 91, 93}, "n2").pairs.at(0).speeds.at(0).gap.evidence,
+            SpeedGap::Evidence::other_nodes);
 }
 
 TEST(Repeats, OneFailedRoundFailsTheCellAndIsNeverRecommended) {
@@ -81,10 +90,13 @@ TEST(Statistics, TheIntervalHoldsTheMedianNineteenTimesInTwenty) {
 }
 
 TEST(RankRecordFile, IsReadUpToATornLineAndIsThenNeverClosed) {
-  const std::string whole = "{\"rank\":3,\"suites\":{\"ipc\":{\"checks\":[\"a\"]}}}\n{\"suites\":{\"ipc\":{\"checks\":[\"b\"]}},\"closed\":true}\n";
+  const std::string whole =
+      "{\"rank\":3,\"suites\":{\"ipc\":{\"checks\":[\"a\"]}}}\n{\"suites\":{\"ipc\":{\"checks\":[\"b\"]}},\"closed\":"
+      "true}\n";
   EXPECT_EQ(parse_rank_record(whole).suites["ipc"].checks, (Strings{"a", "b"}));
   EXPECT_TRUE(parse_rank_record(whole).closed);
-  for (std::size_t cut = 0; cut < whole.size(); ++cut) EXPECT_FALSE(parse_rank_record(whole.substr(0, cut)).closed) << cut;
+  for (std::size_t cut = 0; cut < whole.size(); ++cut)
+    EXPECT_FALSE(parse_rank_record(whole.substr(0, cut)).closed) << cut;
   EXPECT_FALSE(parse_rank_record("{\"rank\":\"three\",\"closed\":true}\n").closed);
 }
 
@@ -97,7 +109,8 @@ TEST(SampleRun, FromARealGpuStillOpensWhole) {
   EXPECT_EQ(cells.back().ranks.at(1).mps, true);
   EXPECT_EQ(cells.back().ranks.at(1).gpus.at(0).compute_capability, "9.0");
   EXPECT_THAT(text_report(run, folder.path(), true),
-              testing::AllOf(testing::HasSubstr("Passed here instead, with nccl_transport: network"), testing::HasSubstr("NET/Socket")));
+              testing::AllOf(testing::HasSubstr("Passed here instead, with nccl_transport: network"),
+                             testing::HasSubstr("NET/Socket")));
   EXPECT_EQ(compare_by(run, "mps").shapes.at(0).winners, Strings{"on"});
 }
 

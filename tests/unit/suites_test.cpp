@@ -26,9 +26,11 @@ TEST(TestData, SumsAreExactInEveryTypeForAnyRankCount) {
     for (const int ranks : {1, 2, 7, 256, 4096}) {
       for (Word index = 0; index < 20; ++index) {
         double sum = 0;
-        for (int rank = 0; rank < ranks; ++rank) sum += first_element(contribution(element, scramble(ranks), rank, ranks), index);
+        for (int rank = 0; rank < ranks; ++rank)
+          sum += first_element(contribution(element, scramble(ranks), rank, ranks), index);
         ASSERT_NE(sum, 0);
-        ASSERT_EQ(sum, first_element(total(element, scramble(ranks), ranks), index)) << static_cast<int>(element) << " " << ranks;
+        ASSERT_EQ(sum, first_element(total(element, scramble(ranks), ranks), index))
+            << static_cast<int>(element) << " " << ranks;
       }
     }
   }

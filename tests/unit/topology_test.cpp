@@ -11,8 +11,9 @@ namespace {
 /// Two sockets of two cores with two threads each, numbered as Linux does. `buses` are the GPUs under each socket.
 Node synthetic_node(const std::array<std::array<int, 2>, 2>& buses, const std::string& cpus = "0-7") {
   const auto object = [](const char* type, int index, unsigned set, unsigned numa, const std::string& inside = "") {
-    return fmt::format(R"(<object type="{0}" os_index="{1}" cpuset="{2:#x}" complete_cpuset="{2:#x}" nodeset="{3:#x}" complete_nodeset="{3:#x}">{4}</object>)",
-                       type, index, set, numa, inside);
+    return fmt::format(
+        R"(<object type="{0}" os_index="{1}" cpuset="{2:#x}" complete_cpuset="{2:#x}" nodeset="{3:#x}" complete_nodeset="{3:#x}">{4}</object>)",
+        type, index, set, numa, inside);
   };
   std::string sockets;
   for (int socket = 0; socket < 2; ++socket) {
@@ -20,14 +21,19 @@ Node synthetic_node(const std::array<std::array<int, 2>, 2>& buses, const std::s
     const unsigned set = 0x33U << (2 * socket);
     auto inside = object("NUMANode", socket, set, numa);
     for (int core = 2 * socket; core < 2 * socket + 2; ++core) {
-      inside += object("Core", core, 0x11U << core, numa, object("PU", core, 1U << core, numa) + object("PU", core + 4, 0x10U << core, numa));
+      inside += object("Core", core, 0x11U << core, numa,
+                       object("PU", core, 1U << core, numa) + object("PU", core + 4, 0x10U << core, numa));
     }
     for (const int bus : buses[socket]) {
-      inside += fmt::format(R"(<object type="PCIDev" pci_busid="0000:{:02x}:00.0" pci_type="0302 [10de:20b0] [10de:0000] a1"/>)", bus);
+      inside += fmt::format(
+          R"(<object type="PCIDev" pci_busid="0000:{:02x}:00.0" pci_type="0302 [10de:20b0] [10de:0000] a1"/>)", bus);
     }
     sockets += object("Package", socket, set, numa, inside);
   }
-  const auto xml = R"(<?xml version="1.0"?>)" "\n" R"(<topology version="2.0">)" + object("Machine", 0, 0xff, 3, sockets) + "</topology>";
+  const auto xml = R"(<?xml version="1.0"?>)"
+                   "\n"
+                   R"(<topology version="2.0">)" +
+                   object("Machine", 0, 0xff, 3, sockets) + "</topology>";
 
   hwloc_topology_t topology = nullptr;
   hwloc_topology_init(&topology);
@@ -35,7 +41,8 @@ Node synthetic_node(const std::array<std::array<int, 2>, 2>& buses, const std::s
   EXPECT_EQ(hwloc_topology_set_xmlbuffer(topology, xml.c_str(), static_cast<int>(xml.size()) + 1), 0);
   EXPECT_EQ(hwloc_topology_load(topology), 0);
   Node node;
-  for (int number = 0; number < 4; ++number) node.worker.gpus.emplace_back(test_gpu(number)).pci = fmt::format("0000:{:02x}:00.0", number + 1);
+  for (int number = 0; number < 4; ++number)
+    node.worker.gpus.emplace_back(test_gpu(number)).pci = fmt::format("0000:{:02x}:00.0", number + 1);
   add_topology(node, topology, parse_indices(cpus));
   hwloc_topology_destroy(topology);
   return node;

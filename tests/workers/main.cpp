@@ -14,7 +14,8 @@ namespace {
 class FaultyDevice : public HostDevice {
  public:
   explicit FaultyDevice(const Strings& fault) {
-    if (fault.size() == 3 && parse_int(fault[1]) == launcher_rank(current_environment())) std::tie(kind_, when_) = std::tie(fault[0], fault[2]);
+    if (fault.size() == 3 && parse_int(fault[1]) == launcher_rank(current_environment()))
+      std::tie(kind_, when_) = std::tie(fault[0], fault[2]);
     strike("start", nullptr);
   }
   ~FaultyDevice() override { strike("end", nullptr); }
@@ -42,7 +43,8 @@ class FaultyDevice : public HostDevice {
     if (kind_ == "exit") ::_exit(0);
     if (kind_ == "deaf") std::signal(SIGTERM, SIG_IGN);
     if (kind_ == "slow") std::this_thread::sleep_for(std::chrono::microseconds(200));
-    while (kind_ == "flood") std::puts("the same line again and again and again and again and again and again and again");
+    while (kind_ == "flood")
+      std::puts("the same line again and again and again and again and again and again and again");
     while (kind_ == "hang" || kind_ == "deaf") ::pause();
   }
 
@@ -58,7 +60,9 @@ int main(int argc, char** argv) {
   using namespace launchmatrix;
   const auto environment = current_environment();
   auto platform = host_platform();
-  platform.open_host = [&] { return std::make_unique<FaultyDevice>(split(lookup(environment, "TEST_FAULT").value_or(""), ',')); };
+  platform.open_host = [&] {
+    return std::make_unique<FaultyDevice>(split(lookup(environment, "TEST_FAULT").value_or(""), ','));
+  };
   if (const auto folder = lookup(environment, "TEST_GPUS")) simulate_gpus(platform, *folder);
   return worker_main(argc, argv, platform);
 }

@@ -36,13 +36,16 @@ std::vector<Gpu> visible_gpus(const fs::path& folder) {
   auto visible = mask ? std::vector<Gpu>() : present;
   for (const auto& entry : split(mask.value_or(""), ',')) {
     const auto gpu = std::ranges::find_if(present, [&](const Gpu& candidate) {
-      return entry == std::to_string(&candidate - present.data()) || (entry.size() > 4 && candidate.uuid.starts_with(entry));
+      return entry == std::to_string(&candidate - present.data()) ||
+             (entry.size() > 4 && candidate.uuid.starts_with(entry));
     });
     if (gpu == present.end()) break;
-    if (has(uuids_of(visible), gpu->uuid)) throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
+    if (has(uuids_of(visible), gpu->uuid))
+      throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
     visible.push_back(*gpu);
   }
-  if (visible.empty()) throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
+  if (visible.empty())
+    throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
   return visible;
 }
 
@@ -52,7 +55,8 @@ class SimulatedGpu : public HostDevice {
 
   /// The stand-in daemon lists the GPUs that it serves in its control file.
   std::optional<bool> mps() const override {
-    const auto control = fs::path(lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent")) / "control";
+    const auto control =
+        fs::path(lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent")) / "control";
     std::error_code absent;
     return fs::exists(control, absent) && contains(read_file(control), simulated_gpu(number_ - '0').uuid);
   }
@@ -79,7 +83,9 @@ class SimulatedGpu : public HostDevice {
 
 void simulate_gpus(Platform& platform, const fs::path& folder) {
   platform.list_gpus = [folder] { return visible_gpus(folder); };
-  platform.open_gpu = [folder](int ordinal) { return std::make_unique<SimulatedGpu>(folder, visible_gpus(folder).at(ordinal)); };
+  platform.open_gpu = [folder](int ordinal) {
+    return std::make_unique<SimulatedGpu>(folder, visible_gpus(folder).at(ordinal));
+  };
   platform.gpu_suites = {{"placement", make_placement_suite}, {"ipc", make_ipc_suite}, {"copy", make_copy_suite}};
   platform.device_folder = folder;
   platform.simulated = true;

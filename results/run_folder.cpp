@@ -58,7 +58,12 @@ std::string RunFolder::whole_cell_lines() const {
   return text;
 }
 
-void RunFolder::drop_torn_line() const { fs::resize_file(path_ / cells_file, whole_cell_lines().size()); }
+void RunFolder::prepare_to_resume() const {
+  fs::resize_file(path_ / cells_file, whole_cell_lines().size());
+  for (const auto& entry : fs::directory_iterator(path_)) {
+    if (entry.path().filename().string().starts_with(attempt_prefix)) fs::remove_all(entry.path());
+  }
+}
 
 RunHeader RunFolder::read_header() const {
   try {

@@ -5,6 +5,9 @@
 
 namespace launchmatrix {
 
+/// How the names of the temporary folders of attempts begin.
+inline constexpr const char* attempt_prefix = ".attempt-";
+
 /// Creates the folder that holds runs. Throws InputError if it cannot be written.
 void make_runs_folder(const fs::path& runs);
 
@@ -21,8 +24,8 @@ class RunFolder {
 
   void write_header(const RunHeader& header) const;
   void append_cell(const CellRecord& cell) const;
-  /// Removes a last line that a crash cut short, so that cells can be appended again.
-  void drop_torn_line() const;
+  /// Removes what a lost node left, a torn last line and attempts' folders, so that cells can be appended again.
+  void prepare_to_resume() const;
 
   /// Both throw InputError for a damaged run or a newer format. A last line that was cut short is left out.
   RunHeader read_header() const;

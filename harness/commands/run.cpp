@@ -99,7 +99,7 @@ int run_command(const RunOptions& options) {
     if (run.header.planned != planned)
       throw InputError("cannot resume {}: its cells had another launcher. Resume it where it began.",
                        folder.path().string());
-    folder.drop_torn_line();
+    folder.prepare_to_resume();
   } else {
     write_file(folder.matrix_file(), loaded.text);
     run.header = new_run_header(loaded.matrix, planned);

@@ -18,7 +18,7 @@ namespace {
 
 /// A private folder for one attempt's records. Its wardens remove it too, for when we cannot.
 struct AttemptFolder {
-  explicit AttemptFolder(const Venue& venue) : path(venue.folder / (".attempt-" + random_token())) {
+  explicit AttemptFolder(const Venue& venue) : path(venue.folder / (attempt_prefix + random_token())) {
     make_private_folder(path);
   }
   AttemptFolder(const AttemptFolder&) = delete;

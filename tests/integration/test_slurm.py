@@ -170,7 +170,8 @@ def test_hosts_come_from_a_pbs_node_file(login):
                 'exec nsenter -t $node -n -u -i -m env -i PATH="$PATH" TEST_GPUS="$TEST_GPUS" TEST_WORKER="$TEST_WORKER" sh -c "$*"\n')
     login.write("nodes", "".join(f"{node}\r\n{node}\r\n" for node in login.cluster.nodes))
     report = login.run("suites: [placement, ipc]\ntimeout: 15s\nmatrix: {nodes: all, tasks_per_node: 2, mask: per-rank, mps: [off, on], cpu_bind: none}",
-                       PBS_NODEFILE="nodes", OMPI_MCA_plm_rsh_agent=str(login.folder / "remote"), OMPI_MCA_plm_rsh_no_tree_spawn="1")
+                       PBS_NODEFILE="nodes", OMPI_MCA_plm_rsh_agent=str(login.folder / "remote"), OMPI_MCA_plm_rsh_no_tree_spawn="1",
+                       OMPI_MCA_odls_base_sigkill_timeout="1")
     assert [rank["host"] for rank in report.cell(mps="on")["ranks"]] == [node for node in login.cluster.nodes for _ in range(2)]
 
 

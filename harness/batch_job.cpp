@@ -30,8 +30,10 @@ BatchJob::BatchJob(const fs::path& runs, const Strings& sbatch_options, Strings 
 std::string BatchJob::script() const {
   // Slurm's own exit code cannot tell a failed cell from a lost node. Without the trap, the shell would end at
   // Slurm's SIGTERM, and Slurm would kill launchmatrix before it had cleaned up.
-  return fmt::format("#!/bin/bash\nended_by_slurm=\ntrap ended_by_slurm=yes TERM\n{} {}\nstatus=$?\n[[ $ended_by_slurm ]] || echo $status >{}\nexit $status\n",
-                     shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), shell_quote(status_.string()));
+  return fmt::format(
+      "#!/bin/bash\nended_by_slurm=\ntrap ended_by_slurm=yes TERM\n{} {}\nstatus=$?\n[[ $ended_by_slurm ]] || echo "
+      "$status >{}\nexit $status\n",
+      shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), shell_quote(status_.string()));
 }
 
 std::string BatchJob::describe() const { return fmt::format("{} <<'END'\n{}END\n", shell_join(command_), script()); }

@@ -104,7 +104,10 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
   const int threads = launch.cpus_per_task != 0 ? launch.cpus_per_task : std::max(smallest.cores / tasks_on_node, 1);
   if (launch.cpus_per_task == 0) {
     // srun counts hardware threads where Slurm does.
-    const bool whole_cores = launch.launcher == "srun" && !launch.oversubscribed;
+    const auto& extra = matrix_.launcher_args.at(std::string(job["launcher_args"]));
+    const auto words = extra.contains("srun") ? join(extra.at("srun"), "=") : "";
+    const bool whole_cores = launch.launcher == "srun" && !launch.oversubscribed && !contains(words, "nomultithread") &&
+                             !contains(words, "threads-per-core=1");
     launch.cpus_per_task = threads * (whole_cores ? std::max(smallest.cpus / smallest.cores, 1) : 1);
   }
   launch.variables = matrix_.envs.at(std::string(job["env"]));

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include "harness/execution/attempt.hpp"
+#include "launchers/variables.hpp"
 
 namespace launchmatrix {
 namespace {
 
 std::string export_lines(const Environment& variables) {
   std::string text;
-  for (const auto& [name, value] : variables) text += fmt::format("export {}={}\n", name, shell_quote(value));
+  for (const auto& [name, value] : variables) {
+    text += fmt::format("export {}={}\n", name, looks_secret(name) ? "${" + name + ":?}" : shell_quote(value));
+  }
   return text;
 }
 
@@ -67,9 +70,10 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
                         "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$mps-$(hostname)/${{uuid:0:17}}\"\n  done\n",
                         own_gpus_line, uuids_line);
   // One node's daemon needs no launcher, if the script runs on that node.
-  const auto starter = step.launch.nodes == 1
-                           ? Strings()
-                           : helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, true).command.line;
+  const auto helper = helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, true);
+  const auto starter = allocation.kind == Allocation::Kind::host_list ? helper.launcher_words()
+                       : step.launch.nodes == 1                       ? Strings()
+                                                                      : helper.command.line;
   return fmt::format(
       "\n# Private MPS daemons, which stop when this script ends.\n"
       "export mps=/tmp/mps-$UID-$$\n"
@@ -85,18 +89,25 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
       "coproc keeper {{ {}bash -c \"$(declare -f keep_mps); keep_mps\"; }}\n"
       "trap 'exec {{keeper[1]}}>&-; wait' EXIT\n"
       "for _ in $(seq {}); do read -r word <&\"${{keeper[0]}}\" && [[ $word == ready ]] || exit; done\n",
-      each_daemon, starter.empty() ? "" : shell_join(starter) + " ", step.launch.nodes);
+      each_daemon, starter.empty() ? "" : shell_join(starter) + (has(starter, "-H") ? " -x mps --stdin all " : " "),
+      step.launch.nodes);
 }
 
 }  // namespace
 
-std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s) {
+std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s,
+                          const SiteProgram* own) {
   auto text =
       "#!/usr/bin/env bash\n# Repeats one launch. It needs the same nodes, and prints the worker's own report.\n" +
       setup_lines(*step.stack);
   auto cleared = step.stack->cleared;
   std::erase(cleared, mask_variable);  // with no record of the nodes, it is what keeps ranks on the job's GPUs
   if (!cleared.empty()) text += "unset " + shell_join(cleared) + "\n";
+
+  if (own != nullptr) {
+    text += "cd \"$(mktemp -d ./repeat-XXXXXX)\" || exit\n";
+    for (const auto& input : own->inputs) text += fmt::format("ln -s {} .\n", shell_quote(input.string()));
+  }
 
   const auto mps_folder = new_mps_folder();
   const auto keeper = keeper_command(site, step, "", mps_folder);
@@ -128,8 +139,9 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
 
   for (std::size_t job = 0; job < steps.size(); ++job) {
     const Step& step = steps[job];
-    auto line = shell_join(step.command.line);
-    text += export_lines(step.launch.variables);
+    // Without a job of its own shape, the line has to name the hosts.
+    auto line = shell_join(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);
+    text += (steps.size() > 1 ? "(\n" : "") + export_lines(step.launch.variables);
     // Over ssh, Open MPI passes on only the variables that it is told to.
     if (has_private_mps(step.launch) && has(step.command.line, "-x")) line += " -x mps";
     if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0);
@@ -139,9 +151,10 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
     }
     text += fmt::format("{} {}\"${{@:-./your_program}}\"{}\n", line,
                         step.wrapper.empty() ? "" : shell_join(step.wrapper) + " ",
-                        steps.size() > 1 ? " & jobs+=($!)" : "");
+                        steps.size() > 1 ? "\n) & jobs+=($!)" : "");
   }
-  return steps.size() > 1 ? text + "wait \"${jobs[@]}\"\n" : text;
+  return steps.size() > 1 ? text + "for job in \"${jobs[@]}\"; do wait \"$job\" || failed=1; done\nexit ${failed:-0}\n"
+                          : text;
 }
 
 }  // namespace launchmatrix

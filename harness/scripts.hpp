@@ -5,7 +5,9 @@
 namespace launchmatrix {
 
 /// A shell script that starts `program` under `step` again, with the shim and MPS but without records.
-std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s);
+/// A site's `own` program gets a fresh folder with its inputs.
+std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s,
+                          const SiteProgram* own);
 
 /// A job script that gives a user's own program the launch of `steps`, and needs nothing of launchmatrix.
 /// `ranks` is what those steps got, from which it takes the masks.

@@ -77,8 +77,9 @@ Stack& Site::prepare_stack(const std::string& name, const StackDefinition& defin
 const Launcher& Site::prepare_launcher(Stack& stack, const std::string& name, const Matrix& matrix) const {
   if (const auto found = stack.launchers.find(name); found != stack.launchers.end()) return found->second;
   const auto program = name == "mpirun" ? stack.definition.launcher : "";
-  return stack.launchers[name] = find_launcher(name, program, matrix.launchers, stack.environment, allocation_,
-                                               lookup(stack.info.software, "mpi").value_or(""));
+  return stack.launchers[name] =
+             find_launcher(name, program, !program.empty() || !stack.definition.setup.empty(), matrix.launchers,
+                           stack.environment, allocation_, lookup(stack.info.software, "mpi").value_or(""));
 }
 
 }  // namespace launchmatrix

@@ -29,6 +29,8 @@ void examine_srun(Launcher& srun, const Environment& environment, const std::str
     if (words.size() == 1) append(srun.pmi_types, split(words.front(), ','));
   }
   srun.auto_pmi = pmi_for(mpi_library, srun.pmi_types);
+  if (srun.version[0] == 0 || srun.pmi_types.empty())
+    srun.broken = "srun does not tell its version or its --mpi types: " + list.error;
 }
 
 void examine_mpirun(Launcher& mpirun, const Environment& environment, const Allocation& allocation) {
@@ -54,7 +56,7 @@ void examine_mpirun(Launcher& mpirun, const Environment& environment, const Allo
 
 }  // namespace
 
-Launcher find_launcher(const std::string& name, const std::string& program,
+Launcher find_launcher(const std::string& name, const std::string& program, bool stack_has_it,
                        const std::map<std::string, LauncherTemplate>& templates, const Environment& environment,
                        const Allocation& allocation, const std::string& mpi_library) {
   Launcher launcher{.program = name, .as_root = ::geteuid() == 0};
@@ -73,7 +75,8 @@ Launcher find_launcher(const std::string& name, const std::string& program,
     launcher.unusable = "srun needs a Slurm job: use `launchmatrix submit`, or run in salloc or sbatch";
     launcher.auto_pmi = pmi_for(mpi_library, {"pmix", "pmi2", "cray_shasta"});
   } else if (!find_program(launcher.program, environment)) {
-    launcher.unusable = launcher.program + " is not installed here, or not on PATH";
+    // A machine may lack a launcher, but a stack that was set up to have one may not.
+    (stack_has_it ? launcher.broken : launcher.unusable) = launcher.program + " is not installed here, or not on PATH";
   } else if (is_srun) {
     examine_srun(launcher, environment, mpi_library);
   } else if (launcher.flavour == Launcher::Flavour::open_mpi) {

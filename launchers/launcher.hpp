@@ -64,7 +64,7 @@ const std::map<std::string, LauncherTemplate>& built_in_templates();
 void check_placeholders(const std::string& word);
 
 /// Looks at the launcher `name`: srun, mpirun, or one of `templates`. `program` is where a stack has it, or empty.
-Launcher find_launcher(const std::string& name, const std::string& program,
+Launcher find_launcher(const std::string& name, const std::string& program, bool stack_has_it,
                        const std::map<std::string, LauncherTemplate>& templates, const Environment& environment,
                        const Allocation& allocation, const std::string& mpi_library);
 

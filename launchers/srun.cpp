@@ -6,7 +6,7 @@ namespace launchmatrix {
 namespace {
 
 std::optional<Unsupported> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
-  if (!srun.unusable.empty()) return std::nullopt;
+  if (!srun.unusable.empty() || !srun.broken.empty()) return std::nullopt;
   if (launch.gpu_bind == "shared" && srun.version < std::array{23, 11, 4}) {
     return Unsupported{fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text)};
   }
@@ -66,10 +66,10 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
 
 std::string pmi_for(const std::string& mpi_library, const Strings& offered) {
   const auto library = to_lower(mpi_library);
-  const auto wanted = contains(library, "cray")                                 ? Strings{"cray_shasta", "pmi2"}
-                      : contains(library, "open mpi")                           ? Strings{"pmix", "pmi2"}
-                      : contains(library, "pich") || contains(library, "intel") ? Strings{"pmi2"}
-                                                                                : Strings{};
+  const auto wanted = contains(library, "cray")                                    ? Strings{"cray_shasta", "pmi2"}
+                      : contains(library, "open mpi") || contains(library, "pmix") ? Strings{"pmix", "pmi2"}
+                      : contains(library, "pich") || contains(library, "intel")    ? Strings{"pmi2"}
+                                                                                   : Strings{};
   const auto found = std::ranges::find_first_of(wanted, offered);
   return found == wanted.end() ? "" : *found;
 }

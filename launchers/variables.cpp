@@ -23,14 +23,14 @@ constexpr std::string_view software[] = {
     "PATH",    "LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_*", "NCCL_*",  "UCX_*", "OMPI_MCA_*", "PRTE_MCA_*",  "PMIX_MCA_*",
     "MPICH_*", "MPIR_CVAR_*",     "MV2_*",      "MVP_*",  "I_MPI_*", "FI_*",  "HUGETLB_*",  "CRAY_CUDA_*", "HWLOC_*"};
 
+}  // namespace
+
 bool looks_secret(const std::string& name) {
   const auto lower = to_lower(name);
   return std::ranges::any_of(
       std::array{"token", "secret", "passw", "credential", "auth", "key", "cookie", "precondition"},
       [&](const char* word) { return contains(lower, word); });
 }
-
-}  // namespace
 
 Strings shape_variables(const Environment& environment, const Allocation& allocation) {
   Strings names;

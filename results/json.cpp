@@ -83,8 +83,8 @@ DEFINE_JSON(SuiteResult, suite, status, expected, reason, labels, findings, poin
 DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, command, launch_line,
                   script, logs, wall_s, ranks, results)
 DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
-DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, selection, host_only, no_skips, rounds,
-            suites, planned, nodes, stacks, findings, wall_s, stopped)
+DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, request, selection, host_only, no_skips,
+            rounds, suites, planned, skipped, nodes, stacks, findings, wall_s, stopped)
 
 json axis_json(std::string_view axis, const std::string& value) {
   const auto count = axis == "nodes" || contains(axis, "_per_") ? parse_int(value) : std::nullopt;

@@ -4,6 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "results/workload.hpp"
+
 namespace launchmatrix {
 
 std::vector<Rounds> rounds_by_cell(const Run& run) {
@@ -38,6 +40,7 @@ Tally tally_of(const Run& run, const std::vector<CellRecord>& cells) {
     for (const auto& result : cell.results) {
       if (result.status == Status::pass) {
         ++tally.passed;
+        tally.skipped += std::ranges::count(result.points, does_not_fit, &Point::skipped) > 0 ? 1 : 0;
       } else if (result.status == Status::skip) {
         ++tally.skipped;
       } else {

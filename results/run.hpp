@@ -28,12 +28,14 @@ struct RunHeader {
   std::string job_id;
   std::string matrix_file;  ///< where it was; empty for the built-in matrix
   std::string worker;       ///< --worker
+  std::string request;      ///< a digest by which a requeued job knows its run
   Strings selection;        ///< the --only filters
   bool host_only = false;
   bool no_skips = false;
   int rounds = 1;
   Strings suites;
   Strings planned;  ///< cell ids, in order
+  Strings skipped;  ///< those that could not exist where it began
   Nodes nodes;
   std::vector<StackRecord> stacks;
   Findings findings;  ///< about the nodes, whichever cells ran on them
@@ -57,6 +59,7 @@ enum class Verdict { pass, fail, incomplete };
 std::string_view to_string(Verdict verdict);
 
 /// Counts are of suites in cells, except `unfinished`, which counts rounds of cells.
+/// A suite that passed without the sizes that did not fit is also a skip.
 struct Tally {
   int passed = 0;
   int failed = 0;

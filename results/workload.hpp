@@ -49,6 +49,9 @@ inline constexpr std::size_t most_jobs = 16;
 /// The orders of eigen's matrices: on both sides of 3000, where solvers such as MAGMA move their work to the GPU.
 inline constexpr std::array eigen_orders{1024, 3126, 4096};
 
+/// The label of a suite that a job timed without waiting for the others any longer.
+inline constexpr const char* jobs_apart = "the jobs did not overlap";
+
 /// Why a size is skipped.
 inline constexpr const char* does_not_fit = "does not fit in free memory";
 /// How the text of a fault begins when a rank cannot open a peer's buffer. The peer's rank follows.

@@ -9,7 +9,7 @@ if(have_cuda AND CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+)(-real|;|$)")
   target_compile_definitions(unit-tests PRIVATE GPU_ARCHITECTURE=${CMAKE_MATCH_1})
 endif()
 target_compile_options(unit-tests PRIVATE -O0)
-target_link_libraries(unit-tests PRIVATE harness suites GTest::gmock GTest::gtest_main)
+target_link_libraries(unit-tests PRIVATE harness suites_mpi GTest::gmock GTest::gtest_main)
 
 add_library(test_worker OBJECT workers/main.cpp workers/simulated_gpus.cpp)
 target_link_libraries(test_worker PUBLIC suites)

@@ -107,11 +107,9 @@ Findings compare_binaries(const std::string& name, const BinaryInfo& program, co
   };
   const auto mpi = mpi_of(program);
   if (!mpi.empty() && !mpi_of(worker).empty() && mpi != mpi_of(worker)) {
-    warn(
-        "pmi-mismatch",
-        fmt::format(
-            "{} links {}, and the worker {}: what holds for one need not for the other. Choose a worker with --worker.",
-            name, mpi, mpi_of(worker)));
+    warn("pmi-mismatch", fmt::format("{} links {}, and the worker {}: what holds for one need not for the other. Use a "
+                                     "worker that was built with the same MPI.",
+                                     name, mpi, mpi_of(worker)));
   }
   if (mpi == "Cray MPICH" && !links_library(program, "libmpi_gtl"))
     warn("gtl-not-linked", name + " links Cray MPICH without its GTL library.");

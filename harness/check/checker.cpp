@@ -184,16 +184,16 @@ void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const Cel
   }
 }
 
-bool Checker::check(const std::vector<UserLaunch>& launches, const std::string& name) {
+void Checker::check(const std::vector<UserLaunch>& launches, const std::string& name) {
   fmt::print("Checking {}, with launchmatrix's worker in place of the program:\n{}", name, lines_to_paste(launches));
   std::fflush(stdout);
   const auto cell = launch(launches, name);
+  all_passed_ = all_passed_ && passed_everything(cell);
   if (!cell.ranks.empty()) fmt::print("\n{}", format_ranks(cell.ranks, ""));
   fmt::print("\n{}{}", text_grid({cell}, matrix_.suites), text_findings({cell}, folder_.path(), false));
   warn_of_programs(launches, cell);
   if (!passed_everything(cell)) search_for_cure(launches, cell, name);
   fmt::print("\n");
-  return passed_everything(cell);
 }
 
 }  // namespace launchmatrix

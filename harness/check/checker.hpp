@@ -12,8 +12,10 @@ class Checker {
   explicit Checker(const CheckOptions& options);
 
   /// Checks launches that run at the same time, prints what it finds, and on failure looks for the smallest change
-  /// that passes. Returns whether they passed as they are.
-  bool check(const std::vector<UserLaunch>& launches, const std::string& name);
+  /// that passes.
+  void check(const std::vector<UserLaunch>& launches, const std::string& name);
+  /// Whether all launches so far passed as they were.
+  bool all_passed() const { return all_passed_; }
 
  private:
   CellRecord launch(const std::vector<UserLaunch>& launches, const std::string& id);
@@ -28,6 +30,7 @@ class Checker {
   RunFolder folder_;
   RunHeader header_;
   Surroundings surroundings_;
+  bool all_passed_ = true;
 };
 
 /// The suites, sizes and timeout of a check. Throws InputError.

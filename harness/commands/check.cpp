@@ -57,7 +57,7 @@ int check_here(const CheckOptions& options, const JobScript& script) {
   std::map<int, std::vector<const ScriptLaunch*>> groups;
   for (const auto& found : script.launches) groups[found.group].push_back(&found);
   Checker checker(options);
-  bool passed = true;
+
   for (const auto& [number, group] : groups) {
     if (group.size() > most_jobs)
       throw InputError("the script starts {} launches at once, and the limit is {}.", group.size(), most_jobs);
@@ -67,7 +67,13 @@ int check_here(const CheckOptions& options, const JobScript& script) {
       launches.push_back(launch_in_script(*found));
       lines.push_back(std::to_string(found->line));
     }
-    passed = checker.check(launches, options.script.empty() ? "the launch" : "line " + join(lines, " with ")) && passed;
+    try {
+      checker.check(launches, options.script.empty() ? "the launch" : "line " + join(lines, " with "));
+    } catch (const Interrupted& reason) {
+      if (checker.all_passed()) throw;
+      fmt::print("Stopped: {}.\n", reason.what());
+      break;
+    }
   }
 
   // Traps that the launches could have shown have been tried, so only those about the text itself are left.
@@ -77,6 +83,7 @@ int check_here(const CheckOptions& options, const JobScript& script) {
   }
   for (const auto& line : script.unresolved)
     fmt::print("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason);
+  const bool passed = checker.all_passed();
   const bool whole = std::ranges::none_of(script.unresolved, &Unresolved::hides_launch);
   fmt::print("{}: launchmatrix checked the launch{}, and did not run your program.\n",
              !passed ? "FAIL"

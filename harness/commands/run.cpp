@@ -4,8 +4,10 @@
 #include "harness/execution/interrupt.hpp"
 #include "harness/execution/scheduler.hpp"
 #include "harness/reading/misspelt_variables.hpp"
+#include "harness/resume.hpp"
 #include "harness/run_header.hpp"
 #include "harness/verdict/blame.hpp"
+#include "launchers/variables.hpp"
 #include "results/reports/reports.hpp"
 #include "support/error.hpp"
 
@@ -20,26 +22,11 @@ Clock::time_point stopping_time(const RunOptions& options, const Allocation& all
   return stop;
 }
 
-/// The unfinished run that this job started before Slurm requeued it.
-std::optional<RunFolder> run_before_requeue(const RunOptions& options, const Allocation& allocation) {
-  if (parse_int(lookup(current_environment(), "SLURM_RESTART_COUNT").value_or("0")) < 1) return std::nullopt;
-  const auto file = options.matrix.file.empty() ? "" : fs::absolute(options.matrix.file).string();
-  for (const auto& entry : fs::directory_iterator(options.runs)) {
-    if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) continue;
-    auto folder = RunFolder::open(entry.path());
-    const auto header = folder.read_header();
-    if (header.job_id == allocation.job_id && header.matrix_file == file && header.selection == options.matrix.only &&
-        header.host_only == options.matrix.host) {
-      return folder;
-    }
-  }
-  return std::nullopt;
-}
-
 void survey_stacks(const Venue& venue, Site& site, const LoadedMatrix& loaded) {
   for (auto& [name, stack] : site.stacks()) {
-    const auto usable =
-        std::ranges::find_if(stack.launchers, [](const auto& entry) { return entry.second.unusable.empty(); });
+    const auto usable = std::ranges::find_if(stack.launchers, [](const auto& entry) {
+      return entry.second.unusable.empty() && entry.second.broken.empty();
+    });
     if (usable != stack.launchers.end()) survey_nodes(venue, stack, usable->first, loaded.uses_gpus());
   }
 }
@@ -59,11 +46,20 @@ Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
   return findings;
 }
 
+void store_matrix(const RunFolder& folder, const LoadedMatrix& loaded) {
+  write_file(folder.matrix_file(), "");
+  for (const auto& [name, variables] : loaded.matrix.envs) {
+    if (std::ranges::any_of(keys_of(variables), looks_secret))
+      fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
+  }
+  write_file(folder.matrix_file(), loaded.text);
+}
+
 LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& site,
                            const std::optional<RunFolder>& resumed) {
   if (resumed) return load_stored_matrix(*resumed, options.matrix, site.usual_launcher());
-  if (options.matrix.file.empty() && !site.allocation().manages_gpus) {
-    // Nothing has said what the nodes have, so the matrix must wait for the survey.
+  if (options.matrix.file.empty()) {
+    // The built-in matrix is fitted to what the survey finds.
     Stack& stack = site.prepare_stack("default", {}, !options.matrix.host);
     site.prepare_launcher(stack, site.usual_launcher(), {});
     survey_nodes(venue, stack, site.usual_launcher(), !options.matrix.host);
@@ -83,7 +79,8 @@ int run_command(const RunOptions& options) {
   Venue venue{.site = site,
               .folder = fs::absolute(resumed ? resumed->path() : options.runs),
               .stop_at = stopping_time(options, site.allocation())};
-  if (!resumed && fs::is_directory(options.runs)) resumed = run_before_requeue(options, site.allocation());
+  const auto request = request_of(options.matrix);
+  if (!resumed) resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
 
   const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
   const Planner planner(loaded.matrix, site, loaded.cells);
@@ -91,18 +88,22 @@ int run_command(const RunOptions& options) {
   survey_stacks(venue, site, loaded);
 
   Strings planned;
-  for (const auto& cell : loaded.cells) planned.push_back(cell.id);
+  Strings skipped;
+  for (const auto& cell : loaded.cells) {
+    planned.push_back(cell.id);
+    if (!planner.place(cell).skip.empty()) skipped.push_back(cell.id);
+  }
   const RunFolder folder = resumed ? *resumed : RunFolder::create(options.runs);
   Run run;
   if (resumed) {
     run = folder.read();
-    if (run.header.planned != planned)
-      throw InputError("cannot resume {}: its cells had another launcher. Resume it where it began.",
-                       folder.path().string());
+    require_same_ground(run, site, planned, skipped);
     folder.prepare_to_resume();
   } else {
-    write_file(folder.matrix_file(), loaded.text);
+    store_matrix(folder, loaded);
     run.header = new_run_header(loaded.matrix, planned);
+    run.header.skipped = skipped;
+    run.header.request = request;
     run.header.matrix_file = options.matrix.file.empty() ? "" : fs::absolute(options.matrix.file).string();
     run.header.worker = site_options.worker.empty() ? "" : site.worker().string();
     run.header.selection = options.matrix.only;
@@ -114,9 +115,15 @@ int run_command(const RunOptions& options) {
 
   venue.folder = folder.path();
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
-  run.header.stopped = run_cells(venue, loaded.matrix, planner, loaded.cells, folder, run);
-  run.header.wall_s += seconds_since(start);
-  folder.write_header(run.header);
+  try {
+    run.header.stopped = run_cells(venue, loaded.matrix, planner, loaded.cells, folder, run);
+    run.header.wall_s += seconds_since(start);
+    folder.write_header(run.header);
+  } catch (const std::system_error& error) {
+    // Such as a full disk. What has been found still counts.
+    fmt::print(stderr, "launchmatrix: {}\n", error.what());
+    run.header.stopped = error.what();
+  }
 
   fmt::print("\n{}", text_report(run, folder.path(), false));
   return exit_code_of(tally_of(run, cells_of(run)).verdict);

@@ -5,12 +5,14 @@
 
 #include <list>
 
+#include "harness/check/binary.hpp"
 #include "harness/planner.hpp"
 #include "harness/scripts.hpp"
 #include "harness/verdict/blame.hpp"
 #include "harness/verdict/jobs.hpp"
 #include "harness/verdict/judge.hpp"
 #include "harness/verdict/program_output.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -20,6 +22,17 @@ using ResultsBySuite = std::map<std::string, SuiteResult>;
 
 const SiteProgram& program_named(const Matrix& matrix, const std::string& name) {
   return *std::ranges::find(matrix.programs, name, &SiteProgram::name);
+}
+
+/// The worker's one MPI world proves nothing about a program of another MPI, whose singletons would each report
+/// success.
+Findings other_mpi(const SiteProgram& program, const Step& step) {
+  const auto file = find_program(program.command.front(), step.environment());
+  if (!file || step.launch.tasks == 1) return {};
+  auto findings = compare_binaries(program.command.front(), read_binary(*file), read_binary(step.stack->worker), {});
+  for (auto& finding : findings)
+    finding.severity = finding.cause == "pmi-mismatch" ? Severity::error : finding.severity;
+  return findings;
 }
 
 /// Runs a cell's jobs at the same time, or one of them alone.
@@ -55,7 +68,9 @@ class JobsRun {
       const auto stem = fmt::format("launches/{}{}{}", name_, steps_.size() > 1 ? fmt::format(".job{}", job + 1) : "",
                                     attempts_ > 1 ? fmt::format(".{}", attempts_) : "");
       const auto script = venue_.folder / (stem + ".sh");
-      write_file(script, repeat_script(venue_.site, steps_[job], program, venue_.timeout_s));
+      write_file(script,
+                 repeat_script(venue_.site, steps_[job], program, venue_.timeout_s,
+                               group.kind == Kind::program ? &program_named(matrix_, group.suites.front()) : nullptr));
       fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
       if (steps_.size() > 1 && group.kind == Kind::worker)
         append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
@@ -95,7 +110,6 @@ class JobsRun {
         }
       }
       group.suites.erase(group.suites.begin(), group.suites.begin() + static_cast<std::ptrdiff_t>(settled));
-      if (group.kind == Kind::placement_only) placement_ = results_;
     }
   }
 
@@ -117,7 +131,8 @@ class JobsRun {
     for (std::size_t job = 0; job < steps_.size(); ++job, ++output) {
       auto& result = results_[job][program.name] = {
           .suite = program.name, .status = Status::pass, .labels = {"data not verified"}};
-      add_findings(result, placement_[job].at("placement").findings);
+      add_findings(result, results_[job].at("placement").findings);
+      add_findings(result, other_mpi(program, steps_[job]));
       add_findings(result, judge_program_launch(steps_[job].launch, nodes_, outcomes[job]));
       if (const auto file = invocations[job].working_folder / program.output; fs::is_regular_file(file)) {
         const Fd written = open_file(file, O_RDONLY);
@@ -137,22 +152,25 @@ class JobsRun {
   CellRecord& record_;
   Nodes nodes_;
   std::vector<ResultsBySuite> results_;
-  std::vector<ResultsBySuite> placement_;
+
   std::vector<Rank> ranks_;
   int attempts_ = 0;
 };
 
 /// What is already known to keep `step` from working.
 Findings known_obstacles(const Site& site, const Step& step) {
-  if (step.launch.as_typed) return {};
-  const auto& broken = step.stack->launchers.at(step.launch.launcher).broken;
-  if (!broken.empty()) return {make_finding("launch-failed", broken)};
+  const bool as_typed = step.launch.as_typed;
+  if (!as_typed && !step.stack->launchers.at(step.launch.launcher).broken.empty()) {
+    return {make_finding("launch-failed", step.stack->launchers.at(step.launch.launcher).broken)};
+  }
   Findings findings;
   for (const auto index : step.nodes) {
     const Node& node = step.stack->nodes[index];
-    if (node.host.empty()) return step.stack->trouble;
+    if (node.host.empty()) return as_typed ? Findings() : step.stack->trouble;
     if (step.launch.uses_gpus()) append(findings, judge_node(node, step.stack->nodes, site.allocation().manages_gpus));
   }
+  // A user's launch shows its other faults by itself, and may have a cure.
+  if (as_typed && !has_cause(findings, "gpu-missing")) return {};
   return findings;
 }
 
@@ -165,12 +183,13 @@ std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step) {
   std::vector<SuiteGroup> groups;
   const bool has_programs = std::ranges::any_of(matrix.programs, runs, &SiteProgram::name);
   Strings suites;
-  std::ranges::copy_if(suite_names(), std::back_inserter(suites), runs);
-  if (step.launch.as_typed && suites == Strings{"placement"}) suites.clear();
-  if (!suites.empty()) groups.push_back({Kind::worker, suites});
+  // A site's program cannot say where it ran, nor in what MPI world, so the worker goes first under the same launch.
+  std::ranges::copy_if(suite_names(), std::back_inserter(suites),
+                       [&](const std::string& suite) { return runs(suite) || (has_programs && suite == "placement"); });
+  const bool needs_no_mpi = step.launch.as_typed && suites == Strings{"placement"};
+  if (!suites.empty()) groups.push_back({needs_no_mpi ? Kind::placement_only : Kind::worker, suites});
   if (runs("eigen")) groups.push_back({Kind::eigen, {"eigen"}});
-  // A site's program cannot say where it ran, so the worker goes first under the same launch.
-  if (has_programs || (suites.empty() && runs("placement"))) groups.push_back({Kind::placement_only, {"placement"}});
+
   for (const auto& program : matrix.programs) {
     if (runs(program.name)) groups.push_back({Kind::program, {program.name}});
   }

@@ -158,6 +158,7 @@ Findings explain_faults(const Launch& launch, const RankRecords& ranks, const st
 
 Findings blame(const Launch& launch, const Outcome& outcome, const std::string& suite) {
   if (!outcome.obstacles.empty()) return outcome.obstacles;
+  if (auto outside = explain_faults(launch, outcome.ranks, ""); has_cause(outside, "unkillable-rank")) return outside;
   const auto* dead = first_to_die(outcome.ranks);
   auto faults = explain_faults(launch, outcome.ranks, suite);
   // A rank that died without a word came before those that then reported trouble with it.

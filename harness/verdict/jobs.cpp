@@ -7,6 +7,7 @@
 #include "harness/verdict/judge.hpp"
 #include "results/placement/placement.hpp"
 #include "results/speed.hpp"
+#include "results/workload.hpp"
 #include "support/index_set.hpp"
 
 namespace launchmatrix {
@@ -72,7 +73,9 @@ SuiteResult merge_jobs(const std::vector<SuiteResult>& alone, const std::vector<
     }
     for (const auto& metric : together[i].metrics)
       merged.metrics.push_back({job + " " + metric.name, metric.value, metric.better});
-    if (const auto ratio = time_ratio(together[i], alone[i]))
+    const bool side_by_side = std::ranges::all_of(
+        together, [](const SuiteResult& each) { return each.status == Status::pass && !has(each.labels, jobs_apart); });
+    if (const auto ratio = time_ratio(together[i], alone[i]); ratio && side_by_side)
       merged.metrics.push_back({job + " slowdown", *ratio, "lower"});
   }
   return merged;

@@ -110,7 +110,7 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
   });
   // What holds for the launch holds for each of its suites.
   auto common = started ? judge_placement(launch, nodes, ranks) : blame(launch, outcome, "");
-  const bool launch_is_wrong = has_error(common);
+  bool launch_is_wrong = has_error(common);
 
   std::vector<SuiteResult> results;
   bool broke = !started;
@@ -120,6 +120,10 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
     if (broke) continue;
     broke = !std::ranges::all_of(ranks, [&](const RankRecord& rank) { return progress_in(rank, suite).finished; });
     add_findings(result, broke ? blame(launch, outcome, suite) : explain_faults(launch, ranks, suite));
+    if (has_cause(result.findings, "unkillable-rank")) {  // nothing more may be launched on that node
+      append(common, result.findings);
+      launch_is_wrong = true;
+    }
     if (result.status == Status::pass && !launch_is_wrong)
       add_findings(result, missing_parts(result, ranks, shape, workload));
   }

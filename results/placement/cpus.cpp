@@ -20,7 +20,8 @@ void judge_core_count(const Launch& launch, const NodeRanks& on_node, const Inde
   const auto cpus = std::ssize(parse_indices(rank.cpus));
   const bool bound = cpus < std::ssize(held);
   const int cores = count_cores(on_node.node, rank.cpus);
-  const bool asked = launch.cpu_bind != "default";
+  // A socket may have fewer cores than an even share of the node.
+  const bool asked = launch.cpu_bind != "default" && launch.cpu_bind != "sockets";
   if (cpus < launch.cpus_per_task && (bound || launch.cpu_bind == "cores")) {
     findings.push_back(
         make_finding("cpu-binding-one-core",

@@ -84,7 +84,7 @@ std::string recommendation_lines(const Run& run) {
     for (std::size_t i = 1; i < std::min(fastest.size(), std::size_t{9}); ++i) ties.push_back(fastest[i].front()->id);
     if (fastest.size() > 9) ties.push_back(fmt::format("and {} more", fastest.size() - 9));
     if (!ties.empty()) text += wrap_text("Tied with " + join(ties, ", "), "  ");
-    text += "    " + replace_all(std::string(trim(best.script)), "\n", "\n    ") + "\n";
+    text += "    " + replace_all(replace_all(std::string(trim(best.script)), "\n\n", "\n"), "\n", "\n    ") + "\n";
   }
   return text;
 }
@@ -106,8 +106,12 @@ std::string verdict_line(const Run& run, const std::vector<CellRecord>& cells, c
   if (labelled("simulated GPUs") > 0) text += " The GPUs were simulated.";
   if (tally.unfinished > 0) {
     text += fmt::format(
-        "\n{} did not run{}. Continue with: launchmatrix run --resume {}", count_of(tally.unfinished, "launch"),
-        run.header.stopped.empty() ? "" : ": " + run.header.stopped, shell_quote(fs::proximate(folder).string()));
+        "\n{} did not run{}. Continue with: launchmatrix {} --resume {}", count_of(tally.unfinished, "launch"),
+        run.header.stopped.empty() ? "" : ": " + run.header.stopped,
+        std::ranges::any_of(run.header.stacks, [](const auto& stack) { return stack.software.contains("srun"); })
+            ? "submit"
+            : "run",
+        shell_quote(fs::proximate(folder).string()));
   } else if (tally.passed + tally.failed + tally.expected == 0) {
     text += " Nothing ran.";
   }

@@ -112,6 +112,8 @@ class MpiSuite : public Suite {
                 [=, &memory](int) {
                   memory.device.verify(messages.receive, words, total(Element::int32, seed, ranks), "MPI_Allreduce");
                 },
+            // Ranks that take turns on a GPU fall into rhythms, which single calls would sample unevenly.
+            .least_iterations = 8,
             .traffic = 2.0 * (ranks - 1) / ranks};
   }
 

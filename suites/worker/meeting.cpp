@@ -36,7 +36,10 @@ bool Meeting::others_reached(std::uint64_t stage) {
   stages_[job_] = stage;
   bool all = true;
   for (int job = 0; job < jobs_; ++job) {
-    if (stages_[job] < stage && Clock::now() > patience_) stages_[job] = gone_from_meeting;
+    if (stages_[job] < stage && Clock::now() > patience_) {
+      stages_[job] = gone_from_meeting;
+      gave_up_ = true;
+    }
     all = all && stages_[job] >= stage;
   }
   return all;

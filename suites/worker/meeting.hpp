@@ -19,6 +19,7 @@ class Meeting {
   /// Collective: says that this job has enough samples, and asks whether all have.
   bool all_have_enough();
   void leave();
+  bool gave_up() const { return gave_up_; }
 
  private:
   using Slot = std::atomic<std::uint64_t>;
@@ -32,6 +33,7 @@ class Meeting {
   std::uint64_t point_ = 0;
   std::uint64_t awaited_ = 0;
   Clock::time_point patience_;
+  bool gave_up_ = false;
 };
 
 }  // namespace launchmatrix

@@ -43,6 +43,7 @@ class SuiteRun {
       suite_.reset();
       context_.device.synchronize();  // a sticky error must end the launch here, not fail the next suite
     });
+    if (context_.meeting.gave_up()) context_.recorder.label(jobs_apart);
     // Written before the barrier, so that a crash in the next suite cannot take it from a slower rank.
     context_.recorder.finished_suite();
     context_.world.barrier();

@@ -1,5 +1,6 @@
 // The worker's command line, and its life from choosing a GPU to MPI_Finalize.
 #include <benchmark/benchmark.h>
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -75,7 +76,10 @@ WorkerOptions read_worker_options(int argc, char** argv) {
 
 WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platform) {
   WorkerInfo info{.software = platform.versions(), .simulated = platform.simulated};
-  info.software["mpi"] = World::library();
+  // Open MPI always speaks PMIx; for the others it depends on the build.
+  const auto library = World::library();
+  const bool on_pmix = !library.starts_with("Open MPI") && ::dlopen("libpmix.so.2", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+  info.software["mpi"] = library + (on_pmix ? " with PMIx" : "");
   try {
     if (options.uses_gpus()) info.gpus = platform.list_gpus();
   } catch (const Failure& failure) {

@@ -112,3 +112,21 @@ def test_a_newer_format_is_refused(user):
     header = user.folder / "launchmatrix-runs/latest/run.json"
     header.write_text(json.dumps({**json.loads(header.read_text()), "format_version": 2}))
     assert "newer launchmatrix" in user.sh("launchmatrix report", code=2)
+
+
+def test_a_run_is_not_resumed_where_its_cells_would_be_skipped_or_with_another_worker(user):
+    user.run("suites: ipc\nmatrix: {tasks_per_node: 2, cpus_per_task: 1, memory: host}", "--budget 1s --repeat 100", code=3)
+    assert "would now be skipped" in user.sh("taskset -c 0 launchmatrix run --resume launchmatrix-runs", code=2)
+    assert "another --worker" in user.sh("launchmatrix run --resume launchmatrix-runs --worker launchmatrix-worker", code=2)
+
+
+def test_a_requeued_job_takes_up_no_other_run(user):
+    user.run(PAIR.format("60s"), "--budget 1s --repeat 100", code=3)
+    user.run(PAIR.format("60s"), SLURM_RESTART_COUNT="1")
+    user.run(PAIR.format("60s"), code=1, SLURM_RESTART_COUNT="1", TEST_FAULT="corrupt,1,ipc")
+    assert len(list(user.folder.glob("launchmatrix-runs/2*"))) == 3
+
+
+def test_a_stack_that_has_lost_its_launcher_fails(user):
+    report = user.run("suites: ipc\nstack: {bad: {launcher: /nonexistent/mpirun}}\nmatrix: {stack: [default, bad], memory: host}", code=1)
+    assert report.outcomes(stack="bad") == {"ipc": "launch-failed"}

@@ -61,3 +61,16 @@ wrapper: {profiler: env PROFILED=yes}
 matrix: {memory: host, wrapper: profiler, env: [hugepages, none]}""", code=1)
     assert report.outcomes(env="hugepages") == {"cp2k": "hugepages"}
     assert "Passed here instead, with env: none" in user.output
+
+
+def test_a_program_of_another_mpi_does_not_pass_as_singletons(user, mpich):
+    report = user.run(f"suites: [{{name: own, command: {mpich} --memory=host --suites=placement, success: PASSED}}]\n"
+                      "matrix: {tasks_per_node: 2, memory: host}", code=1)
+    assert report.outcomes() == {"own": "pmi-mismatch"}
+
+
+def test_repeating_a_program_leaves_the_users_files_alone(user):
+    run_program(user, f"[[ -e md.in ]] && {{ {GOOD}; }} >>mdout", "output: mdout", 0)
+    user.write("mdout", "precious")
+    user.sh("launchmatrix-runs/latest/launches/*.2.sh && grep -q Total repeat-*/mdout")
+    assert (user.folder / "mdout").read_text() == "precious"

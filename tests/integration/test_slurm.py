@@ -88,6 +88,7 @@ def test_a_lost_gpu_fails_the_run_even_on_a_node_that_no_cell_uses(login):
         report = login.run("suites: placement\nmatrix: {nodes: 1}", job=WHOLE, code=1)
         assert [finding["cause"] for finding in report["findings"]] == ["gpu-missing"]
         assert login.run("suites: placement\nmatrix: {nodes: 2}", job=WHOLE, code=1).outcomes() == {"placement": "gpu-missing"}
+        assert "gpu-missing" in login.in_job(WHOLE, f"launchmatrix check --worker {TEST_WORKER} --suites placement -- srun -n2 ./md", code=1)
     finally:
         lost.unlink()
 

@@ -68,6 +68,12 @@ TEST_F(Judge, TellsAnMpiThatIsNotGpuAwareFromABrokenOne) {
   EXPECT_EQ(verdicts(), Strings{"mpi-broken"});
 }
 
+TEST_F(Judge, LaunchesNothingMoreAfterARankThatCannotBeKilled) {
+  die_in("mpi", "check messages", 0);
+  outcome.ranks[1].faults = {{"", "the rank did not end on SIGKILL", "unkillable-rank"}};
+  EXPECT_EQ(verdicts(), (Strings{"unkillable-rank", "unkillable-rank"}));
+}
+
 TEST_F(Judge, NamesTheCauseInALibrarysText) {
   outcome.ranks[0].faults = {
       {"nccl", "ncclCommInitRank: invalid usage: Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 60"}};

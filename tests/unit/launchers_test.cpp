@@ -72,6 +72,7 @@ TEST(Pmi, AutoSuitsTheWorkersLibrary) {
   EXPECT_EQ(pmi_for("Open MPI v5.0.3", offered), "pmix");
   EXPECT_EQ(pmi_for("MPICH Version: 4.0.2", offered), "pmi2");
   EXPECT_EQ(pmi_for("MPI VERSION : CRAY MPICH version 8.1.28", offered), "cray_shasta");
+  EXPECT_EQ(pmi_for("MPICH Version: 4.2.0 with PMIx", offered), "pmix");
   EXPECT_EQ(pmi_for("Another MPI", offered), "");
 }
 

@@ -7,6 +7,7 @@
 #include "results/reports/reports.hpp"
 #include "results/run_folder.hpp"
 #include "results/statistics.hpp"
+#include "results/workload.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -72,6 +73,15 @@ TEST(Repeats, OneFailedRoundFailsTheCellAndIsNeverRecommended) {
   EXPECT_EQ(passing_by_shape(run).at(0).cells.at(0).front()->id, "mpirun");
   run.header.planned.emplace_back("never run");
   EXPECT_EQ(tally_of(run, cells).verdict, Verdict::fail) << "a failure outranks an incomplete run";
+}
+
+TEST(Verdict, CountsSizesThatDidNotFitAsASkip) {
+  launchmatrix::Run run;
+  add_timed_cell(run, "srun", 4, {1});
+  run.launches[0].results[0].points.push_back({.benchmark = "allreduce", .bytes = 16, .skipped = does_not_fit});
+  EXPECT_EQ(tally_of(run, cells_of(run)).skipped, 1);
+  run.header.no_skips = true;
+  EXPECT_EQ(tally_of(run, cells_of(run)).verdict, Verdict::fail);
 }
 
 TEST(Statistics, TheIntervalHoldsTheMedianNineteenTimesInTwenty) {

@@ -1,0 +1,54 @@
+#include "harness/resume.hpp"
+
+#include <set>
+
+#include "launchers/variables.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+
+std::string request_of(const MatrixOptions& options) {
+  const auto environment = current_environment();
+  Strings parts{options.file.empty() ? "" : fs::absolute(options.file).string() + read_text_file(options.file),
+                options.site.worker.string(), fmt::format("{} {}", options.host, options.repeat),
+                lookup(environment, "LOADEDMODULES").value_or("")};
+  append(parts, options.only);
+  for (const auto& [name, value] : software_variables(environment)) parts.push_back(name + "=" + value);
+  return fmt::format("{:016x}", std::hash<std::string>()(shell_join(parts)));
+}
+
+std::optional<RunFolder> run_before_requeue(const fs::path& runs, const std::string& job_id,
+                                            const std::string& request) {
+  if (parse_int(lookup(current_environment(), "SLURM_RESTART_COUNT").value_or("0")) < 1 || !fs::is_directory(runs))
+    return std::nullopt;
+  for (const auto& entry : fs::directory_iterator(runs)) {
+    if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) continue;
+    auto folder = RunFolder::open(entry.path());
+    if (const auto header = folder.read_header(); header.job_id != job_id || header.request != request) continue;
+    if (tally_of(folder.read(), {}).unfinished > 0) return folder;
+  }
+  return std::nullopt;
+}
+
+void require_same_ground(const Run& run, const Site& site, const Strings& planned, const Strings& skipped) {
+  const RunHeader& header = run.header;
+  if (header.planned != planned || (!header.job_id.empty() && site.allocation().job_id.empty())) {
+    throw InputError(
+        "cannot resume here: the run began in another kind of place. From a login node, use `launchmatrix submit "
+        "--resume`.");
+  }
+  if (!header.worker.empty() ? header.worker != site.worker()
+                             : site.worker() != sibling_program("launchmatrix-worker")) {
+    throw InputError("cannot resume with another --worker. Leave it out, or start a new run.");
+  }
+  std::set<std::string> settled(header.skipped.begin(), header.skipped.end());
+  for (const auto& rounds : rounds_by_cell(run)) {
+    if (std::ssize(rounds) >= header.rounds) settled.insert(rounds.front()->id);
+  }
+  for (const auto& id : skipped) {
+    if (!settled.contains(id))
+      throw InputError("cannot resume here: {} fitted where the run began, and would now be skipped.", id);
+  }
+}
+
+}  // namespace launchmatrix

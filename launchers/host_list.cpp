@@ -62,10 +62,7 @@ Strings hosts_in_file(std::string_view text) {
       if (has(word, '=') || parse_int(word)) continue;  // slots=4, or LSF's count
       for (const auto& entry : expand_host_list(word)) {
         const auto host = entry.substr(0, entry.find(':'));
-        const auto is_plain = [](unsigned char letter) {
-          return std::isalnum(letter) != 0 || has(std::string_view("-_."), letter);
-        };
-        if (host.empty() || host.starts_with('-') || !std::ranges::all_of(host, is_plain)) {
+        if (host.starts_with('-') || !is_word(host, "-_.")) {
           throw InputError("\"{}\" in the host file is not a host name.", entry);
         }
         if (seen.insert(to_lower(host)).second) hosts.push_back(host);

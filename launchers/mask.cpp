@@ -50,8 +50,7 @@ std::variant<Positions, std::string> resolve_mask(const std::string& mask, int g
 
   // With none near, any will do, and the verdict says that it is far.
   auto near = own;
-  std::erase_if(near,
-                [&](std::size_t i) { return !intersects(parse_indices(granted[i].near_cpus), parse_indices(cpus)); });
+  std::erase_if(near, [&](std::size_t i) { return !intersects(granted[i].near_cpus, parse_indices(cpus)); });
   if (near.empty()) near = own;
   std::ranges::rotate(near, near.begin() + static_cast<std::ptrdiff_t>(rank % near.size()));
   return near;

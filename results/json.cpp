@@ -39,7 +39,8 @@ void get_field(const json& object, const char* name, std::optional<T>& value) {
 // Specific to CellRecord::axes, whose counts are numbers in JSON.
 void put_axes(json& object, const Axes& axes) {
   auto& values = object["axes"] = json::object();
-  for (const auto& [axis, value] : axes) values[axis] = axis_json(axis, value);
+  for (const auto& [axis, value] : axes)
+    values[axis] = is_count(axis, value) ? json(parse_int(value).value()) : json(value);
 }
 
 void get_axes(const json& object, Axes& axes) {
@@ -86,9 +87,8 @@ DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
 DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, request, selection, host_only, no_skips,
             rounds, suites, planned, skipped, nodes, stacks, findings, wall_s, stopped)
 
-json axis_json(std::string_view axis, const std::string& value) {
-  const auto count = axis == "nodes" || contains(axis, "_per_") ? parse_int(value) : std::nullopt;
-  return count ? json(*count) : json(value);
+bool is_count(std::string_view axis, std::string_view value) {
+  return (axis == "nodes" || contains(axis, "_per_")) && parse_int(value);
 }
 
 std::string to_text(const json& value, int indent) {

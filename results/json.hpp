@@ -26,8 +26,8 @@ LAUNCHMATRIX_DECLARE_JSON(CellRecord)
 LAUNCHMATRIX_DECLARE_JSON(StackRecord)
 LAUNCHMATRIX_DECLARE_JSON(RunHeader)
 
-/// An axis value as JSON has it: a number where it is a count.
-nlohmann::json axis_json(std::string_view axis, const std::string& value);
+/// Whether an axis value is a number in JSON.
+bool is_count(std::string_view axis, std::string_view value);
 
 /// On one line, or indented. Bytes that are not UTF-8 are replaced.
 std::string to_text(const nlohmann::json& value, int indent = -1);

@@ -9,7 +9,7 @@ IndexSet groups_touched(const Strings& groups, const std::string& cpus) {
   const auto wanted = parse_indices(cpus);
   IndexSet touched;
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (intersects(parse_indices(groups[i]), wanted)) touched.insert(static_cast<int>(i));
+    if (intersects(groups[i], wanted)) touched.insert(static_cast<int>(i));
   }
   return touched;
 }

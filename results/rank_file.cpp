@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "results/json.hpp"
+#include "support/parallel.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -51,10 +52,11 @@ RankRecord parse_rank_record(std::string_view text) {
 }
 
 RankRecords read_rank_records(const fs::path& folder) {
-  RankRecords records;
+  std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == record_extension) records.push_back(parse_rank_record(read_file(entry.path())));
+    if (entry.path().extension() == record_extension) files.push_back(entry.path());
   }
+  auto records = parallel_map(files.size(), [&](std::size_t i) { return parse_rank_record(read_file(files[i])); });
   std::ranges::sort(records, {},
                     [](const RankRecord& record) { return std::tie(record.rank, record.host, record.local_rank); });
   return records;

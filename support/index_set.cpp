@@ -9,17 +9,27 @@
 
 namespace launchmatrix {
 namespace {
+
 constexpr int most_cpus = 16384;
+
+/// Calls `visit` with the first and last index of each range in `list`.
+template <class Visit>
+void for_each_range(std::string_view list, Visit visit) {
+  while (!list.empty()) {
+    const auto range = trim(list.substr(0, list.find(',')));
+    list.remove_prefix(std::min(list.find(','), list.size() - 1) + 1);
+    visit(parse_int(range.substr(0, range.find('-'))).value_or(0),
+          std::min(parse_int(range.substr(range.rfind('-') + 1)).value_or(-1), most_cpus));
+  }
 }
+
+}  // namespace
 
 IndexSet parse_indices(std::string_view list) {
   IndexSet indices;
-  for (const auto& range : split(list, ',')) {
-    const auto ends = split(range, '-');
-    if (ends.empty()) continue;
-    const int last = std::min(parse_int(ends.back()).value_or(-1), most_cpus);
-    for (int index = parse_int(ends.front()).value_or(0); index <= last; ++index) indices.insert(indices.end(), index);
-  }
+  for_each_range(list, [&](int first, int last) {
+    for (int index = first; index <= last; ++index) indices.insert(indices.end(), index);
+  });
   return indices;
 }
 
@@ -28,14 +38,19 @@ std::string format_indices(const IndexSet& indices) {
   for (auto at = indices.begin(); at != indices.end();) {
     const int first = *at;
     int last = first;
-    while (++at != indices.end() && *at == last + 1) ++last;
+    for (++at; at != indices.end() && *at == last + 1; ++at) ++last;
     ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }
   return join(ranges, ",");
 }
 
-bool intersects(const IndexSet& first, const IndexSet& second) {
-  return std::ranges::any_of(first, [&](int index) { return second.contains(index); });
+bool intersects(std::string_view list, const IndexSet& indices) {
+  bool found = false;
+  for_each_range(list, [&](int first, int last) {
+    const auto next = indices.lower_bound(first);
+    found = found || (next != indices.end() && *next <= last);
+  });
+  return found;
 }
 
 IndexSet own_cpus() {

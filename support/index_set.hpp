@@ -13,7 +13,7 @@ using IndexSet = std::set<int>;
 IndexSet parse_indices(std::string_view list);
 std::string format_indices(const IndexSet& indices);
 
-bool intersects(const IndexSet& first, const IndexSet& second);
+bool intersects(std::string_view list, const IndexSet& indices);
 
 /// The CPUs that the calling thread may run on.
 IndexSet own_cpus();

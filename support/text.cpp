@@ -94,12 +94,15 @@ std::string suggest(std::string_view word, const Strings& choices) {
   return list_them ? fmt::format("{} The choices are {}.", question, join(choices, ", ")) : question;
 }
 
+bool is_word(std::string_view text, std::string_view signs) {
+  return !text.empty() && std::ranges::all_of(text, [&](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
+           has(signs, letter);
+  });
+}
+
 std::string shell_quote(std::string_view word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  if (is_word(word, "/-=,._:+@%")) return std::string(word);
   return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
 }
 

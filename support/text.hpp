@@ -34,6 +34,9 @@ std::size_t edit_distance(std::string_view first, std::string_view second);
 /// The end of a message about an unknown `word`: the nearest valid spelling, then the choices if they are few.
 std::string suggest(std::string_view word, const Strings& choices);
 
+/// Whether `text` is not empty, and has only ASCII letters, digits and `signs`.
+bool is_word(std::string_view text, std::string_view signs);
+
 /// `word` as exactly one word of a POSIX shell.
 std::string shell_quote(std::string_view word);
 std::string shell_join(const Strings& words);

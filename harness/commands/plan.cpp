@@ -7,6 +7,7 @@
 #include "harness/execution/cell_runner.hpp"
 #include "harness/planner.hpp"
 #include "results/json.hpp"
+#include "support/parallel.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -24,15 +25,31 @@ std::vector<Strings> planned_commands(const Site& site, const Matrix& matrix, co
   return commands;
 }
 
+// Written as text: building a document for each of 100,000 cells takes longer than planning them.
+std::string json_word(std::string_view text) {
+  return is_word(text, "/-=,._: ") ? '"' + std::string(text) + '"' : to_text(text);
+}
+
+std::string json_words(const Strings& words) {
+  std::string text = "[";
+  for (const auto& word : words) text.append(text.size() > 1 ? "," : "").append(json_word(word));
+  return text + "]";
+}
+
 std::string cell_as_json(const Cell& cell, const PlacedCell& placed, const std::vector<Strings>& commands) {
-  nlohmann::json json{{"id", cell.id}, {"skip", placed.skip.empty() ? nlohmann::json() : nlohmann::json(placed.skip)}};
+  Strings axes;
   for (std::size_t i = 0; i < axis_count; ++i) {
-    json["axes"][std::string(all_axes()[i].name)] = axis_json(all_axes()[i].name, std::string(cell.values[i]));
+    const auto name = all_axes()[i].name;
+    axes.push_back(json_word(name) + ":" +
+                   (is_count(name, cell.values[i]) ? std::string(cell.values[i]) : json_word(cell.values[i])));
   }
-  json["command"] = commands.empty() ? Strings() : commands.front();
-  if (commands.size() > 1) json["job_commands"] = commands;
-  if (!placed.steps.empty()) json["variables"] = placed.steps.front().launch.variables;
-  return to_text(json);
+  Strings jobs;
+  std::ranges::transform(commands, std::back_inserter(jobs), json_words);
+  return fmt::format(R"({{"id":{},"skip":{},"axes":{{{}}},"command":{},{}"variables":{}}})", json_word(cell.id),
+                     placed.skip.empty() ? "null" : json_word(placed.skip), join(axes, ","),
+                     jobs.empty() ? "[]" : jobs.front(),
+                     jobs.size() > 1 ? R"("job_commands":[)" + join(jobs, ",") + "]," : "",
+                     placed.steps.empty() ? "{}" : to_text(placed.steps.front().launch.variables));
 }
 
 std::string cell_as_text(const Cell& cell, const PlacedCell& placed, const std::vector<Strings>& commands) {
@@ -46,6 +63,20 @@ std::string cell_as_text(const Cell& cell, const PlacedCell& placed, const std::
   return text;
 }
 
+struct PlanEntry {
+  std::string text;
+  std::optional<Estimate> estimate;  ///< nothing for a skip
+};
+
+PlanEntry plan_cell(const Site& site, const Matrix& matrix, const Planner& planner, const Cell& cell, bool json) {
+  auto placed = planner.place(cell);
+  const auto commands = planned_commands(site, matrix, placed);
+  if (placed.skip.empty() && commands.empty())
+    placed.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
+  return {(json ? cell_as_json : cell_as_text)(cell, placed, commands),
+          placed.skip.empty() ? std::optional(estimate_cell(matrix, placed.steps)) : std::nullopt};
+}
+
 }  // namespace
 
 int plan_command(const MatrixOptions& options, bool json) {
@@ -56,21 +87,19 @@ int plan_command(const MatrixOptions& options, bool json) {
 
   Estimate total;
   std::size_t skipped = 0;
+  const char* separator = "\n";
   if (json) fmt::print("{{\"cells\": [");
-  for (const auto& cell : loaded.cells) {
-    auto placed = planner.place(cell);
-    const auto commands = planned_commands(site, matrix, placed);
-    if (placed.skip.empty() && commands.empty())
-      placed.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
-    if (placed.skip.empty()) {
-      const auto estimate = estimate_cell(matrix, placed.steps);
-      total.expected_s += estimate.expected_s * matrix.repeat;
-      total.worst_s += estimate.worst_s * matrix.repeat;
-    } else {
-      ++skipped;
+  constexpr std::size_t batch = 4096;
+  for (std::size_t first = 0; first < loaded.cells.size(); first += batch) {
+    const auto entries = parallel_map(std::min(batch, loaded.cells.size() - first), [&](std::size_t i) {
+      return plan_cell(site, matrix, planner, loaded.cells[first + i], json);
+    });
+    for (const auto& [text, estimate] : entries) {
+      skipped += estimate ? 0 : 1;
+      total.expected_s += estimate.value_or(Estimate()).expected_s * matrix.repeat;
+      total.worst_s += estimate.value_or(Estimate()).worst_s * matrix.repeat;
+      fmt::print("{}{}", json ? std::exchange(separator, ",\n") : "", text);
     }
-    if (json) fmt::print("{}\n", &cell == loaded.cells.data() ? "" : ",");
-    fmt::print("{}", (json ? cell_as_json : cell_as_text)(cell, placed, commands));
   }
   if (json) {
     fmt::print("\n], \"expected_s\": {:.1f}, \"worst_case_s\": {:.1f}}}\n", total.expected_s, total.worst_s);

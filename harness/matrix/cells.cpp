@@ -49,7 +49,8 @@ std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_lau
 
     double count = 1;
     for (const auto& values : choices) count *= static_cast<double>(values.size());
-    if ((total += count) > most_cells)
+    total += count;
+    if (total > most_cells)
       throw InputError("the matrix has {:.0f} cells or more, and the limit is {}.", total, most_cells);
     for (std::size_t number = 0; number < static_cast<std::size_t>(count); ++number) {
       Cell cell;

@@ -9,10 +9,7 @@ namespace launchmatrix {
 namespace {
 
 void check_name(const Field& field, const std::string& name) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || has(std::string_view("-_.+"), letter);
-  };
-  if (name.empty() || name.size() > 64 || name.starts_with('.') || !std::ranges::all_of(name, is_plain)) {
+  if (name.size() > 64 || name.starts_with('.') || !is_word(name, "-_.+")) {
     field.fail(
         fmt::format("the name \"{}\" must be 1 to 64 letters, digits or \"-_.+\", and not start with a dot.", name));
   }
@@ -83,9 +80,7 @@ Environment read_variables(const Field& field) {
   Environment variables;
   for (const auto& variable : field.entries()) {
     const auto& name = variable.key();
-    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
-        !std::ranges::all_of(name, is_plain)) {
+    if (!is_word(name, "_") || std::isdigit(static_cast<unsigned char>(name[0])) != 0) {
       variable.fail("this is not the name of a variable.");
     }
     variables[name] = variable.text();
@@ -168,7 +163,8 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
       }
     } else {
       auto& texts = key == "success" ? program.success : program.failure;
-      if (has(texts = part.texts(), "")) part.fail("an empty text is in every output.");
+      texts = part.texts();
+      if (has(texts, "")) part.fail("an empty text is in every output.");
     }
   }
   if (program.name.empty() || program.command.empty()) field.fail("a program needs a `name` and a `command`.");

@@ -1,4 +1,5 @@
 #include <charconv>
+#include <cmath>
 
 #include "harness/matrix/axes.hpp"
 #include "harness/matrix/definitions.hpp"
@@ -90,8 +91,8 @@ void read_jobs(const Field& field, Matrix& matrix) {
     for (const auto& job : entry.items()) {
       jobs.emplace_back();
       for (const auto& axis : job.entries(keys)) {
-        if ((jobs.back()[axis.key()] = read_axis(axis, matrix)).size() > 1)
-          axis.fail("a job has one value of each axis.");
+        const auto& values = jobs.back()[axis.key()] = read_axis(axis, matrix);
+        if (values.size() > 1) axis.fail("a job has one value of each axis.");
       }
     }
     if (jobs.size() == 1 || jobs.size() > most_jobs) entry.fail(fmt::format("list from 2 to {} jobs here.", most_jobs));
@@ -101,7 +102,7 @@ void read_jobs(const Field& field, Matrix& matrix) {
 double precision_from(const std::string& text) {
   double percent = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
-  if (error != std::errc() || trim(end) != "%" || !(percent >= 0.1 && percent <= 50)) {
+  if (error != std::errc() || trim(end) != "%" || std::isnan(percent) || percent < 0.1 || percent > 50) {
     throw InputError("\"{}\" is not a percentage from 0.1% to 50%.", text);
   }
   return percent / 100;

@@ -68,12 +68,13 @@ Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecord
     const auto shown = isolation_of(rank, ranks, finding.evidence, Confidence::likely);
     return shown && shown->cause == "ipc-namespace-isolation" ? *shown : finding;
   }
-  if (!names_isolation && !((suite == "nccl" || suite == "mpi") && vague && !contains(rank.phase, "host-control")))
-    return finding;
+  const bool may_hide_it = (suite == "nccl" || suite == "mpi") && vague && !contains(rank.phase, "host-control");
+  if (!names_isolation && !may_hide_it) return finding;
   if (auto shown =
           isolation_of(rank, ranks, finding.evidence, names_isolation ? Confidence::certain : Confidence::likely))
     return *shown;
-  if (names_isolation) finding.confidence = Confidence::possible;
+  // The records outrank the text, or an expected isolation would hide a real fault. A site's program leaves none.
+  if (names_isolation && rank.placed) return make_finding("peer-access-failed", finding.evidence, Confidence::likely);
   return finding;
 }
 
@@ -167,6 +168,10 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   if (dead != nullptr) return {explain_death(launch, outcome, *dead)};
 
   const auto* logged = first_cause(outcome.log);
+  // srun has one text for a binding that is impossible and for one that was inherited.
+  const auto unbound = std::ranges::find(outcome.log, "cpu-bind-unsatisfied", &Finding::cause);
+  if (outcome.ranks.empty() && unbound != outcome.log.end() && (!launch.as_typed || contains(launch.cpu_bind, "_cpu:")))
+    return {*unbound};
   // Stopping a step makes Slurm say that it was cancelled.
   if (logged != nullptr && outcome.timed_out_after_s != 0 && logged->cause == "job-cancelled") logged = nullptr;
   if (logged != nullptr &&

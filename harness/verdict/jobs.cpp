@@ -31,7 +31,7 @@ void judge_pair(const Rank& first, const Rank& second, const std::vector<Launch>
   const auto held = node != nullptr ? parse_indices(join(node->core_cpus, ",")).size() : 0;
   const bool roomy = first.cpus == second.cpus && (cpus.size() == held || cpus.size() >= ranks_on_node);
   const bool exclusive = one.cpu_bind == "cores" && other.cpu_bind == "cores";
-  if ((exclusive || !roomy) && intersects(cpus, parse_indices(second.cpus))) {
+  if ((exclusive || !roomy) && intersects(second.cpus, cpus)) {
     findings.push_back(make_finding("cpu-overlap", fmt::format("{} CPUs {}.", both, first.cpus), Confidence::certain,
                                     exclusive ? Severity::error : Severity::warning));
   }

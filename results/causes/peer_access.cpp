@@ -53,6 +53,13 @@ std::vector<Cause> peer_access_causes() {
        .check = "`nvidia-smi topo -p2p r` does not show OK for the pair.",
        .signatures = {likely("@cuda217 & !@falls-back"), warning(likely("@cuda217"))}},
 
+      {.id = "peer-access-failed",
+       .symptom = "A rank cannot open a peer's GPU memory, although no cgroup or namespace separates the two.",
+       .explanation =
+           "The error looks like isolation, but the ranks' records show none, so the driver or the link refused.",
+       .fix = "Look for Xid errors in the kernel log, check `nvidia-smi topo -p2p r`, and make sure that all ranks "
+              "load the same libcuda."},
+
       {.id = "p2p-acs-iommu",
        .symptom = "Transfers between two GPUs hang, crawl or corrupt data, and the kernel logs IOMMU faults.",
        .explanation =

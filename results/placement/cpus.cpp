@@ -52,7 +52,7 @@ void judge_socket(const Launch& launch, const NodeRanks& on_node, const RankReco
   std::size_t widest = 0;
   for (const auto& socket : on_node.node->socket_cpus) {
     const auto socket_cpus = parse_indices(socket);
-    touched += intersects(socket_cpus, cpus) ? 1 : 0;
+    touched += intersects(socket, cpus) ? 1 : 0;
     widest = std::max(widest, socket_cpus.size());
   }
   if (touched > 1 && touched == on_node.node->socket_cpus.size() && on_node.ranks.size() % touched == 0 &&
@@ -60,6 +60,25 @@ void judge_socket(const Launch& launch, const NodeRanks& on_node, const RankReco
     findings.push_back(make_finding(
         "cpu-bind-unsatisfied", fmt::format("The cell has cpu_bind: sockets, but {} runs on all {} sockets (CPUs {}).",
                                             name_of(rank), touched, rank.cpus)));
+  }
+}
+
+/// Under a user's `map_cpu:` or `mask_cpu:`, each rank has the CPUs of its entry, or some of them.
+void judge_cpu_list(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
+  const bool is_map = launch.cpu_bind.starts_with("map_cpu:");
+  if (!is_map && !launch.cpu_bind.starts_with("mask_cpu:")) return;
+  const auto entries = binding_entries(launch.cpu_bind);
+  for (std::size_t i = 0; i < on_node.ranks.size() && !entries.empty(); ++i) {
+    const RankRecord& rank = *on_node.ranks[i];
+    const auto& entry = entries[i % entries.size()];
+    const auto allows = [&](int cpu) {
+      if (is_map) return std::strtol(entry.c_str(), nullptr, entry.starts_with("0x") ? 16 : 10) == cpu;
+      const auto digit = std::ssize(entry) - 1 - cpu / 4;
+      return digit >= 0 && (std::strtol(entry.substr(digit, 1).c_str(), nullptr, 16) >> (cpu % 4) & 1) != 0;
+    };
+    if (std::ranges::all_of(parse_indices(rank.cpus), allows)) continue;
+    findings.push_back(make_finding("cpu-bind-unsatisfied", fmt::format("Under {}, {} runs on CPUs {}.",
+                                                                        launch.cpu_bind, name_of(rank), rank.cpus)));
   }
 }
 
@@ -72,7 +91,7 @@ void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& fin
     auto cpus = parse_indices(rank->cpus);
     auto& twins = by_cpus[rank->cpus];
     twins.push_back(rank);
-    if (exclusive ? intersects(cpus, taken) : twins.size() > cpus.size()) {
+    if (exclusive ? intersects(rank->cpus, taken) : twins.size() > cpus.size()) {
       findings.push_back(
           make_finding("cpu-overlap",
                        fmt::format("{} shares CPUs {} with {}.", sentence(name_of(*rank)), rank->cpus,
@@ -91,6 +110,7 @@ void judge_cpus(const Launch& launch, const NodeRanks& on_node, Findings& findin
     judge_core_count(launch, on_node, held, *rank, findings);
     judge_socket(launch, on_node, *rank, findings);
   }
+  judge_cpu_list(launch, on_node, findings);
   judge_overlap(launch, on_node, findings);
 }
 

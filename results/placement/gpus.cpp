@@ -14,14 +14,9 @@ namespace {
 struct GpuBinding {
   explicit GpuBinding(const std::string& text) {
     const auto value = replace_all(text, "verbose,", "");
-    const auto colon = value.find(':');
-    kind = value.substr(0, colon);
-    if (colon == std::string::npos) return;
-    for (const auto& item : split(value.substr(colon + 1), ',')) {
-      const auto star = item.find('*');
-      const int repeats = star == std::string::npos ? 1 : parse_int(item.substr(star + 1)).value_or(1);
-      const int base = kind == "mask_gpu" || item.starts_with("0x") ? 16 : 10;
-      values.insert(values.end(), std::clamp(repeats, 1, 4096), std::strtoull(item.c_str(), nullptr, base));
+    kind = value.substr(0, value.find(':'));
+    for (const auto& entry : binding_entries(value)) {
+      values.push_back(std::strtoull(entry.c_str(), nullptr, kind == "mask_gpu" || entry.starts_with("0x") ? 16 : 10));
     }
   }
 
@@ -45,7 +40,7 @@ std::string describe_gpus(const Strings& uuids) {
 }
 
 bool is_near(const Gpu& gpu, const Rank& rank) {
-  return gpu.near_cpus.empty() || intersects(parse_indices(gpu.near_cpus), parse_indices(rank.cpus));
+  return gpu.near_cpus.empty() || intersects(gpu.near_cpus, parse_indices(rank.cpus));
 }
 
 /// How many GPUs the launcher was asked to give the node's `position`th task; zero if that is open.
@@ -73,6 +68,14 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
                                     fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)),
                                                 count_of(wanted, "GPU"), describe_gpus(rank.granted))));
     return;
+  }
+  if (launch.as_typed && launch.launcher == "srun" && !rank.given_devices && rank.denied_devices.empty() &&
+      rank.granted.size() > wanted) {
+    findings.push_back(
+        make_finding("gpu-outside-job",
+                     fmt::format("Slurm gave {} no mask, and it can use {}, more than the step asked for.",
+                                 name_of(rank), count_of(rank.granted.size(), "GPU")),
+                     Confidence::possible, Severity::warning));
   }
   // Slurm numbers a list within the step or within the node, by configuration. They agree if the step has GPUs 0 to n.
   const Node* node = on_node.node;

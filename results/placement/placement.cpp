@@ -80,6 +80,17 @@ void judge_mps(const Launch& launch, const RankRecord& rank, Findings& findings)
 
 }  // namespace
 
+Strings binding_entries(const std::string& binding) {
+  const auto colon = binding.find(':');
+  Strings entries;
+  for (const auto& item : split(colon == std::string::npos ? "" : binding.substr(colon + 1), ',')) {
+    const auto star = item.find('*');
+    const int repeats = star == std::string::npos ? 1 : parse_int(item.substr(star + 1)).value_or(1);
+    entries.insert(entries.end(), std::clamp(repeats, 1, 4096), item.substr(0, star));
+  }
+  return entries;
+}
+
 std::string name_of(const Rank& rank) {
   if (rank.host.empty()) return "a rank";
   return rank.rank < 0 ? "a rank on " + rank.host : fmt::format("rank {} on {}", rank.rank, rank.host);

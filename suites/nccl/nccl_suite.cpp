@@ -1,5 +1,6 @@
 // NCCL's collectives, sized and timed as nccl-tests does: a size is the larger of a rank's two buffers, calls are
 // queued back to back, and each call moves on through the buffers.
+#include "results/statistics.hpp"
 #include "suites/cuda/cuda_device.hpp"
 #include "suites/nccl/communicator.hpp"
 
@@ -73,7 +74,12 @@ class NcclSuite : public Suite {
             .time_each =
                 [=, this](int count) {
                   const auto deadline = nccl_.deadline_for(what);
-                  return device_.time_each(count, nth_call);
+                  // A batch costs more than its calls, and nccl-tests spreads that over twenty.
+                  const auto start = Clock::now();
+                  auto seconds = device_.time_each(count, nth_call);
+                  const double once = seconds_since(start) - (count + 1) * mean(seconds);
+                  for (double& each : seconds) each += std::max(once, 0.0) / calls_in_a_batch;
+                  return seconds;
                 },
             .least_iterations = calls_in_a_batch,
             .most_iterations = calls_in_a_batch,

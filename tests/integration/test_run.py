@@ -62,7 +62,8 @@ def test_cpu_bind_is_applied_and_seen(user):
 
 
 def test_no_secret_reaches_the_run_folder(user):
-    user.run("env: {default: {HF_TOKEN: s3cr3t-three}}\n" + HOST_PAIR.replace("{", "{env: default, "), API_TOKEN="s3cr3t-one", NCCL_AUTH_TOKEN="s3cr3t-two", NCCL_ALGO="Ring")
+    user.run("env: {default: {HF_TOKEN: s3cr3t-three}}\n" + HOST_PAIR.replace("{", "{env: default, "),
+             API_TOKEN="s3cr3t-one", NCCL_AUTH_TOKEN="s3cr3t-two", NCCL_ALGO="Ring")
     assert user.report()["stacks"][0]["environment"]["NCCL_ALGO"] == "Ring"
     assert "s3cr3t" not in user.output
     assert user.sh("grep -rl s3cr3t launchmatrix-runs | xargs stat -c %a") == "600\n"  # the copy of the matrix

@@ -117,10 +117,12 @@ def test_series_within_and_across_nodes_are_separate(login):
 
 def test_pmi_auto_suits_each_mpi(login, mpich):
     report = login.run(f"suites: placement\nstack: {{mpich: {{worker: {mpich}, launcher: mpiexec.mpich}}}}\n"
-                       "matrix: {launcher: [srun, mpirun], stack: [default, mpich], pmi: [auto, none], tasks_per_node: 2, cpu_bind: none}", job=WHOLE, code=1)
+                       "matrix: {launcher: [srun, mpirun], stack: [default, mpich], pmi: [auto, none], tasks_per_node: 2, cpu_bind: none}",
+                       job=WHOLE, code=1)
     for stack, pmi in (("default", "--mpi=pmix"), ("mpich", "--mpi=pmi2")):
         assert pmi in report.cell(launcher="srun", stack=stack, pmi="auto")["command"]
-        assert report.outcomes(launcher="srun", stack=stack, pmi="auto") == report.outcomes(launcher="mpirun", stack=stack, pmi="auto") == {"placement": "pass"}
+        assert report.outcomes(launcher="srun", stack=stack, pmi="auto") == report.outcomes(launcher="mpirun", stack=stack, pmi="auto") == \
+            {"placement": "pass"}
         assert report.outcomes(launcher="srun", stack=stack, pmi="none") == {"placement": "pmi-mismatch"}
 
 
@@ -144,7 +146,8 @@ def test_a_hung_step_is_ended_and_the_next_cell_runs(login):
     report = login.run('suites: ipc\ntimeout: 3s\nenv: {faulty: {TEST_FAULT: "deaf,1,ipc"}}\n'
                        "matrix: {launcher: [srun, mpirun], memory: host, tasks_per_node: 2, env: [faulty, none], cpu_bind: none}", job=WHOLE, code=1)
     for launcher in ("srun", "mpirun"):
-        assert (report.outcomes(launcher=launcher, env="faulty"), report.outcomes(launcher=launcher, env="none")) == ({"ipc": "hang"}, {"ipc": "pass"})
+        assert report.outcomes(launcher=launcher, env="faulty") == {"ipc": "hang"}
+        assert report.outcomes(launcher=launcher, env="none") == {"ipc": "pass"}
 
 
 def test_it_runs_inside_a_step(login):
@@ -170,7 +173,8 @@ def test_hosts_come_from_a_pbs_node_file(login):
     login.write("remote", '#!/bin/sh\nnode=$(cat /run/slurmd-$1.pid); shift\n'
                 'exec nsenter -t $node -n -u -i -m env -i PATH="$PATH" TEST_GPUS="$TEST_GPUS" TEST_WORKER="$TEST_WORKER" sh -c "$*"\n')
     login.write("nodes", "".join(f"{node}\r\n{node}\r\n" for node in login.cluster.nodes))
-    report = login.run("suites: [placement, ipc]\ntimeout: 15s\nmatrix: {nodes: all, tasks_per_node: 2, mask: per-rank, mps: [off, on], cpu_bind: none}",
+    report = login.run("suites: [placement, ipc]\ntimeout: 15s\n"
+                       "matrix: {nodes: all, tasks_per_node: 2, mask: per-rank, mps: [off, on], cpu_bind: none}",
                        PBS_NODEFILE="nodes", OMPI_MCA_plm_rsh_agent=str(login.folder / "remote"), OMPI_MCA_plm_rsh_no_tree_spawn="1",
                        OMPI_MCA_odls_base_sigkill_timeout="1")
     assert [rank["host"] for rank in report.cell(mps="on")["ranks"]] == [node for node in login.cluster.nodes for _ in range(2)]
@@ -194,7 +198,8 @@ matrix: {launcher: [srun, mpirun], memory: host, env: [none, slow]}
 
 
 def test_srun_and_mpirun_bind_alike_when_asked(binding):
-    report = binding.run("suites: placement\nmatrix: {launcher: [srun, mpirun], tasks_per_node: 2, cpu_bind: cores}", job="salloc -N1 --exclusive --gres=gpu:4")
+    report = binding.run("suites: placement\nmatrix: {launcher: [srun, mpirun], tasks_per_node: 2, cpu_bind: cores}",
+                         job="salloc -N1 --exclusive --gres=gpu:4")
     assert [[rank["cpus"] for rank in cell["ranks"]] for cell in report["cells"]] == [["0", "1"]] * 2
 
 

@@ -86,7 +86,7 @@ TEST_F(Judge, NamesTheCauseInALibrarysText) {
 TEST_F(Judge, BlamesIsolationForNcclOnlyWhereTheRecordsShowIt) {
   outcome.ranks[0].faults = {
       {"nccl", "ncclAllReduce: unhandled cuda error: Cuda failure 101 'invalid device ordinal'"}};
-  EXPECT_NE(verdicts().back(), "ipc-cgroup-isolation");
+  EXPECT_EQ(verdicts().back(), "peer-access-failed");
   outcome.ranks[0].denied_devices = {"nvidia1"};
   outcome.ranks[1].denied_devices = {"nvidia0"};
   EXPECT_EQ(verdicts().back(), "ipc-cgroup-isolation");

@@ -110,6 +110,15 @@ TEST_F(Placement, APoorDefaultBindingWarnsAndAnUnmetOneFails) {
   EXPECT_EQ(verdict(), Strings{"cpu-bind-unsatisfied"});
 }
 
+TEST_F(Placement, FailsAListOfCpusThatWasNotFollowed) {
+  launch.cpu_bind = "mask_cpu:0xc,0x3";
+  EXPECT_EQ(verdict(), Strings{"cpu-bind-unsatisfied"});
+  bind("2-3", "0-1");
+  EXPECT_EQ(verdict(), Strings{});
+  launch.cpu_bind = "map_cpu:2,0";
+  EXPECT_EQ(verdict(), Strings{"cpu-bind-unsatisfied"});
+}
+
 TEST_F(Placement, AFarGpuWarnsUnlessTheNearestWasAskedFor) {
   bind("0-3", "4-7");
   EXPECT_EQ(verdict(), Strings{"gpu-far-from-cpu?"});

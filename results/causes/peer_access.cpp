@@ -57,8 +57,8 @@ std::vector<Cause> peer_access_causes() {
        .symptom = "A rank cannot open a peer's GPU memory, although no cgroup or namespace separates the two.",
        .explanation =
            "The error looks like isolation, but the ranks' records show none, so the driver or the link refused.",
-       .fix = "Look for Xid errors in the kernel log, check `nvidia-smi topo -p2p r`, and make sure that all ranks "
-              "load the same libcuda."},
+       .fix = "Make sure that all ranks load the same libcuda, and report the node if the kernel log has Xid errors.",
+       .check = "`nvidia-smi topo -p2p r` shows OK for the pair, and the launch fails without GPU binding too."},
 
       {.id = "p2p-acs-iommu",
        .symptom = "Transfers between two GPUs hang, crawl or corrupt data, and the kernel logs IOMMU faults.",

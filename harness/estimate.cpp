@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/execution/cell_runner.hpp"
+#include "harness/suite_groups.hpp"
 
 namespace launchmatrix {
 

@@ -4,8 +4,8 @@
 
 #include "harness/commands/commands.hpp"
 #include "harness/estimate.hpp"
-#include "harness/execution/cell_runner.hpp"
 #include "harness/planner.hpp"
+#include "harness/suite_groups.hpp"
 #include "results/json.hpp"
 #include "support/parallel.hpp"
 

@@ -8,6 +8,7 @@
 #include "harness/check/binary.hpp"
 #include "harness/planner.hpp"
 #include "harness/scripts.hpp"
+#include "harness/suite_groups.hpp"
 #include "harness/verdict/blame.hpp"
 #include "harness/verdict/jobs.hpp"
 #include "harness/verdict/judge.hpp"
@@ -17,12 +18,7 @@
 namespace launchmatrix {
 namespace {
 
-using Kind = SuiteGroup::Kind;
 using ResultsBySuite = std::map<std::string, SuiteResult>;
-
-const SiteProgram& program_named(const Matrix& matrix, const std::string& name) {
-  return *std::ranges::find(matrix.programs, name, &SiteProgram::name);
-}
 
 /// The worker's one MPI world proves nothing about a program of another MPI, whose singletons would each report
 /// success.
@@ -47,7 +43,7 @@ class JobsRun {
         nodes_(steps_.front().surveyed_nodes()),
         results_(steps_.size()) {
     for (const auto& group : suite_groups(matrix_, steps_.front())) {
-      if (group.kind == Kind::program) {
+      if (group.kind == SuiteGroup::Kind::program) {
         run_program(group);
       } else {
         run_suites(group);
@@ -70,9 +66,10 @@ class JobsRun {
       const auto script = venue_.folder / (stem + ".sh");
       write_file(script,
                  repeat_script(venue_.site, steps_[job], program, venue_.timeout_s,
-                               group.kind == Kind::program ? &program_named(matrix_, group.suites.front()) : nullptr));
+                               group.kind == SuiteGroup::Kind::program ? &program_named(matrix_, group.suites.front())
+                                                                       : nullptr));
       fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
-      if (steps_.size() > 1 && group.kind == Kind::worker)
+      if (steps_.size() > 1 && group.kind == SuiteGroup::Kind::worker)
         append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
       record_.logs.push_back(stem + ".log");
       invocations.push_back({steps_[job], std::move(program), venue_.folder / record_.logs.back()});
@@ -100,10 +97,11 @@ class JobsRun {
       const auto outcomes = launch(prepare(group));
       auto settled = group.suites.size();
       for (std::size_t job = 0; job < steps_.size(); ++job) {
-        auto judged = judge_suites(steps_[job].launch, nodes_, workload, outcomes[job], group.kind == Kind::worker);
+        auto judged =
+            judge_suites(steps_[job].launch, nodes_, workload, outcomes[job], group.kind == SuiteGroup::Kind::worker);
         settled = std::min(settled, judged.size());
         for (auto& result : judged) {
-          if (group.kind == Kind::eigen) add_findings(result, judge_driven_gpus(outcomes[job].ranks));
+          if (group.kind == SuiteGroup::Kind::eigen) add_findings(result, judge_driven_gpus(outcomes[job].ranks));
           // A suite is run again if another job broke off. That must not undo a failure.
           auto& kept = results_[job].try_emplace(result.suite, result).first->second;
           if (kept.status == Status::pass) kept = std::move(result);
@@ -175,34 +173,6 @@ Findings known_obstacles(const Site& site, const Step& step) {
 }
 
 }  // namespace
-
-std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step) {
-  const auto runs = [&](const std::string& suite) {
-    return has(matrix.suites, suite) && Planner::suite_skip(step.launch, suite).empty();
-  };
-  std::vector<SuiteGroup> groups;
-  const bool has_programs = std::ranges::any_of(matrix.programs, runs, &SiteProgram::name);
-  Strings suites;
-  // A site's program cannot say where it ran, nor in what MPI world, so the worker goes first under the same launch.
-  std::ranges::copy_if(suite_names(), std::back_inserter(suites),
-                       [&](const std::string& suite) { return runs(suite) || (has_programs && suite == "placement"); });
-  const bool needs_no_mpi = step.launch.as_typed && suites == Strings{"placement"};
-  if (!suites.empty()) groups.push_back({needs_no_mpi ? Kind::placement_only : Kind::worker, suites});
-  if (runs("eigen")) groups.push_back({Kind::eigen, {"eigen"}});
-
-  for (const auto& program : matrix.programs) {
-    if (runs(program.name)) groups.push_back({Kind::program, {program.name}});
-  }
-  return groups;
-}
-
-Strings program_of(const SuiteGroup& group, const Matrix& matrix, const Step& step) {
-  if (group.kind == Kind::program) return program_named(matrix, group.suites.front()).command;
-  if (group.kind == Kind::eigen) return {(step.stack->worker.parent_path() / "launchmatrix-eigen").string()};
-  auto words = worker_command(step, matrix.workload, group.suites, matrix.timeout_s);
-  if (group.kind == Kind::placement_only) words.emplace_back("--no-mpi");
-  return words;
-}
 
 std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason,
                                                 const Findings& findings) {

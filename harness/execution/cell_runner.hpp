@@ -12,13 +12,4 @@ CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<
 std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason,
                                                 const Findings& findings);
 
-/// The programs of the launches that a cell takes when nothing crashes, and the suites that each one runs.
-struct SuiteGroup {
-  enum class Kind { worker, placement_only, eigen, program };
-  Kind kind;
-  Strings suites;
-};
-std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step);
-Strings program_of(const SuiteGroup& group, const Matrix& matrix, const Step& step);
-
 }  // namespace launchmatrix

@@ -71,15 +71,20 @@ std::string count_of(std::size_t count, std::string_view noun) {
 }
 
 std::size_t edit_distance(std::string_view first, std::string_view second) {
-  const auto target = to_lower(second);
-  std::vector<std::size_t> row(target.size() + 1);
+  const auto from = to_lower(first);
+  const auto to = to_lower(second);
+  std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : to_lower(first)) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const auto changed = diagonal + (letter == target[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({changed, row[j] + 1, row[j - 1] + 1});
+  auto above = row;
+  auto two_above = row;
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      row[j] = std::min({above[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1), above[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
     }
   }
   return row.back();

@@ -45,9 +45,6 @@ Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const
   outcome.log = log.finish();
   if (command.unkillable())
     outcome.obstacles.push_back(make_finding("unkillable-rank", "A process of the launch did not end on SIGKILL."));
-  // When Slurm ends the job, it may end the step before it tells us.
-  if (outcome.status != 0 && outcome.timed_out_after_s == 0 && contains(log.head(), "CANCELLED AT"))
-    throw_if_interrupted(0.5);
   return outcome;
 }
 
@@ -73,6 +70,15 @@ Strings keeper_command(const Site& site, const Step& step, const fs::path& attem
   Step helper = helper_step(site.allocation(), *step.stack, step.launch.launcher, step.nodes, true);
   helper.launch.mps = step.launch.mps;
   return helper_argv(site, helper, "mps", helper.rank_options(attempt, mps_folder, 0));
+}
+
+void throw_if_job_ended(const Site& site) {
+  throw_if_interrupted();
+  if (!site.allocation().is_slurm()) return;
+  const auto answer = capture({"scontrol", "show", "job", site.allocation().job_id}, current_environment());
+  if (answer.status == 0 ? !contains(answer.out, "JobState=RUNNING") : contains(answer.error, "Invalid job id")) {
+    throw Interrupted("Slurm ended the job");
+  }
 }
 
 std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations) {
@@ -180,7 +186,9 @@ void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher,
     if (found.gpu_count == 0) found.worker.gpus.clear();
     node = std::move(found);
   }
-  if (has(stack.nodes | std::views::transform(&Node::host), "")) stack.trouble = blame(helper.launch, outcome, "");
+  if (!has(stack.nodes | std::views::transform(&Node::host), "")) return;
+  throw_if_job_ended(venue.site);
+  stack.trouble = blame(helper.launch, outcome, "");
 }
 
 }  // namespace launchmatrix

@@ -28,6 +28,10 @@ struct Invocation {
 /// throws Interrupted, nothing of them is left but their logs.
 std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations);
 
+/// To be asked before a failure is believed: when Slurm ends a job, it may end the steps before it tells us.
+/// Throws Interrupted if it has.
+void throw_if_job_ended(const Site& site);
+
 /// The command that keeps the private MPS daemons of `step`; empty if it has none.
 Strings keeper_command(const Site& site, const Step& step, const fs::path& attempt, const fs::path& mps_folder);
 /// A new name for such daemons' folder: short, since it holds sockets, and local to each node.

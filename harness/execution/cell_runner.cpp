@@ -218,6 +218,7 @@ CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<
       add_findings(record.results.emplace_back(merge_jobs(singly, jointly)), neighbours);
     }
   }
+  if (!passed_everything(record)) throw_if_job_ended(venue.site);
   if (passed_everything(record) && !first.launch.as_typed)
     record.script = job_script(venue.site.allocation(), steps, record.ranks);
   record.wall_s = seconds_since(start);

@@ -87,7 +87,9 @@ int keep_mps(const RankOptions& options) {
 
   // Launchers that give input to their first rank only stop the others by signal.
   const bool has_input = !options.whole_share || launcher_rank(environment).value_or(0) == 0;
-  if (supervisor.wait(never(), has_input ? STDIN_FILENO : -1) == Supervisor::Event::child_ended) {
+  const auto event = supervisor.wait(never(), has_input ? STDIN_FILENO : -1);
+  // A launcher's signal goes to the whole process group, so the daemon may end before we see ours.
+  if (event == Supervisor::Event::child_ended && !supervisor.told_to_stop()) {
     throw std::runtime_error(mps_died_text);
   }
   return 0;

@@ -80,7 +80,7 @@ int judge_records(const Nodes& nodes, const Workload& workload, const fs::path& 
   stored.append_cell(run.launches.front());
   fmt::print("{}", text_report(run, stored.path(), false));
   fmt::print("{}", json_report(run));
-  return exit_code_of(tally_of(run, cells_of(run)).verdict);
+  return exit_code_of(judge_run(run).verdict);
 }
 
 }  // namespace

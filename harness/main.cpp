@@ -36,6 +36,14 @@ void add_run_options(CLI::App& command, RunOptions& options, bool host_file) {
       ->type_name("DIR");
   command.add_option("--resume", options.resume, "Finish a run that was stopped")->type_name("RUN");
   command.add_option("--budget", options.budget, "Stop cleanly after this long, such as 20m")->type_name("TIME");
+  command.add_option("--baseline", options.baseline, "Compare with this run, or with the history in the runs folder")
+      ->type_name("RUN|history");
+  command.add_flag("--each-node", options.sweep.each_node,
+                   "Run the single-node cells on every node, and name the outliers");
+  command.add_flag("--pairs", options.sweep.pairs,
+                   "Run the two-node cells on pairs of nodes, and name bad nodes and links");
+  command.add_option("--duration", options.sweep.duration, "Repeat the cells for this long, as a burn-in")
+      ->type_name("TIME");
   command.add_flag("--no-skips", options.no_skips, "Count a skip as a failure");
 }
 

@@ -25,7 +25,7 @@ std::optional<RunFolder> run_before_requeue(const fs::path& runs, const std::str
     if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) continue;
     auto folder = RunFolder::open(entry.path());
     if (const auto header = folder.read_header(); header.job_id != job_id || header.request != request) continue;
-    if (tally_of(folder.read(), {}).unfinished > 0) return folder;
+    if (unfinished_launches(folder.read()) > 0) return folder;
   }
   return std::nullopt;
 }

@@ -86,11 +86,13 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
       gpus[name] = gpus_in_gres(slurm_field(line, "GRES"));
   }
   std::map<std::string, int> cpus_per_core;
+  std::map<std::string, int> all_cpus;
   for (const auto& line : split(node_table, '\n')) {
     const auto words = split_words(line);
     if (words.size() < 5) continue;
+    all_cpus[words[0]] = std::atoi(words[1].c_str());
     cpus_per_core[words[0]] =
-        std::atoi(words[1].c_str()) / std::max(std::atoi(words[2].c_str()) * std::atoi(words[3].c_str()), 1);
+        all_cpus[words[0]] / std::max(std::atoi(words[2].c_str()) * std::atoi(words[3].c_str()), 1);
     allocation.manages_gpus = allocation.manages_gpus || gpus_in_gres(words[4]) > 0;
   }
 
@@ -106,7 +108,8 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
     allocation.nodes.push_back({.name = names[i],
                                 .cpus = cpus[i],
                                 .cores = std::max(cpus[i] / std::max(cpus_per_core[names[i]], 1), 1),
-                                .gpu_count = gpus[names[i]]});
+                                .gpu_count = gpus[names[i]],
+                                .shared = cpus[i] < all_cpus[names[i]] && slurm_field(job, "OverSubscribe") != "NO"});
   }
   return allocation;
 }

@@ -23,6 +23,7 @@ SuiteResult merge_suite_rounds(const std::vector<const SuiteResult*>& rounds) {
   SuiteResult merged = **std::ranges::max_element(rounds, {}, [](const auto* round) { return gravity_of(*round); });
   const auto passes = std::ranges::count(rounds, Status::pass, &SuiteResult::status);
   if (merged.status == Status::fail && passes > 0) {
+    merged.flaky = true;
     merged.labels.push_back(fmt::format("flaky: passed {} of {} launches", passes, rounds.size()));
   }
   for (auto& point : merged.points) {

@@ -30,7 +30,12 @@ struct SuiteResult {
   Findings findings;
   Points points;
   std::vector<Metric> metrics;
+  bool flaky = false;  ///< of merged rounds: it failed in some and passed in others
 };
+
+/// The label of figures from a GPU that another process was using, or whose clocks were held down.
+inline constexpr const char* busy_gpu = "busy GPU";
+inline constexpr const char* throttled_gpu = "throttled GPU";
 
 using Axes = std::map<std::string, std::string>;
 
@@ -38,6 +43,8 @@ using Axes = std::map<std::string, std::string>;
 struct CellRecord {
   std::string id;
   int round = 1;
+  bool retry = false;  ///< an extra round, to measure a suspect again
+  Strings nodes;       ///< those that it was given, by the scheduler's names
   Axes axes;
   Strings command;      ///< exactly what was run
   Strings launch_line;  ///< the launcher's part of it

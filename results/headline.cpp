@@ -21,7 +21,8 @@ Points first_series(const SuiteResult& result, Strings benchmarks) {
 }  // namespace
 
 std::string status_word(const SuiteResult& result) {
-  return result.status != Status::fail ? std::string(to_string(result.status)) : result.expected ? "expected" : "FAIL";
+  if (result.status != Status::fail) return std::string(to_string(result.status));
+  return result.expected ? "expected" : result.flaky ? "FLAKY" : "FAIL";
 }
 
 std::string headline_of(const SuiteResult& result) {

@@ -4,7 +4,7 @@
 
 namespace launchmatrix {
 
-/// "pass", "FAIL", "expected" or "skip".
+/// "pass", "FAIL", "FLAKY", "expected" or "skip".
 std::string status_word(const SuiteResult& result);
 
 /// A result in a few words: its first latency and its best bandwidth, its metrics, or its cause.

@@ -1,6 +1,6 @@
 #include "results/json.hpp"
 
-#include <nlohmann/json.hpp>
+#include "results/json_fields.hpp"
 
 namespace launchmatrix {
 
@@ -15,26 +15,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Confidence, {{Confidence::possible, "possible"},
                                           {Confidence::certain, "certain"}})
 
 namespace {
-
-template <class T>
-void put_field(json& object, const char* name, const T& value) {
-  object[name] = value;
-}
-
-template <class T>
-void put_field(json& object, const char* name, const std::optional<T>& value) {
-  object[name] = value ? json(*value) : json();
-}
-
-template <class T>
-void get_field(const json& object, const char* name, T& value) {
-  if (const auto found = object.find(name); found != object.end()) found->get_to(value);
-}
-
-template <class T>
-void get_field(const json& object, const char* name, std::optional<T>& value) {
-  if (const auto found = object.find(name); found != object.end() && !found->is_null()) value = found->get<T>();
-}
 
 // Specific to CellRecord::axes, whose counts are numbers in JSON.
 void put_axes(json& object, const Axes& axes) {
@@ -51,25 +31,11 @@ void get_axes(const json& object, Axes& axes) {
 
 }  // namespace
 
-#define PUT_FIELD(name) put_field(object, #name, from.name);
-#define GET_FIELD(name) get_field(object, #name, to.name);
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define DEFINE_JSON_AFTER(put_first, get_first, Type, ...)            \
-  void to_json(json& object, const Type& from) {                      \
-    put_first;                                                        \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PUT_FIELD, __VA_ARGS__)) \
-  }                                                                   \
-  void from_json(const json& object, Type& to) {                      \
-    get_first;                                                        \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GET_FIELD, __VA_ARGS__)) \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-#define DEFINE_JSON(Type, ...) DEFINE_JSON_AFTER(, , Type, __VA_ARGS__)
-
 DEFINE_JSON(Finding, cause, confidence, severity, evidence, explanation, fix)
 DEFINE_JSON(Gpu, uuid, pci, name, clock_mhz, memory_bytes, compute_capability, compute_mode, near_cpus)
 DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated)
-DEFINE_JSON(Node, name, cpus, cores, gpu_count, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel, worker)
+DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel,
+            worker)
 DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
             bus_gb_per_s, samples, iterations, skipped)
 DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices,
@@ -80,12 +46,12 @@ DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(obj
                   RankRecord, masked, variables, suite, phase, steps, suites, faults, placed, worker_done, closed,
                   exit_code, signal, overdue, stopped)
 DEFINE_JSON(Metric, name, value, better)
-DEFINE_JSON(SuiteResult, suite, status, expected, reason, labels, findings, points, metrics)
-DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, command, launch_line,
-                  script, logs, wall_s, ranks, results)
+DEFINE_JSON(SuiteResult, suite, status, expected, flaky, reason, labels, findings, points, metrics)
+DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, retry, nodes, command,
+                  launch_line, script, logs, wall_s, ranks, results)
 DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
 DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, request, selection, host_only, no_skips,
-            rounds, suites, planned, skipped, nodes, stacks, findings, wall_s, stopped)
+            rounds, suites, planned, skipped, nodes, stacks, findings, limits, sweep, nightly, wall_s, stopped)
 
 bool is_count(std::string_view axis, std::string_view value) {
   return (axis == "nodes" || contains(axis, "_per_")) && parse_int(value);

@@ -37,6 +37,7 @@ struct Node {
   int cpus = 0;  ///< in the unit of srun's -c
   int cores = 0;
   int gpu_count = 0;
+  bool shared = false;  ///< the job holds only a part of it, so other jobs may run there
 
   // What a survey found there.
   std::string host;   ///< its own host name; empty if it was not surveyed

@@ -4,8 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "results/acceptance/acceptance.hpp"
 #include "results/cell.hpp"
 #include "results/machine.hpp"
+#include "results/nightly/nightly.hpp"
+#include "results/sweep/sweep.hpp"
 
 namespace launchmatrix {
 
@@ -39,6 +42,9 @@ struct RunHeader {
   Nodes nodes;
   std::vector<StackRecord> stacks;
   Findings findings;  ///< about the nodes, whichever cells ran on them
+  std::vector<Limit> limits;
+  Sweep sweep;
+  Nightly nightly;
   double wall_s = 0;
   std::string stopped;  ///< why it ended early
 };
@@ -55,23 +61,7 @@ double wall_seconds(const Run& run);
 /// One record for each finished cell, with its rounds merged, in the planned order.
 std::vector<CellRecord> cells_of(const Run& run);
 
-enum class Verdict { pass, fail, incomplete };
-std::string_view to_string(Verdict verdict);
-
-/// Counts are of suites in cells, except `unfinished`, which counts rounds of cells.
-/// A suite that passed without the sizes that did not fit is also a skip.
-struct Tally {
-  int passed = 0;
-  int failed = 0;
-  int expected = 0;
-  int skipped = 0;
-  int unfinished = 0;
-  Verdict verdict = Verdict::incomplete;
-};
-
-Tally tally_of(const Run& run, const std::vector<CellRecord>& cells);
-
-/// 0, 1 or 3.
-int exit_code_of(Verdict verdict);
+/// The planned rounds of cells that have not been run.
+int unfinished_launches(const Run& run);
 
 }  // namespace launchmatrix

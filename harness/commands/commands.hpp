@@ -4,6 +4,7 @@
 
 #include "harness/commands/explain.hpp"
 #include "harness/commands/options.hpp"
+#include "harness/sweep/run_sweep.hpp"
 
 namespace launchmatrix {
 
@@ -12,6 +13,8 @@ struct RunOptions {
   fs::path runs = "launchmatrix-runs";
   fs::path resume;
   std::string budget;
+  std::string baseline;
+  SweepOptions sweep;
   bool no_skips = false;
 };
 int run_command(const RunOptions& options);

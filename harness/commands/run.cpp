@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/execution/interrupt.hpp"
 #include "harness/execution/scheduler.hpp"
@@ -79,12 +80,18 @@ int run_command(const RunOptions& options) {
   Venue venue{.site = site,
               .folder = fs::absolute(resumed ? resumed->path() : options.runs),
               .stop_at = stopping_time(options, site.allocation())};
+  const auto sweep = sweep_of(options.sweep);
   const auto request = request_of(options.matrix);
   if (!resumed) resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
 
   const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
   const Planner planner(loaded.matrix, site, loaded.cells);
   venue.timeout_s = loaded.matrix.timeout_s;
+  const Baseline baseline(
+      resumed && options.baseline.empty() ? resumed->read_header().nightly.baseline : options.baseline,
+      resumed ? resumed->path().parent_path() : options.runs,
+      resumed ? resumed->read_header().name : loaded.matrix.name);
+  const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells);
   survey_stacks(venue, site, loaded);
 
   Strings planned;
@@ -108,15 +115,19 @@ int run_command(const RunOptions& options) {
     run.header.worker = site_options.worker.empty() ? "" : site.worker().string();
     run.header.selection = options.matrix.only;
     run.header.host_only = options.matrix.host;
+    run.header.sweep = sweep;
   }
   run.header.no_skips = run.header.no_skips || options.no_skips;
+  run.header.nightly = {.baseline = baseline.asked()};
   add_site(run.header, site, site_findings(site, loaded));
   folder.write_header(run.header);
 
   venue.folder = folder.path();
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
   try {
-    run.header.stopped = run_cells(venue, loaded.matrix, planner, loaded.cells, folder, run);
+    const Running running{venue, loaded.matrix, planner, cells, folder, run};
+    run.header.stopped = run_cells(running);
+    baseline.settle(running);
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);
   } catch (const std::system_error& error) {
@@ -126,7 +137,7 @@ int run_command(const RunOptions& options) {
   }
 
   fmt::print("\n{}", text_report(run, folder.path(), false));
-  return exit_code_of(tally_of(run, cells_of(run)).verdict);
+  return exit_code_of(judge_run(run).verdict);
 }
 
 }  // namespace launchmatrix

@@ -180,6 +180,7 @@ void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher,
     if (place < 0 || place >= std::ssize(stack.nodes)) continue;
     Node& node = stack.nodes[static_cast<std::size_t>(place)];
     found.name = node.name;
+    found.shared = node.shared;
     if (allocation.is_slurm()) std::tie(found.cpus, found.cores) = std::tie(node.cpus, node.cores);
     if (allocation.manages_gpus) found.gpu_count = node.gpu_count;
     // Without device cgroups, a job that holds no GPU sees those of other jobs.

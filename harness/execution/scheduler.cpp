@@ -18,6 +18,7 @@ namespace {
 struct Turn {
   std::size_t cell;
   int round;
+  NodeIndices nodes;  ///< for a retry
 };
 
 struct RunningTurn {
@@ -29,27 +30,19 @@ struct RunningTurn {
 
 class Scheduler {
  public:
-  Scheduler(const Venue& venue, const Matrix& matrix, const Planner& planner, const std::vector<Cell>& cells,
-            const RunFolder& folder, Run& run)
-      : venue_(venue),
-        matrix_(matrix),
-        planner_(planner),
-        cells_(cells),
-        folder_(folder),
-        run_(run),
-        free_(venue.site.allocation().nodes.size(), true) {
-    std::set<std::pair<std::string, int>> finished;
-    for (const auto& launch : run.launches) finished.emplace(launch.id, launch.round);
-    // Round by round, so that the launches of cells that will be compared alternate.
-    for (int round = 1; round <= run.header.rounds; ++round) {
-      for (std::size_t i = 0; i < cells.size(); ++i) {
-        if (!finished.contains({cells[i].id, round})) waiting_.push_back({i, round});
-      }
-    }
-    const auto first = planner.place(cells.front());
-    progress_.emplace(
-        waiting_.size(),
-        first.steps.empty() ? 0 : estimate_cell(matrix, first.steps).expected_s * static_cast<double>(waiting_.size()));
+  Scheduler(const Running& running, std::list<Turn> turns)
+      : venue_(running.venue),
+        matrix_(running.matrix),
+        planner_(running.planner),
+        cells_(running.cells),
+        folder_(running.folder),
+        run_(running.run),
+        free_(venue_.site.allocation().nodes.size(), true),
+        waiting_(std::move(turns)) {
+    const auto first = planner_.place(cells_.front());
+    progress_.emplace(waiting_.size(), first.steps.empty() ? 0
+                                                           : estimate_cell(matrix_, first.steps).expected_s *
+                                                                 static_cast<double>(waiting_.size()));
   }
 
   std::string run() {
@@ -79,6 +72,7 @@ class Scheduler {
   bool try_start(const Turn& turn) {
     const Cell& cell = cells_[turn.cell];
     const auto key = twins_key(cell);
+    if (!turn.nodes.empty()) pinned_[key] = turn.nodes;
     auto nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return has(pinned_[key], i) && !lost_.contains(i); });
     if (nodes.size() < planner_.node_count(cell))
       nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return free_[i]; });
@@ -131,6 +125,7 @@ class Scheduler {
       auto record = ended->record.get();
       longest_s_ = std::max(longest_s_, passed_everything(record) ? record.wall_s : 0);
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
+      for (const auto i : ended->nodes) record.nodes.push_back(venue_.site.allocation().nodes[i].name);
       keep(ended->turn, std::move(record));
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
@@ -147,6 +142,7 @@ class Scheduler {
     const Cell& cell = cells_[turn.cell];
     record.id = cell.id;
     record.round = turn.round;
+    record.retry = turn.round > run_.header.rounds;
     record.axes = cell.axes();
     for (auto& result : record.results) result.expected = is_expected(matrix_, cell, result);
     folder_.append_cell(record);
@@ -174,9 +170,33 @@ class Scheduler {
 
 }  // namespace
 
-std::string run_cells(const Venue& venue, const Matrix& matrix, const Planner& planner, const std::vector<Cell>& cells,
-                      const RunFolder& folder, Run& run) {
-  return Scheduler(venue, matrix, planner, cells, folder, run).run();
+std::string run_cells(const Running& running) {
+  std::set<std::pair<std::string, int>> finished;
+  for (const auto& launch : running.run.launches) finished.emplace(launch.id, launch.round);
+  std::list<Turn> turns;
+  // Round by round, so that the launches of cells that will be compared alternate.
+  for (int round = 1; round <= running.run.header.rounds; ++round) {
+    for (std::size_t i = 0; i < running.cells.size(); ++i) {
+      if (!finished.contains({running.cells[i].id, round})) turns.push_back({i, round});
+    }
+  }
+  return Scheduler(running, std::move(turns)).run();
+}
+
+std::string run_again(const Running& running, const Strings& ids) {
+  const auto& nodes = running.venue.site.allocation().nodes;
+  std::list<Turn> turns;
+  for (const auto& rounds : rounds_by_cell(running.run)) {
+    const CellRecord& last = *rounds.back();
+    if (!has(ids, last.id)) continue;
+    const auto cell = std::ranges::find(running.cells, last.id, &Cell::id) - running.cells.begin();
+    auto& turn =
+        turns.emplace_back(Turn{static_cast<std::size_t>(cell), std::max(last.round, running.run.header.rounds) + 1});
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (has(last.nodes, nodes[i].name)) turn.nodes.push_back(i);
+    }
+  }
+  return Scheduler(running, std::move(turns)).run();
 }
 
 }  // namespace launchmatrix

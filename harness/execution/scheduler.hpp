@@ -6,9 +6,22 @@
 
 namespace launchmatrix {
 
-/// Runs the rounds of `cells` that `run` lacks, side by side on disjoint nodes, and adds each to `run` and `folder`
-/// as it finishes. Returns why it stopped early, or nothing.
-std::string run_cells(const Venue& venue, const Matrix& matrix, const Planner& planner, const std::vector<Cell>& cells,
-                      const RunFolder& folder, Run& run);
+/// A run that is under way.
+struct Running {
+  const Venue& venue;
+  const Matrix& matrix;
+  const Planner& planner;
+  const std::vector<Cell>& cells;  ///< in the order in which to start them
+  const RunFolder& folder;
+  Run& run;
+};
+
+// Both run cells side by side on disjoint nodes, and add each to the run and its folder as it finishes.
+// They return why they stopped early, or nothing.
+
+/// Runs the rounds that the run lacks.
+std::string run_cells(const Running& running);
+/// Launches the finished cells `ids` once more, as retries, each on the nodes that it last had.
+std::string run_again(const Running& running, const Strings& ids);
 
 }  // namespace launchmatrix

@@ -7,11 +7,14 @@
 namespace launchmatrix {
 
 std::string json_report(const Run& run) {
-  const auto cells = cells_of(run);
-  const auto tally = tally_of(run, cells);
+  const auto [cells, findings, assessment, tally, verdict] = judge_run(run);
   nlohmann::json report = run.header;
   report["format_version"] = format_version;
-  report["verdict"] = to_string(tally.verdict);
+  report["verdict"] = to_string(verdict);
+  report["findings"] = findings;
+  report["gaps"] = assessment.gaps;
+  report["remarks"] = assessment.remarks;
+  report["node_verdicts"] = node_verdicts(run, cells);
   report["wall_s"] = wall_seconds(run);
   report["counts"] = {{"passed", tally.passed},
                       {"failed", tally.failed},

@@ -89,21 +89,24 @@ std::string recommendation_lines(const Run& run) {
   return text;
 }
 
-std::string verdict_line(const Run& run, const std::vector<CellRecord>& cells, const fs::path& folder) {
-  const auto tally = tally_of(run, cells);
+std::string verdict_line(const Run& run, const JudgedRun& judged, const fs::path& folder) {
+  const auto& cells = judged.cells;
+  const auto& tally = judged.tally;
   const auto labelled = [&](const char* label) {
     return std::ranges::count_if(cells, [&](const CellRecord& cell) {
       return std::ranges::any_of(cell.results, [&](const SuiteResult& result) { return has(result.labels, label); });
     });
   };
   auto text = fmt::format("{}: {} passed, {} failed, {} failed as expected, {} skipped{} ({} in {}).",
-                          std::array{"PASS", "FAIL", "INCOMPLETE"}.at(static_cast<std::size_t>(tally.verdict)),
+                          std::array{"PASS", "FAIL", "INCOMPLETE"}.at(static_cast<std::size_t>(judged.verdict)),
                           tally.passed, tally.failed, tally.expected, tally.skipped,
                           run.header.no_skips && tally.skipped > 0 ? " under --no-skips" : "",
                           count_of(cells.size(), "cell"), format_duration(wall_seconds(run)));
   if (const auto count = labelled("host memory"))
     text += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
   if (labelled("simulated GPUs") > 0) text += " The GPUs were simulated.";
+  for (const auto& remark : judged.assessment.remarks) text += " " + remark;
+  for (const auto& gap : judged.assessment.gaps) text += "\n" + gap;
   if (tally.unfinished > 0) {
     text += fmt::format(
         "\n{} did not run{}. Continue with: launchmatrix {} --resume {}", count_of(tally.unfinished, "launch"),
@@ -138,20 +141,32 @@ std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suite
   return format_table(rows);
 }
 
+std::string text_sections(const std::vector<Section>& sections) {
+  std::string text;
+  for (const auto& [title, paragraphs, table] : sections) {
+    text += "\n" + title + "\n";
+    for (const auto& paragraph : paragraphs) text += wrap_text(paragraph, "  ");
+    if (!table.empty()) text += format_table(table, "  ");
+  }
+  return text;
+}
+
 std::string text_report(const Run& run, const fs::path& folder, bool details) {
-  const auto cells = cells_of(run);
+  const auto judged = judge_run(run);
+  const auto& cells = judged.cells;
   auto text = machine_lines(run.header) + "\n" + text_grid(cells, run.header.suites) + "\n";
   if (contains(text, "GB/s")) text += std::string(headline_legend) + "\n";
   text += label_lines(cells);
   for (const auto& cell : cells) text += details ? detail_lines(cell) : "";
 
   const auto findings = text_findings(cells, folder, true);
-  for (const auto& finding : run.header.findings) {
+  for (const auto& finding : judged.findings) {
     if (contains(findings, wrap_text(finding.evidence, "      "))) continue;
     text += fmt::format("\n{}  {}\n{}", is_error(finding) ? "FAIL" : "Warning", finding.cause,
                         format_finding(finding, "      "));
   }
-  return text + findings + recommendation_lines(run) + "\n" + verdict_line(run, cells, folder);
+  return text + findings + recommendation_lines(run) + text_sections(judged.assessment.sections) + "\n" +
+         verdict_line(run, judged, folder);
 }
 
 }  // namespace launchmatrix

@@ -72,16 +72,16 @@ TEST(Repeats, OneFailedRoundFailsTheCellAndIsNeverRecommended) {
   EXPECT_EQ(cells[1].results[0].points[0].time_us, 7);
   EXPECT_EQ(passing_by_shape(run).at(0).cells.at(0).front()->id, "mpirun");
   run.header.planned.emplace_back("never run");
-  EXPECT_EQ(tally_of(run, cells).verdict, Verdict::fail) << "a failure outranks an incomplete run";
+  EXPECT_EQ(judge_run(run).verdict, Verdict::fail) << "a failure outranks an incomplete run";
 }
 
 TEST(Verdict, CountsSizesThatDidNotFitAsASkip) {
   launchmatrix::Run run;
   add_timed_cell(run, "srun", 4, {1});
   run.launches[0].results[0].points.push_back({.benchmark = "allreduce", .bytes = 16, .skipped = does_not_fit});
-  EXPECT_EQ(tally_of(run, cells_of(run)).skipped, 1);
+  EXPECT_EQ(judge_run(run).tally.skipped, 1);
   run.header.no_skips = true;
-  EXPECT_EQ(tally_of(run, cells_of(run)).verdict, Verdict::fail);
+  EXPECT_EQ(judge_run(run).verdict, Verdict::fail);
 }
 
 TEST(Statistics, TheIntervalHoldsTheMedianNineteenTimesInTwenty) {
@@ -114,8 +114,8 @@ TEST(SampleRun, FromARealGpuStillOpensWhole) {
   const auto folder = RunFolder::open(SOURCE_DIR "/results/sample");
   const auto run = folder.read();
   const auto cells = cells_of(run);
-  const auto tally = tally_of(run, cells);
-  EXPECT_EQ(std::tuple(tally.verdict, tally.passed, tally.expected), std::tuple(Verdict::pass, 14, 2));
+  const auto tally = judge_run(run).tally;
+  EXPECT_EQ(std::tuple(judge_run(run).verdict, tally.passed, tally.expected), std::tuple(Verdict::pass, 14, 2));
   EXPECT_EQ(cells.back().ranks.at(1).mps, true);
   EXPECT_EQ(cells.back().ranks.at(1).gpus.at(0).compute_capability, "9.0");
   EXPECT_THAT(text_report(run, folder.path(), true),

@@ -2,27 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numbers>
 #include <numeric>
 
 namespace launchmatrix {
 namespace {
 
-/// Student's two-sided 5% value, with the degrees of freedom rounded down.
-double critical_t(double freedom) {
-  constexpr std::array table{12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23};
-  const auto whole = static_cast<std::size_t>(std::max(freedom + 1e-9, 1.0));
-  return whole <= table.size() ? table[whole - 1] : 1.96 + 2.7 / freedom;
+/// The chance that Student's t exceeds sqrt(freedom) * tan(angle), by its finite series in the angle's cosine.
+double student_tail(double angle, std::size_t freedom) {
+  const bool odd = freedom % 2 == 1;
+  double term = odd ? std::cos(angle) : 1;
+  double sum = 0;
+  for (auto power = freedom % 2; power + 2 <= freedom; power += 2) {
+    sum += term;
+    term *= std::pow(std::cos(angle), 2) * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+  }
+  return (1 - (odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum)) / 2;
+}
+
+Scatter plain_scatter(const Samples& samples) {
+  Scatter scatter{.centre = mean(samples), .count = samples.size()};
+  for (const double sample : samples) scatter.deviation += std::pow(sample - scatter.centre, 2);
+  scatter.deviation = std::sqrt(scatter.deviation / std::max(static_cast<double>(samples.size()) - 1, 1.0));
+  return scatter;
 }
 
 struct LogMoments {
   explicit LogMoments(Samples samples) : count(static_cast<double>(samples.size())) {
     for (double& sample : samples) sample = std::log(sample);
-    centre = mean(samples);
-    for (const double sample : samples) squared_error += std::pow(sample - centre, 2) / (count - 1) / count;
+    const auto scatter = plain_scatter(samples);
+    centre = scatter.centre;
+    squared_error = std::pow(scatter.deviation, 2) / count;
   }
   double count;
-  double centre = 0;
-  double squared_error = 0;
+  double centre;
+  double squared_error;
 };
 
 }  // namespace
@@ -53,6 +68,39 @@ std::array<double, 2> median_interval(Samples samples) {
   return {samples[left_out], samples[samples.size() - 1 - left_out]};
 }
 
+double student_limit(double chance, std::size_t freedom) {
+  freedom = std::clamp<std::size_t>(freedom, 1, 1000);  // beyond which it hardly changes
+  thread_local std::map<std::pair<double, std::size_t>, double> known;
+  const auto [limit, is_new] = known.try_emplace({chance, freedom});
+  if (!is_new) return limit->second;
+  double angle = 0;
+  for (int halving = 2; halving < 50; ++halving) {
+    const double wider = angle + std::ldexp(std::numbers::pi, -halving);
+    if (student_tail(wider, freedom) > chance) angle = wider;
+  }
+  return limit->second = std::sqrt(static_cast<double>(freedom)) * std::tan(angle);
+}
+
+double Scatter::limit(double chance, std::size_t draws) const {
+  return student_limit(chance, count - 1) * deviation *
+         std::sqrt(1 / static_cast<double>(draws) + 1 / static_cast<double>(count));
+}
+
+Scatter scatter_without_spikes(Samples samples) {
+  const double middle = median(samples);
+  std::ranges::sort(samples, {}, [&](double sample) { return std::abs(sample - middle); });
+  // It starts from most of them, or a few that happen to lie close would shut out all others.
+  Samples kept(samples.begin(), samples.end() - static_cast<std::ptrdiff_t>(samples.size() / 5));
+  auto scatter = plain_scatter(kept);
+  for (std::size_t before = 0; before != kept.size(); scatter = plain_scatter(kept)) {
+    before = kept.size();
+    const double reach = std::max(scatter.limit(1e-4), 4.5 * scatter.deviation);
+    while (kept.size() < samples.size() && std::abs(samples[kept.size()] - scatter.centre) <= reach)
+      kept.push_back(samples[kept.size()]);
+  }
+  return scatter;
+}
+
 bool differ_significantly(const Samples& first, const Samples& second) {
   if (std::min(first.size(), second.size()) < 3) return false;
   const LogMoments a(first);
@@ -61,7 +109,8 @@ bool differ_significantly(const Samples& first, const Samples& second) {
   if (squared_error == 0) return a.centre != b.centre;
   const double freedom = std::pow(squared_error, 2) /
                          (std::pow(a.squared_error, 2) / (a.count - 1) + std::pow(b.squared_error, 2) / (b.count - 1));
-  return std::abs(a.centre - b.centre) > critical_t(freedom) * std::sqrt(squared_error);
+  return std::abs(a.centre - b.centre) >
+         student_limit(0.025, static_cast<std::size_t>(freedom + 1e-9)) * std::sqrt(squared_error);
 }
 
 }  // namespace launchmatrix

@@ -20,6 +20,22 @@ inline double median(const Samples& samples) { return quantile(samples, 0.5); }
 /// With fewer than `fewest_samples`, the range.
 std::array<double, 2> median_interval(Samples samples);
 
+/// The value that Student's t exceeds with that one-sided `chance`.
+double student_limit(double chance, std::size_t freedom);
+
+/// A normal distribution, as estimated from `count` samples.
+struct Scatter {
+  double centre = 0;
+  double deviation = 0;
+  std::size_t count = 0;
+
+  /// How far above the centre the mean of further `draws` lies with that `chance`, allowing for the estimate's error.
+  double limit(double chance, std::size_t draws = 1) const;
+};
+
+/// Leaves out up to a fifth of the samples, if they lie too far from the others to be of their kind.
+Scatter scatter_without_spikes(Samples samples);
+
 /// Whether two sets of positive figures, three or more each, differ at the 5% level: Welch's test on their logarithms.
 bool differ_significantly(const Samples& first, const Samples& second);
 

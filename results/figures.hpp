@@ -1,0 +1,27 @@
+#pragma once
+
+#include "results/cell.hpp"
+
+namespace launchmatrix {
+
+/// One of the few numbers by which a result is compared with other nights and other nodes: a benchmark's geometric
+/// mean time over a band of sizes, or a metric.
+struct Figure {
+  std::string name;  ///< "latency-intra 8B..8KiB", or the metric's
+  double value = 0;  ///< positive
+  enum class Kind : char { microseconds = 't', lower_is_better = 'l', higher_is_better = 'h' };
+  Kind kind = Kind::microseconds;
+
+  /// On a logarithmic scale on which more is worse.
+  double cost() const;
+};
+
+using Figures = std::vector<Figure>;
+
+/// The bands are below 16 KiB, below 1 MiB, and the rest. A metric that is not positive has no figure.
+Figures figures_of(const SuiteResult& result);
+
+/// "12.1 µs", or the bare number of a metric.
+std::string format_value(double value, Figure::Kind kind);
+
+}  // namespace launchmatrix

@@ -114,7 +114,8 @@ class MpiSuite : public Suite {
                 },
             // Ranks that take turns on a GPU fall into rhythms, which single calls would sample unevenly.
             .least_iterations = 8,
-            .traffic = 2.0 * (ranks - 1) / ranks};
+            .traffic = 2.0 * (ranks - 1) / ranks,
+            .takes_turns = true};
   }
 
   /// Each turn receives into a slot of its own, so that all can be verified at the end.
@@ -152,7 +153,8 @@ class MpiSuite : public Suite {
             .verify = verify,
             .parts = timer == time_latency ? 2 : message_window,
             .payload = ways,
-            .traffic = ways};
+            .traffic = ways,
+            .takes_turns = true};
   }
 
   Context& context_;

@@ -19,6 +19,7 @@ class Meeting {
   /// Collective: says that this job has enough samples, and asks whether all have.
   bool all_have_enough();
   void leave();
+  bool has_company() const { return jobs_ > 1; }
   bool gave_up() const { return gave_up_; }
 
  private:

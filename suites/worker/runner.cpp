@@ -76,40 +76,53 @@ class SuiteRun {
     }
   }
 
-  void time(benchmark::State& state, const Series& series, std::size_t bytes) {
-    Point point;
-    while (state.KeepRunning()) {
-      if (!failed()) {
-        attempt(fmt::format("benchmark {} at {}", series.name, format_size(bytes)), [&] {
-          context_.meeting.come_to(name_, series.name, bytes);
-          point = sample(context_, suite().measurement(series, bytes / sizeof(Word)), series.name, bytes);
-          if (context_.world.rank() == 0) context_.recorder.measured(point);
-        });
-      }
-      state.SetIterationTime(point.time_us / 1e6);
+  void start_timing(const Series& series, std::size_t bytes) {
+    if (failed()) return;
+    attempt(fmt::format("benchmark {} at {}", series.name, format_size(bytes)), [&] {
+      context_.meeting.come_to(name_, series.name, bytes);
+      samplers_.emplace_back(context_, suite().measurement(series, bytes / sizeof(Word)), series, bytes);
+    });
+  }
+
+  void report_timing(benchmark::State& state) {
+    Point point{.skipped = error_.value_or("")};
+    if (!samplers_.empty()) {
+      point = samplers_.front().point();
+      samplers_.pop_front();
+      if (context_.world.rank() == 0) context_.recorder.measured(point);
     }
+    while (state.KeepRunning()) state.SetIterationTime(point.time_us / 1e6);
     state.counters["GB/s"] = point.gb_per_s;
     state.counters["bus GB/s"] = point.bus_gb_per_s;
     state.counters["samples"] = point.samples;
-    if (failed() || !point.skipped.empty()) state.SkipWithError(error_.value_or(point.skipped).c_str());
+    if (!point.skipped.empty()) state.SkipWithError(point.skipped.c_str());
   }
 
-  void run_timings() {
+  /// Calls `body` for each point that Google Benchmark's flags select.
+  template <class Body>
+  void for_each_point(benchmark::BenchmarkReporter& reporter, const Body& body) {
     for (const auto& series : planned_series(name_, shape_, context_.workload)) {
       for (const auto bytes : context_.workload.sizes) {
-        benchmark::RegisterBenchmark(fmt::format("{}/{}/{}", name_, series.name, bytes).c_str(),
-                                     [this, series, bytes](benchmark::State& state) { time(state, series, bytes); })
+        benchmark::RegisterBenchmark(fmt::format("{}/{}/{}", name_, series.name, bytes).c_str(), body, series, bytes)
             ->Iterations(1)
             ->UseManualTime()
             ->Unit(benchmark::kMicrosecond);
       }
     }
     static std::ostream nowhere(nullptr);
-    SilentReporter silent;
-    auto* reporter = context_.world.rank() == 0 ? benchmark::CreateDefaultDisplayReporter() : &silent;
-    reporter->SetErrorStream(&nowhere);  // the CPU banner, and the complaint about a suite without timings
-    benchmark::RunSpecifiedBenchmarks(reporter);
+    reporter.SetErrorStream(&nowhere);  // the CPU banner, and the complaint about a suite without timings
+    benchmark::RunSpecifiedBenchmarks(&reporter);
     benchmark::ClearRegisteredBenchmarks();
+  }
+
+  void run_timings() {
+    SilentReporter silent;
+    for_each_point(silent, [this](benchmark::State& state, const Series& series, std::size_t bytes) {
+      while (state.KeepRunning()) start_timing(series, bytes);
+    });
+    attempt("benchmarks", [&] { Sampler::finish_in_turns(samplers_); });
+    for_each_point(context_.world.rank() == 0 ? *benchmark::CreateDefaultDisplayReporter() : silent,
+                   [this](benchmark::State& state, const Series&, std::size_t) { report_timing(state); });
   }
 
   Context& context_;
@@ -117,6 +130,7 @@ class SuiteRun {
   std::string name_;
   Shape shape_;
   std::unique_ptr<Suite> suite_;
+  std::list<Sampler> samplers_;
   std::optional<std::string> error_;
   bool finished_ = false;
 };

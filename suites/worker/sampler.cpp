@@ -2,24 +2,54 @@
 
 #include <cmath>
 
-#include "results/statistics.hpp"
-
 namespace launchmatrix {
 namespace {
 
 /// A sample should last long enough that the clock and the barrier before it do not show.
 constexpr double sample_seconds = 0.5e-3;
 /// The most time for one point at the usual precision. An interval half as wide takes four times the samples.
-constexpr double usual_point_seconds = 12e-3;
+constexpr double usual_point_seconds = 9e-3;
 
-struct Batch {
-  Samples by_rank;
-  double mean = 0;
-  double longest = 0;
-};
+}  // namespace
 
-Batch share_time(const World& world, double own_seconds) {
-  Batch batch{world.gather(own_seconds)};
+Sampler::Sampler(Context& context, Measurement measurement, Series series, std::size_t bytes)
+    : context_(context), measurement_(std::move(measurement)), series_(std::move(series)), bytes_(bytes) {
+  if (!measurement_.skipped.empty()) return;
+  const auto prepare = [&] {
+    context.world.together([&] {
+      measurement_.prepare();
+      context.device.synchronize();
+    });
+  };
+  // Jobs side by side must be at the same point at the same time.
+  finished_ = !measurement_.takes_turns || context.meeting.has_company();
+  if (!finished_) prepare();
+  // The warm-up may set up connections, so the first sample corrects its estimate.
+  count_ = count_for(run_batch(1).mean);
+  if (finished_) {
+    prepare();
+    context.meeting.wait_for_all();
+    while (!has_enough() || !context.meeting.all_have_enough()) take_samples();
+  }
+  context.world.together([&] { measurement_.verify(finished_ ? count_ : 1); });
+}
+
+void Sampler::finish_in_turns(std::list<Sampler>& samplers) {
+  const Sampler* previous = nullptr;
+  while (!std::ranges::all_of(samplers, &Sampler::finished_)) {
+    for (auto& sampler : samplers) {
+      if (sampler.finished_) continue;
+      // Another benchmark may have left another rank's context on the GPU.
+      if (previous == nullptr || previous->series_.name != sampler.series_.name) sampler.run_batch(1);
+      sampler.take_samples();
+      sampler.finished_ = sampler.has_enough();
+      previous = &sampler;
+    }
+  }
+}
+
+Sampler::Batch Sampler::share_time(double own_seconds) const {
+  Batch batch{context_.world.gather(own_seconds)};
   Samples taking_part;
   std::ranges::copy_if(batch.by_rank, std::back_inserter(taking_part), [](double time) { return !std::isnan(time); });
   batch.mean = mean(taking_part);
@@ -27,84 +57,66 @@ Batch share_time(const World& world, double own_seconds) {
   return batch;
 }
 
-Batch run_batch(const World& world, const Measurement& measurement, int count) {
-  world.barrier();
-  return share_time(world, measurement.time(count));
+Sampler::Batch Sampler::run_batch(int count) const {
+  context_.world.barrier();
+  return share_time(measurement_.time(count));
 }
 
-/// One sample of `count` operations or, for slow ones that can be timed one by one in a queue, several of one each.
-std::vector<Batch> take_samples(const World& world, const Measurement& measurement, int count) {
-  if (count > 1 || !measurement.time_each) return {run_batch(world, measurement, count)};
-  world.barrier();
-  std::vector<Batch> batches;
-  for (const double seconds : measurement.time_each(fewest_samples)) batches.push_back(share_time(world, seconds));
-  return batches;
-}
-
-int count_for(const Measurement& measurement, double reported) {
-  const double seconds_each = reported * measurement.parts;
+int Sampler::count_for(double reported) const {
+  const double seconds_each = reported * measurement_.parts;
   // Operations so slow that a batch would only cost time are timed alone.
-  const double least = std::clamp(10 * sample_seconds / seconds_each, 1.0, 1.0 * measurement.least_iterations);
-  return static_cast<int>(std::clamp(sample_seconds / seconds_each, least, 1.0 * measurement.most_iterations));
+  const double least = std::clamp(10 * sample_seconds / seconds_each, 1.0, 1.0 * measurement_.least_iterations);
+  return static_cast<int>(std::clamp(sample_seconds / seconds_each, least, 1.0 * measurement_.most_iterations));
 }
 
-void summarise(const std::vector<Batch>& batches, const Samples& samples, Point& point) {
-  const auto interval = median_interval(samples);
-  point.time_us = median(samples) * 1e6;
+/// One sample of `count_` operations or, for slow ones that can be timed one by one in a queue, several of one each.
+void Sampler::take_samples() {
+  std::vector<Batch> taken;
+  if (count_ > 1 || !measurement_.time_each) {
+    taken.push_back(run_batch(count_));
+  } else {
+    context_.world.barrier();
+    for (const double seconds : measurement_.time_each(fewest_samples)) taken.push_back(share_time(seconds));
+  }
+  if (const int better = count_for(std::ranges::max(taken, {}, &Batch::mean).mean);
+      samples_.empty() && 4 * better > 5 * count_) {
+    count_ = better;
+    return take_samples();
+  }
+  for (auto& batch : taken) {
+    spent_ += batch.longest * measurement_.parts * count_;
+    samples_.push_back(batch.mean);
+    batches_.push_back(std::move(batch));
+  }
+}
+
+bool Sampler::has_enough() const {
+  if (samples_.size() < fewest_samples) return false;
+  const double precision = context_.workload.precision;
+  const auto [low, high] = median_interval(samples_);
+  return spent_ >= usual_point_seconds * std::pow(Workload{}.precision / precision, 2) ||
+         high - low <= 2 * precision * median(samples_);
+}
+
+Point Sampler::point() const {
+  Point point{.benchmark = series_.name, .bytes = bytes_, .skipped = measurement_.skipped};
+  if (!point.skipped.empty()) return point;
+  const auto interval = median_interval(samples_);
+  point.time_us = median(samples_) * 1e6;
   point.time_us_ci = {interval[0] * 1e6, interval[1] * 1e6};
-  point.mean_us = mean(samples) * 1e6;
-  point.tail_us = quantile(samples, 0.95) * 1e6;
-  point.samples = static_cast<int>(samples.size());
-  for (std::size_t rank = 0; rank < batches.front().by_rank.size(); ++rank) {
+  point.mean_us = mean(samples_) * 1e6;
+  point.tail_us = quantile(samples_, 0.95) * 1e6;
+  point.samples = static_cast<int>(samples_.size());
+  point.iterations = count_;
+  point.gb_per_s = measurement_.payload * static_cast<double>(bytes_) / point.time_us / 1e3;
+  point.bus_gb_per_s = measurement_.traffic * static_cast<double>(bytes_) / point.time_us / 1e3;
+  for (std::size_t rank = 0; rank < batches_.front().by_rank.size(); ++rank) {
     Samples own;
-    for (const auto& batch : batches) own.push_back(batch.by_rank[rank] * 1e6);
+    for (const auto& batch : batches_) own.push_back(batch.by_rank[rank] * 1e6);
     if (std::isnan(own.front()) || median(own) <= point.slowest_us) continue;
     point.slowest_us = median(own);
     point.slowest_rank = static_cast<int>(rank);
   }
-}
-
-}  // namespace
-
-Point sample(Context& context, const Measurement& measurement, const std::string& benchmark, std::size_t bytes) {
-  Point point{.benchmark = benchmark, .bytes = bytes, .skipped = measurement.skipped};
-  if (!point.skipped.empty()) return point;
-  const World& world = context.world;
-
-  // The warm-up may set up connections, so a second batch corrects its estimate.
-  int count = count_for(measurement, run_batch(world, measurement, 1).mean);
-  world.together([&] {
-    measurement.prepare();
-    context.device.synchronize();
-  });
-
-  context.meeting.wait_for_all();
-  const double precision = context.workload.precision;
-  const double budget = usual_point_seconds * std::pow(Workload{}.precision / precision, 2);
-  std::vector<Batch> batches;
-  Samples samples;
-  for (double spent = 0;;) {
-    const auto taken = take_samples(world, measurement, count);
-    if (const int better = count_for(measurement, std::ranges::max(taken, {}, &Batch::mean).mean);
-        samples.empty() && 4 * better > 5 * count) {
-      count = better;
-      continue;
-    }
-    for (const auto& batch : taken) {
-      spent += batch.longest * measurement.parts * count;
-      samples.push_back(batch.mean);
-      batches.push_back(batch);
-    }
-    if (samples.size() < fewest_samples) continue;
-    const auto [low, high] = median_interval(samples);
-    if ((spent >= budget || high - low <= 2 * precision * median(samples)) && context.meeting.all_have_enough()) break;
-  }
-  world.together([&] { measurement.verify(count); });
-
-  summarise(batches, samples, point);
-  point.iterations = count;
-  point.gb_per_s = measurement.payload * static_cast<double>(bytes) / point.time_us / 1e3;
-  point.bus_gb_per_s = measurement.traffic * static_cast<double>(bytes) / point.time_us / 1e3;
   return point;
 }
 

@@ -1,11 +1,46 @@
 #pragma once
 
+#include <list>
+
+#include "results/statistics.hpp"
 #include "suites/worker/suite.hpp"
 
 namespace launchmatrix {
 
-/// Times `measurement` until its interval is tight or its time is spent, then verifies its data. Collective:
-/// every count and every decision to stop comes from figures that all ranks share.
-Point sample(Context& context, const Measurement& measurement, const std::string& benchmark, std::size_t bytes);
+/// Times one benchmark at one size. Every call is collective.
+class Sampler {
+ public:
+  /// Verifies the size, and takes its samples unless they are left to `finish_in_turns`.
+  Sampler(Context& context, Measurement measurement, Series series, std::size_t bytes);
+
+  /// Gives the unfinished ones one sample each, in turns. A machine has slow stretches that outlast a whole series,
+  /// and this way each of them costs every size a few samples, not some sizes all.
+  static void finish_in_turns(std::list<Sampler>& samplers);
+
+  Point point() const;
+
+ private:
+  struct Batch {
+    Samples by_rank;
+    double mean = 0;
+    double longest = 0;
+  };
+
+  Batch share_time(double own_seconds) const;
+  Batch run_batch(int count) const;
+  int count_for(double reported) const;
+  void take_samples();
+  bool has_enough() const;
+
+  Context& context_;
+  Measurement measurement_;
+  Series series_;
+  std::size_t bytes_;
+  int count_ = 1;
+  double spent_ = 0;
+  std::vector<Batch> batches_;
+  Samples samples_;
+  bool finished_ = true;
+};
 
 }  // namespace launchmatrix

@@ -1,32 +1,54 @@
 #include "harness/job_sizing.hpp"
 
+#include <climits>
 #include <cmath>
 #include <set>
 
+#include "harness/planner.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
 
-JobNeeds needs_of(const LoadedMatrix& loaded) {
+namespace {
+
+/// The rounds to allow for measuring suspects again, and for meeting more partners.
+constexpr int spare_rounds = 4;
+
+/// A burn-in goes on for its duration, and then finishes its last round.
+double time_for(double round_s, double swept_round_s, int rounds, const Sweep& sweep) {
+  const double planned_s = round_s * rounds + swept_round_s * spare_rounds;
+  return sweep.duration_s > 0 ? std::max(sweep.duration_s - sweep.burned_s, 0.0) + planned_s : planned_s;
+}
+
+}  // namespace
+
+JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep) {
   const Matrix& matrix = loaded.matrix;
-  JobNeeds needs{.cpus_per_node = 1, .gpus_per_node = loaded.uses_gpus() ? 1 : 0, .seconds = 180};
+  JobNeeds needs{.cpus_per_node = 1, .gpus_per_node = loaded.uses_gpus() ? 1 : 0};
+  double round_s = 0;
+  double swept_round_s = 0;
   for (const auto& cell : loaded.cells) {
-    auto jobs = matrix.jobs.at(std::string(cell["jobs"]));
+    const auto jobs = matrix.jobs.at(std::string(cell["jobs"])).size();
     // One timeout for each launch. If many suites hang as well, the run stops in time and can be resumed.
-    needs.seconds +=
-        matrix.timeout_s * matrix.repeat * static_cast<double>((1 + jobs.size()) * (1 + matrix.programs.size()));
-    jobs.resize(std::max<std::size_t>(jobs.size(), 1));
-    int cpus = 0;
-    int gpus = 0;
-    for (const auto& overrides : jobs) {
-      const auto count = [job = cell.with(overrides)](const char* axis) { return parse_int(job[axis]).value_or(0); };
-      cpus += count("tasks_per_node") * std::max(count("cpus_per_task"), 1);
-      gpus += count("tasks_per_node") * count("gpus_per_task");
-    }
+    const double cell_s = matrix.timeout_s * static_cast<double>((1 + jobs) * (1 + matrix.programs.size()));
+    round_s += cell_s;
+    swept_round_s += sweep.sweeps(cell.id) ? cell_s : 0;
+    const auto demand = demand_of(matrix, cell);
     needs.nodes = std::max(needs.nodes, parse_int(cell["nodes"]).value_or(2));
-    needs.cpus_per_node = std::max(needs.cpus_per_node, cpus);
-    if (cell["memory"] == "device") needs.gpus_per_node = std::max(needs.gpus_per_node, gpus);
+    needs.cpus_per_node = std::max(needs.cpus_per_node, static_cast<int>(std::min<long>(demand.cpus, INT_MAX)));
+    if (cell["memory"] == "device")
+      needs.gpus_per_node = std::max(needs.gpus_per_node, static_cast<int>(std::min<long>(demand.gpus, INT_MAX)));
   }
+  // The rounds of a resumed burn-in are mostly those that it has behind it.
+  needs.seconds = 180 + time_for(round_s, swept_round_s, sweep.burned_s > 0 ? 1 : matrix.repeat, sweep);
+  return needs;
+}
+
+JobNeeds built_in_needs(const MatrixOptions& options, const Sweep& sweep) {
+  JobNeeds needs{.gpus_per_node = options.host ? 0 : 1};
+  // Only the cells that raised a doubt are run again.
+  needs.seconds = time_for(needs.seconds, sweep.covers_nodes() ? needs.seconds / spare_rounds : 0,
+                           std::max(options.repeat, 1), sweep);
   return needs;
 }
 

@@ -12,7 +12,10 @@ struct JobNeeds {
   double seconds = 30 * 60;
 };
 
-JobNeeds needs_of(const LoadedMatrix& loaded);
+/// `sweep` must have chosen its cells.
+JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep);
+/// For the built-in matrix, whose cells are known only in the job.
+JobNeeds built_in_needs(const MatrixOptions& options, const Sweep& sweep);
 
 /// The format of the sinfo table that `sized_options` reads.
 inline constexpr const char* partition_format = "%P %G %l %f";

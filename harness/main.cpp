@@ -101,8 +101,10 @@ int harness_main(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   RunOptions run;
-  add_run_options(add("run", "Run a matrix on this machine or in this allocation", [&] { return run_command(run); }),
-                  run, true);
+  auto& runner = add("run", "Run a matrix on this machine or in this allocation", [&] { return run_command(run); });
+  add_run_options(runner, run, true);
+  runner.add_option("--expect-nodes", run.sweep.nodelist, "Give each of these nodes a verdict, even if it is not here")
+      ->type_name("HOSTS");
 
   bool json = false;
   auto& plan = add("plan", "Show each cell's command, or why it will be skipped",

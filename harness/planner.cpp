@@ -17,7 +17,25 @@ std::string needs_a_gpu(const Cell& job) {
   return "";
 }
 
+std::vector<Cell> jobs_of(const Matrix& matrix, const Cell& cell) {
+  std::vector<Cell> jobs;
+  for (const auto& overrides : matrix.jobs.at(std::string(cell["jobs"]))) jobs.push_back(cell.with(overrides));
+  if (jobs.empty()) jobs.push_back(Cell{cell.values});
+  return jobs;
+}
+
 }  // namespace
+
+NodeDemand demand_of(const Matrix& matrix, const Cell& cell) {
+  NodeDemand demand;
+  for (const auto& job : jobs_of(matrix, cell)) {
+    const long tasks = count_in(job, "tasks_per_node");
+    demand.cpus += tasks * std::max(count_in(job, "cpus_per_task"), 1);
+    demand.gpus += tasks * count_in(job, "gpus_per_task");
+    demand.own_cpus = demand.own_cpus || job["cpus_per_task"] != "auto" || job["cpu_bind"] == "cores";
+  }
+  return demand;
+}
 
 Planner::Planner(const Matrix& matrix, Site& site, const std::vector<Cell>& cells) : matrix_(matrix), site_(site) {
   const auto memory = axis_index("memory");
@@ -30,13 +48,6 @@ Planner::Planner(const Matrix& matrix, Site& site, const std::vector<Cell>& cell
   }
 }
 
-std::vector<Cell> Planner::jobs_of(const Cell& cell) const {
-  std::vector<Cell> jobs;
-  for (const auto& overrides : matrix_.jobs.at(std::string(cell["jobs"]))) jobs.push_back(cell.with(overrides));
-  if (jobs.empty()) jobs.push_back(Cell{cell.values});
-  return jobs;
-}
-
 std::size_t Planner::node_count(const Cell& cell) const {
   return cell["nodes"] == "all" ? site_.allocation().nodes.size() : static_cast<std::size_t>(count_in(cell, "nodes"));
 }
@@ -44,18 +55,10 @@ std::size_t Planner::node_count(const Cell& cell) const {
 std::string Planner::too_small(const Cell& cell, const Node& node) const {
   const bool is_srun = cell["launcher"] == "srun";
   const auto* owner = site_.allocation().is_slurm() ? "the job holds" : "there are";
-  long cpus = 0;
-  long gpus = 0;
-  bool needs_own_cpus = site_.allocation().is_slurm();
-  for (const auto& job : jobs_of(cell)) {
-    const long tasks = count_in(job, "tasks_per_node");
-    cpus += tasks * std::max(count_in(job, "cpus_per_task"), 1);
-    gpus += tasks * count_in(job, "gpus_per_task");
-    needs_own_cpus = needs_own_cpus || job["cpus_per_task"] != "auto" || job["cpu_bind"] == "cores";
-  }
+  const auto [cpus, gpus, own_cpus] = demand_of(matrix_, cell);
   // Only mpirun's core binding counts in whole cores.
   const int have = !is_srun && cell["cpu_bind"] == "cores" ? node.cores : node.cpus;
-  if (needs_own_cpus && cpus > have)
+  if ((own_cpus || site_.allocation().is_slurm()) && cpus > have)
     return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
   // A node without a usable GPU is a failure, not a small node.
   if (node.gpu_count > 0 && gpus > node.gpu_count) {
@@ -120,7 +123,7 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
 PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
   const Stack& stack = stack_of(cell);
   const Launcher& launcher = stack.launchers.at(std::string(cell["launcher"]));
-  const auto jobs = jobs_of(cell);
+  const auto jobs = jobs_of(matrix_, cell);
   int tasks_on_node = 0;
   for (const auto& job : jobs) tasks_on_node += count_in(job, "tasks_per_node");
 
@@ -146,6 +149,13 @@ PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
     placed.steps.push_back(std::move(step));
   }
   return placed;
+}
+
+PlacedCell Planner::place_if_it_fits(const Cell& cell, const NodeIndices& nodes) const {
+  for (const auto index : nodes) {
+    if (auto reason = too_small(cell, stack_of(cell).nodes[index]); !reason.empty()) return {.skip = std::move(reason)};
+  }
+  return place(cell, nodes);
 }
 
 PlacedCell Planner::place(const Cell& cell) const {

@@ -13,6 +13,15 @@ struct PlacedCell {
   std::string skip;         ///< why it cannot exist here
 };
 
+/// What a cell's jobs together ask of each of its nodes.
+struct NodeDemand {
+  long cpus = 0;
+  long gpus = 0;
+  bool own_cpus = false;  ///< a job states its CPUs or binds to cores, so they cannot be shared
+};
+
+NodeDemand demand_of(const Matrix& matrix, const Cell& cell);
+
 /// Turns cells into steps. It starts nothing, and may be used from several threads.
 class Planner {
  public:
@@ -25,6 +34,8 @@ class Planner {
   NodeIndices choose_nodes(const Cell& cell, const std::function<bool(std::size_t)>& available) const;
 
   PlacedCell place(const Cell& cell, const NodeIndices& nodes) const;
+  /// The same, or a skip if one of `nodes` is too small.
+  PlacedCell place_if_it_fits(const Cell& cell, const NodeIndices& nodes) const;
   /// On the first nodes that fit.
   PlacedCell place(const Cell& cell) const;
 
@@ -33,7 +44,6 @@ class Planner {
 
  private:
   const Stack& stack_of(const Cell& cell) const { return site_.stacks().find(cell["stack"])->second; }
-  std::vector<Cell> jobs_of(const Cell& cell) const;
   std::string too_small(const Cell& cell, const Node& node) const;
   Launch launch_of(const Cell& job, const NodeIndices& nodes, int tasks_on_node, bool beside_jobs) const;
 

@@ -7,11 +7,13 @@
 
 namespace launchmatrix {
 
-std::string request_of(const MatrixOptions& options) {
+std::string request_of(const MatrixOptions& options, const Sweep& sweep) {
   const auto environment = current_environment();
-  Strings parts{options.file.empty() ? "" : fs::absolute(options.file).string() + read_text_file(options.file),
-                options.site.worker.string(), fmt::format("{} {}", options.host, options.repeat),
-                lookup(environment, "LOADEDMODULES").value_or("")};
+  Strings parts{
+      options.file.empty() ? "" : fs::absolute(options.file).string() + read_text_file(options.file),
+      options.site.worker.string(),
+      fmt::format("{} {} {} {} {}", options.host, options.repeat, sweep.each_node, sweep.pairs, sweep.duration_s),
+      join(sweep.listed, ","), lookup(environment, "LOADEDMODULES").value_or("")};
   append(parts, options.only);
   for (const auto& [name, value] : software_variables(environment)) parts.push_back(name + "=" + value);
   return fmt::format("{:016x}", std::hash<std::string>()(shell_join(parts)));
@@ -25,14 +27,17 @@ std::optional<RunFolder> run_before_requeue(const fs::path& runs, const std::str
     if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) continue;
     auto folder = RunFolder::open(entry.path());
     if (const auto header = folder.read_header(); header.job_id != job_id || header.request != request) continue;
-    if (unfinished_launches(folder.read()) > 0) return folder;
+    const auto run = folder.read();
+    if (unfinished_launches(run) > 0 || (run.header.sweep.is_open_ended() && !run.header.sweep.finished)) return folder;
   }
   return std::nullopt;
 }
 
 void require_same_ground(const Run& run, const Site& site, const Strings& planned, const Strings& skipped) {
   const RunHeader& header = run.header;
-  if (header.planned != planned || (!header.job_id.empty() && site.allocation().job_id.empty())) {
+  auto unswept = header.planned;
+  std::erase_if(unswept, [&](const std::string& id) { return !header.sweep.cell_of(id).empty(); });
+  if (unswept != planned || (!header.job_id.empty() && site.allocation().job_id.empty())) {
     throw InputError(
         "cannot resume here: the run began in another kind of place. From a login node, use `launchmatrix submit "
         "--resume`.");

@@ -28,7 +28,8 @@ StackRecord Stack::record() const {
   StackRecord record{name, worker.string(), split(lookup(environment, "LOADEDMODULES").value_or(""), ':'),
                      info.software, software_variables(environment)};
   // A login node has no driver.
-  for (const auto& [library, version] : nodes.front().worker.software) record.software[library] = version;
+  const Node& answered = *std::ranges::min_element(nodes, {}, [](const Node& node) { return node.host.empty(); });
+  for (const auto& [library, version] : answered.worker.software) record.software[library] = version;
   for (const auto& [launcher_name, launcher] : launchers) {
     if (!launcher.version_text.empty()) record.software[launcher_name] = launcher.version_text;
   }

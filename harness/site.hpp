@@ -15,7 +15,7 @@ struct Stack {
   WorkerInfo info;
   Nodes nodes;  ///< the allocation's, with what this stack's worker found on those that were surveyed
   bool surveyed = false;
-  Findings trouble;  ///< why the survey failed
+  std::map<std::string, Findings> trouble;  ///< why the survey failed, by node
   std::map<std::string, Launcher> launchers;
 
   StackRecord record() const;

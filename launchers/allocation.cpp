@@ -114,6 +114,12 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
   return allocation;
 }
 
+std::map<std::string, std::size_t> places_by_name(const Allocation& allocation) {
+  std::map<std::string, std::size_t> places;
+  for (const auto& node : allocation.nodes) places.emplace(node.name, places.size());
+  return places;
+}
+
 Allocation find_allocation(const Environment& environment, const fs::path& host_file) {
   if (const auto id = lookup(environment, "SLURM_JOB_ID")) {
     if (!host_file.empty()) throw InputError("--hostfile cannot be used in a Slurm job, whose own nodes are used.");

@@ -25,6 +25,9 @@ struct Allocation {
   bool is_slurm() const { return kind == Kind::slurm; }
 };
 
+/// The place of each node in `allocation`.
+std::map<std::string, std::size_t> places_by_name(const Allocation& allocation);
+
 /// From `host_file` if one is given, else from the variables of Slurm, PBS or LSF, else this machine.
 Allocation find_allocation(const Environment& environment, const fs::path& host_file);
 

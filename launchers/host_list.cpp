@@ -3,6 +3,7 @@
 #include <set>
 
 #include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -63,13 +64,17 @@ Strings hosts_in_file(std::string_view text) {
       for (const auto& entry : expand_host_list(word)) {
         const auto host = entry.substr(0, entry.find(':'));
         if (host.starts_with('-') || !is_word(host, "-_.")) {
-          throw InputError("\"{}\" in the host file is not a host name.", entry);
+          throw InputError("\"{}\" is not a host name.", entry);
         }
         if (seen.insert(to_lower(host)).second) hosts.push_back(host);
       }
     }
   }
   return hosts;
+}
+
+Strings hosts_in_option(const std::string& value) {
+  return hosts_in_file(has(value, '/') ? read_text_file(value) : value);
 }
 
 }  // namespace launchmatrix

@@ -10,4 +10,7 @@ Strings expand_host_list(std::string_view list);
 /// The hosts of a host file, each once, in order. It may be in PBS's, LSF's, Open MPI's or Hydra's form.
 Strings hosts_in_file(std::string_view text);
 
+/// The hosts of an option such as --nodelist, each once. As for Slurm, a value with a slash is a file.
+Strings hosts_in_option(const std::string& value);
+
 }  // namespace launchmatrix

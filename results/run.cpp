@@ -29,9 +29,17 @@ std::vector<CellRecord> cells_of(const Run& run) {
 
 int unfinished_launches(const Run& run) {
   std::set<std::pair<std::string_view, int>> finished;
-  for (const auto& launch : run.launches) finished.emplace(launch.id, launch.round);
+  std::set<std::string_view> begun;
+  for (const auto& launch : run.launches) {
+    if (!launch.retry) finished.emplace(launch.id, launch.round);
+    begun.insert(launch.id);
+  }
   int unfinished = 0;
   for (const auto& id : run.header.planned) {
+    if (!run.header.sweep.cell_of(id).empty()) {
+      unfinished += begun.contains(id) ? 0 : 1;
+      continue;
+    }
     for (int round = 1; round <= run.header.rounds; ++round) unfinished += finished.contains({id, round}) ? 0 : 1;
   }
   return unfinished;

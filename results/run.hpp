@@ -61,7 +61,7 @@ double wall_seconds(const Run& run);
 /// One record for each finished cell, with its rounds merged, in the planned order.
 std::vector<CellRecord> cells_of(const Run& run);
 
-/// The planned rounds of cells that have not been run.
+/// The planned rounds of cells that have not been run. A sweep plans a round at a time, so its ids count once.
 int unfinished_launches(const Run& run);
 
 }  // namespace launchmatrix

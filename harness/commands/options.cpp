@@ -29,8 +29,11 @@ LoadedMatrix load_matrix_file(const MatrixOptions& options, const char* usual_la
 LoadedMatrix load_stored_matrix(const RunFolder& folder, const MatrixOptions& given, const char* usual_launcher) {
   const auto header = folder.read_header();
   const auto text = read_file(folder.matrix_file());
+  // A burn-in adds rounds to those that were asked for.
+  const bool changes_rounds = given.repeat > header.rounds ||
+                              (given.repeat != 0 && given.repeat < header.rounds && header.sweep.duration_s == 0);
   if ((!given.file.empty() && read_text_file(given.file) != text) || (given.host && !header.host_only) ||
-      (!given.only.empty() && given.only != header.selection) || (given.repeat != 0 && given.repeat != header.rounds)) {
+      (!given.only.empty() && given.only != header.selection) || changes_rounds) {
     throw InputError("cannot resume {}: the matrix or its options have changed. Leave them out, or start a new run.",
                      folder.path().string());
   }

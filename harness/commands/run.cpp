@@ -7,9 +7,11 @@
 #include "harness/reading/misspelt_variables.hpp"
 #include "harness/resume.hpp"
 #include "harness/run_header.hpp"
+#include "harness/sweep/node_states.hpp"
 #include "harness/verdict/blame.hpp"
 #include "launchers/variables.hpp"
 #include "results/reports/reports.hpp"
+#include "results/sweep/host_ranges.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -32,11 +34,23 @@ void survey_stacks(const Venue& venue, Site& site, const LoadedMatrix& loaded) {
   }
 }
 
+/// One finding for each cause, however many nodes it kept from answering.
+Findings survey_findings(const Stack& stack) {
+  std::map<std::string, Strings> by_cause;
+  for (const auto& [node, trouble] : stack.trouble) by_cause[trouble.front().cause].push_back(node);
+  Findings findings;
+  for (const auto& [cause, nodes] : by_cause) {
+    auto& finding = findings.emplace_back(stack.trouble.at(nodes.front()).front());
+    finding.evidence = fmt::format("{} did not answer the survey. {}", format_host_list(nodes), finding.evidence);
+  }
+  return findings;
+}
+
 /// A node that is broken fails the run even if no cell lands on it.
 Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
   Findings findings;
   for (const auto& [name, stack] : site.stacks()) {
-    append(findings, stack.trouble);
+    append(findings, survey_findings(stack));
     append(findings, misspelt_variables(stack.environment));
     for (const auto& node : stack.nodes) {
       if (loaded.uses_gpus() && !node.host.empty())
@@ -80,12 +94,17 @@ int run_command(const RunOptions& options) {
   Venue venue{.site = site,
               .folder = fs::absolute(resumed ? resumed->path() : options.runs),
               .stop_at = stopping_time(options, site.allocation())};
-  const auto sweep = sweep_of(options.sweep);
-  const auto request = request_of(options.matrix);
+  auto sweep = sweep_of(options.sweep);
+  const auto request = request_of(options.matrix, sweep);
   if (!resumed) resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
+  if (resumed) sweep = resumed_sweep(resumed->read_header().sweep, sweep);
+  if (sweep.pairs && site.allocation().nodes.size() < 2)
+    throw InputError("--pairs needs two nodes or more, and this run has one.");
 
   const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
   const Planner planner(loaded.matrix, site, loaded.cells);
+  choose_swept_cells(sweep, loaded.cells);
+  require_sweep_fits(sweep, site, loaded.cells);
   venue.timeout_s = loaded.matrix.timeout_s;
   const Baseline baseline(
       resumed && options.baseline.empty() ? resumed->read_header().nightly.baseline : options.baseline,
@@ -93,10 +112,12 @@ int run_command(const RunOptions& options) {
       resumed ? resumed->read_header().name : loaded.matrix.name);
   const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells);
   survey_stacks(venue, site, loaded);
+  note_unfit_nodes(sweep, site, loaded.uses_gpus());
 
   Strings planned;
   Strings skipped;
   for (const auto& cell : loaded.cells) {
+    if (sweep.sweeps(cell.id)) continue;
     planned.push_back(cell.id);
     if (!planner.place(cell).skip.empty()) skipped.push_back(cell.id);
   }
@@ -115,8 +136,8 @@ int run_command(const RunOptions& options) {
     run.header.worker = site_options.worker.empty() ? "" : site.worker().string();
     run.header.selection = options.matrix.only;
     run.header.host_only = options.matrix.host;
-    run.header.sweep = sweep;
   }
+  run.header.sweep = sweep;
   run.header.no_skips = run.header.no_skips || options.no_skips;
   run.header.nightly = {.baseline = baseline.asked()};
   add_site(run.header, site, site_findings(site, loaded));
@@ -126,7 +147,7 @@ int run_command(const RunOptions& options) {
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
   try {
     const Running running{venue, loaded.matrix, planner, cells, folder, run};
-    run.header.stopped = run_cells(running);
+    run.header.stopped = run_rounds(running);
     baseline.settle(running);
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);

@@ -1,13 +1,11 @@
 #include "harness/execution/attempt.hpp"
 
+#include <sys/resource.h>
+
 #include <future>
 #include <list>
-#include <numeric>
-#include <ranges>
 
 #include "harness/execution/interrupt.hpp"
-#include "harness/execution/warded.hpp"
-#include "harness/verdict/blame.hpp"
 #include "launchers/survey.hpp"
 #include "results/rank_file.hpp"
 #include "results/run_folder.hpp"
@@ -16,23 +14,24 @@
 namespace launchmatrix {
 namespace {
 
-/// A private folder for one attempt's records. Its wardens remove it too, for when we cannot.
-struct AttemptFolder {
-  explicit AttemptFolder(const Venue& venue) : path(venue.folder / (attempt_prefix + random_token())) {
-    make_private_folder(path);
-  }
-  AttemptFolder(const AttemptFolder&) = delete;
-  AttemptFolder& operator=(const AttemptFolder&) = delete;
-  ~AttemptFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
+std::size_t count_lines(std::string_view text, std::string_view line) {
+  std::size_t count = 0;
+  for (auto at = text.find(line); at != std::string_view::npos; at = text.find(line, at + 1)) ++count;
+  return count;
+}
 
-  fs::path path;
-};
+}  // namespace
 
-/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout.
-Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {}) {
+AttemptFolder::AttemptFolder(const Venue& venue) : path(venue.folder / (attempt_prefix + random_token())) {
+  make_private_folder(path);
+}
+
+AttemptFolder::~AttemptFolder() {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough) {
   Outcome outcome;
   if (!command.pump(log, std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at), enough)) {
     if (Clock::now() >= venue.stop_at) throw Interrupted("out of time");
@@ -55,13 +54,15 @@ Strings helper_argv(const Site& site, const Step& helper, const std::string& mod
   return argv;
 }
 
-std::size_t count_lines(std::string_view text, std::string_view line) {
-  std::size_t count = 0;
-  for (auto at = text.find(line); at != std::string_view::npos; at = text.find(line, at + 1)) ++count;
-  return count;
+std::size_t room_for_launches(std::size_t wanted) {
+  constexpr rlim_t descriptors_each = 16;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  // No further than needed, since the ranks inherit it.
+  limit.rlim_cur = std::clamp<rlim_t>((wanted + 4) * descriptors_each, limit.rlim_cur, limit.rlim_max);
+  if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) ::getrlimit(RLIMIT_NOFILE, &limit);
+  return std::max<std::size_t>(limit.rlim_cur / descriptors_each, 5) - 4;
 }
-
-}  // namespace
 
 fs::path new_mps_folder() { return "/tmp/launchmatrix-mps-" + random_token(); }
 
@@ -146,50 +147,6 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     }
   }
   return outcomes;
-}
-
-void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher, bool gpus) {
-  if (std::exchange(stack.surveyed, true)) return;
-  const Allocation& allocation = venue.site.allocation();
-  NodeIndices all(stack.nodes.size());
-  std::iota(all.begin(), all.end(), 0);
-  const Step helper = helper_step(allocation, stack, launcher, all, gpus);
-  make_runs_folder(venue.folder);
-  const AttemptFolder attempt(venue);
-  auto options = helper.rank_options(attempt.path, "", 0);
-  options.worker = stack.worker;
-  auto argv = helper_argv(venue.site, helper, "survey", options);
-  if (gpus) argv.emplace_back("--gpus");
-
-  // A driver that is not persistent can take minutes to wake a node's GPUs.
-  Venue patient = venue;
-  patient.timeout_s = std::max(venue.timeout_s, 150.0);
-  LaunchLog log("");
-  Warded survey(venue.site.shim(), attempt.path, Spawn{argv, helper.environment()});
-  const auto outcome = watch_command(patient, survey, log);
-  if (contains(log.head(), folder_unseen_text)) {
-    throw InputError("{}\nChoose a folder on a file system that all nodes share, with --runs (runs-folder-not-shared).",
-                     trim(log.head()));
-  }
-
-  for (const auto& entry : fs::directory_iterator(attempt.path)) {
-    Node found = read_node_file(entry.path());
-    const auto place = allocation.is_slurm()
-                           ? std::ranges::find(stack.nodes, found.name, &Node::name) - stack.nodes.begin()
-                           : parse_int(found.name).value_or(-1);
-    if (place < 0 || place >= std::ssize(stack.nodes)) continue;
-    Node& node = stack.nodes[static_cast<std::size_t>(place)];
-    found.name = node.name;
-    found.shared = node.shared;
-    if (allocation.is_slurm()) std::tie(found.cpus, found.cores) = std::tie(node.cpus, node.cores);
-    if (allocation.manages_gpus) found.gpu_count = node.gpu_count;
-    // Without device cgroups, a job that holds no GPU sees those of other jobs.
-    if (found.gpu_count == 0) found.worker.gpus.clear();
-    node = std::move(found);
-  }
-  if (!has(stack.nodes | std::views::transform(&Node::host), "")) return;
-  throw_if_job_ended(venue.site);
-  stack.trouble = blame(helper.launch, outcome, "");
 }
 
 }  // namespace launchmatrix

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "harness/execution/warded.hpp"
 #include "harness/step.hpp"
 #include "harness/verdict/outcome.hpp"
 
@@ -15,6 +16,25 @@ struct Venue {
   double queue_s = 0;                                    ///< more time, for a launcher that must first be given a job
   Clock::time_point stop_at = Clock::time_point::max();  ///< a launch that is still running then is interrupted
 };
+
+/// A private folder for one attempt's records. Its wardens remove it too, for when we cannot.
+struct AttemptFolder {
+  explicit AttemptFolder(const Venue& venue);
+  AttemptFolder(const AttemptFolder&) = delete;
+  AttemptFolder& operator=(const AttemptFolder&) = delete;
+  ~AttemptFolder();
+
+  fs::path path;
+};
+
+/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout.
+Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {});
+
+/// The command that runs the shim in `mode` on the nodes of `helper`.
+Strings helper_argv(const Site& site, const Step& helper, const std::string& mode, const RankOptions& options);
+
+/// Raises the limit on open files for `wanted` launches at once, and gives how many it allows.
+std::size_t room_for_launches(std::size_t wanted);
 
 struct Invocation {
   Step step;
@@ -38,7 +58,8 @@ Strings keeper_command(const Site& site, const Step& step, const fs::path& attem
 fs::path new_mps_folder();
 
 /// Looks at every node with the worker of `stack`, through `launcher` unless this is a Slurm job.
-/// Throws InputError if a node cannot see the venue's folder.
+/// One that does not answer goes into the stack's `trouble`, and keeps no other from being looked at.
+/// Throws InputError if half of the nodes cannot see the venue's folder.
 void survey_nodes(const Venue& venue, Stack& stack, const std::string& launcher, bool gpus);
 
 }  // namespace launchmatrix

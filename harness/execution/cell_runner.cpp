@@ -164,7 +164,8 @@ Findings known_obstacles(const Site& site, const Step& step) {
   Findings findings;
   for (const auto index : step.nodes) {
     const Node& node = step.stack->nodes[index];
-    if (node.host.empty()) return as_typed ? Findings() : step.stack->trouble;
+    if (node.host.empty())
+      return as_typed || !step.stack->trouble.contains(node.name) ? Findings() : step.stack->trouble.at(node.name);
     if (step.launch.uses_gpus()) append(findings, judge_node(node, step.stack->nodes, site.allocation().manages_gpus));
   }
   // A user's launch shows its other faults by itself, and may have a cure.

@@ -11,15 +11,10 @@
 #include "harness/execution/cell_runner.hpp"
 #include "harness/execution/interrupt.hpp"
 #include "harness/execution/progress.hpp"
+#include "results/sweep/standing.hpp"
 
 namespace launchmatrix {
 namespace {
-
-struct Turn {
-  std::size_t cell;
-  int round;
-  NodeIndices nodes;  ///< for a retry
-};
 
 struct RunningTurn {
   Turn turn;
@@ -30,7 +25,7 @@ struct RunningTurn {
 
 class Scheduler {
  public:
-  Scheduler(const Running& running, std::list<Turn> turns)
+  Scheduler(const Running& running, std::list<Turn> turns, const std::set<std::size_t>& avoided)
       : venue_(running.venue),
         matrix_(running.matrix),
         planner_(running.planner),
@@ -38,7 +33,10 @@ class Scheduler {
         folder_(running.folder),
         run_(running.run),
         free_(venue_.site.allocation().nodes.size(), true),
+        most_at_once_(room_for_launches(free_.size())),
+        avoided_(avoided),
         waiting_(std::move(turns)) {
+    for (const auto node : avoided_) free_[node] = false;
     const auto first = planner_.place(cells_.front());
     progress_.emplace(waiting_.size(), first.steps.empty() ? 0
                                                            : estimate_cell(matrix_, first.steps).expected_s *
@@ -63,39 +61,61 @@ class Scheduler {
     return run_.header.rounds > 1 ? rest.substr(0, rest.find('/')) : rest;
   }
 
+  bool is_swept(const Turn& turn) const { return turn.id != cells_[turn.cell].id; }
+
   void start_what_fits() {
-    for (auto turn = waiting_.begin(); turn != waiting_.end() && stopped_.empty() && has(free_, true);) {
-      turn = try_start(*turn) ? waiting_.erase(turn) : std::next(turn);
+    for (auto turn = waiting_.begin(); turn != waiting_.end() && stopped_.empty() && running_.size() < most_at_once_ &&
+                                       (running_.empty() || taken_ + avoided_.size() < free_.size());) {
+      turn = (is_swept(*turn) ? try_swept(*turn) : try_start(*turn)) ? waiting_.erase(turn) : std::next(turn);
     }
+  }
+
+  bool try_swept(const Turn& turn) {
+    if (!std::ranges::all_of(turn.nodes, [&](std::size_t i) { return free_[i]; }))
+      return std::ranges::any_of(turn.nodes, [&](std::size_t i) { return lost_.contains(i); });
+    if (hung_.contains(turn.nodes)) return true;
+    const auto placed = planner_.place_if_it_fits(cells_[turn.cell], turn.nodes);
+    if (placed.skip.empty()) return start(turn, placed, turn.nodes);
+    keep(turn, turn.nodes, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
+    return true;
   }
 
   bool try_start(const Turn& turn) {
     const Cell& cell = cells_[turn.cell];
     const auto key = twins_key(cell);
     if (!turn.nodes.empty()) pinned_[key] = turn.nodes;
-    auto nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return has(pinned_[key], i) && !lost_.contains(i); });
+    auto nodes = planner_.choose_nodes(
+        cell, [&](std::size_t i) { return has(pinned_[key], i) && !lost_.contains(i) && !avoided_.contains(i); });
     if (nodes.size() < planner_.node_count(cell))
       nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return free_[i]; });
     const bool fits = nodes.size() >= planner_.node_count(cell);
     if (fits && !std::ranges::all_of(nodes, [&](std::size_t i) { return free_[i]; })) return false;
 
-    const auto placed = fits ? planner_.place(cell, nodes) : planner_.place(cell);
+    auto placed = fits ? planner_.place(cell, nodes) : planner_.place(cell);
+    const auto is_left = [&](std::size_t i) { return !avoided_.contains(i); };
+    if (!fits && placed.skip.empty() && planner_.choose_nodes(cell, is_left).size() < planner_.node_count(cell))
+      placed.skip = "it needs nodes that are broken or hang";
     if (!placed.skip.empty()) {
-      keep(turn, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
+      keep(turn, {}, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
       return true;
     }
-    if (!fits) return false;
+    if (fits) pinned_[key] = nodes;
+    return fits && start(turn, placed, nodes);
+  }
+
+  bool start(const Turn& turn, const PlacedCell& placed, const NodeIndices& nodes) {
     if (seconds_from_now(longest_s_) >= venue_.stop_at) {
       stopped_ = "out of time";
       return false;
     }
 
-    pinned_[key] = nodes;
     for (const auto i : nodes) free_[i] = false;
-    auto name = fmt::format("{:04}-{}", turn.cell + 1, cell.id.substr(0, 160));
+    taken_ += nodes.size();
+    auto name = fmt::format("{:04}-{}", turn.cell + 1, cells_[turn.cell].id.substr(0, is_swept(turn) ? 90 : 160));
+    name += turn.id.substr(cells_[turn.cell].id.size(), 130);
     std::ranges::replace_if(name, [](char letter) { return has(std::string_view("/:*"), letter); }, '_');
     if (turn.round > 1) name += fmt::format(".round{}", turn.round);
-    progress_->running(cell.id);
+    progress_->running(turn.id);
     RunningTurn& running = running_.emplace_back(RunningTurn{turn, nodes});
     running.record = std::async(std::launch::async, [this, &running, steps = placed.steps, name] {
       const auto announce = [this](RunningTurn* ended) {
@@ -125,8 +145,9 @@ class Scheduler {
       auto record = ended->record.get();
       longest_s_ = std::max(longest_s_, passed_everything(record) ? record.wall_s : 0);
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
-      for (const auto i : ended->nodes) record.nodes.push_back(venue_.site.allocation().nodes[i].name);
-      keep(ended->turn, std::move(record));
+      keep(ended->turn, ended->nodes, std::move(record));
+      const auto* failure = unexpected_failure(run_.launches.back());
+      if (failure != nullptr && failure->cause == "hang") hung_.insert(ended->nodes);
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
       stopped_ = reason.what();
@@ -135,14 +156,16 @@ class Scheduler {
       free_[i] = usable;
       if (!usable) lost_.insert(i);
     }
+    if (usable) taken_ -= ended->nodes.size();
     running_.erase(ended);
   }
 
-  void keep(const Turn& turn, CellRecord record) {
+  void keep(const Turn& turn, const NodeIndices& nodes, CellRecord record) {
     const Cell& cell = cells_[turn.cell];
-    record.id = cell.id;
+    record.id = turn.id;
+    for (const auto i : nodes) record.nodes.push_back(venue_.site.allocation().nodes[i].name);
     record.round = turn.round;
-    record.retry = turn.round > run_.header.rounds;
+    record.retry = turn.retry;
     record.axes = cell.axes();
     for (auto& result : record.results) result.expected = is_expected(matrix_, cell, result);
     folder_.append_cell(record);
@@ -157,7 +180,11 @@ class Scheduler {
   const RunFolder& folder_;
   Run& run_;
   std::vector<bool> free_;
+  std::size_t taken_ = 0;  ///< nodes that are in use or lost
+  std::size_t most_at_once_;
+  std::set<std::size_t> avoided_;
   std::set<std::size_t> lost_;
+  std::set<NodeIndices> hung_;
   std::map<std::string, NodeIndices> pinned_;
   std::list<Turn> waiting_;
   std::optional<Progress> progress_;
@@ -168,35 +195,61 @@ class Scheduler {
   std::list<RunningTurn> running_;  ///< last, so that its threads end before what they use
 };
 
+/// The nodes that a sweep has given up.
+std::set<std::size_t> given_up_nodes(const Running& running) {
+  if (!running.run.header.sweep.covers_nodes()) return {};
+  const auto cells = cells_of(running.run);
+  const auto standing = standing_of(running.run, cells);
+  const auto places = places_by_name(running.venue.site.allocation());
+  std::set<std::size_t> nodes;
+  for (const auto node : standing.lost) {
+    if (const auto found = places.find(standing.nodes[node].name); found != places.end()) nodes.insert(found->second);
+  }
+  return nodes;
+}
+
 }  // namespace
 
+std::string run_turns(const Running& running, std::list<Turn> turns) {
+  return turns.empty() ? "" : Scheduler(running, std::move(turns), given_up_nodes(running)).run();
+}
+
 std::string run_cells(const Running& running) {
-  std::set<std::pair<std::string, int>> finished;
-  for (const auto& launch : running.run.launches) finished.emplace(launch.id, launch.round);
+  const RunHeader& header = running.run.header;
+  std::set<std::pair<std::string_view, int>> finished;
+  for (const auto& launch : running.run.launches) {
+    if (!launch.retry) finished.emplace(launch.id, launch.round);
+  }
   std::list<Turn> turns;
   // Round by round, so that the launches of cells that will be compared alternate.
-  for (int round = 1; round <= running.run.header.rounds; ++round) {
+  for (int round = 1; round <= header.rounds; ++round) {
     for (std::size_t i = 0; i < running.cells.size(); ++i) {
-      if (!finished.contains({running.cells[i].id, round})) turns.push_back({i, round});
+      const auto& id = running.cells[i].id;
+      if (!finished.contains({id, round}) && !header.sweep.sweeps(id)) turns.push_back({i, id, round});
     }
   }
-  return Scheduler(running, std::move(turns)).run();
+  return run_turns(running, std::move(turns));
 }
 
 std::string run_again(const Running& running, const Strings& ids) {
-  const auto& nodes = running.venue.site.allocation().nodes;
+  const RunHeader& header = running.run.header;
+  const auto places = places_by_name(running.venue.site.allocation());
+  const auto given_up = given_up_nodes(running);
+  const std::set<std::string_view> wanted(ids.begin(), ids.end());
   std::list<Turn> turns;
   for (const auto& rounds : rounds_by_cell(running.run)) {
     const CellRecord& last = *rounds.back();
-    if (!has(ids, last.id)) continue;
-    const auto cell = std::ranges::find(running.cells, last.id, &Cell::id) - running.cells.begin();
-    auto& turn =
-        turns.emplace_back(Turn{static_cast<std::size_t>(cell), std::max(last.round, running.run.header.rounds) + 1});
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (has(last.nodes, nodes[i].name)) turn.nodes.push_back(i);
+    if (!wanted.contains(last.id)) continue;
+    const auto swept = header.sweep.cell_of(last.id);
+    const auto cell = std::ranges::find(running.cells, swept.empty() ? last.id : swept, &Cell::id);
+    Turn turn{static_cast<std::size_t>(cell - running.cells.begin()), last.id, std::max(last.round, header.rounds) + 1,
+              true};
+    for (const auto& name : last.nodes) {
+      if (places.contains(name) && !given_up.contains(places.at(name))) turn.nodes.push_back(places.at(name));
     }
+    if (swept.empty() || turn.nodes.size() == last.nodes.size()) turns.push_back(std::move(turn));
   }
-  return Scheduler(running, std::move(turns)).run();
+  return run_turns(running, std::move(turns));
 }
 
 }  // namespace launchmatrix

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "harness/execution/attempt.hpp"
 #include "harness/planner.hpp"
 #include "results/run_folder.hpp"
@@ -16,10 +18,21 @@ struct Running {
   Run& run;
 };
 
-// Both run cells side by side on disjoint nodes, and add each to the run and its folder as it finishes.
+/// One launch of a cell.
+struct Turn {
+  std::size_t cell = 0;  ///< its place in `Running::cells`
+  std::string id;        ///< the cell's; or, in a sweep, the one that names its nodes
+  int round = 1;
+  bool retry = false;
+  NodeIndices nodes;  ///< the only ones for a sweep's turn; for any other, those that it should have
+};
+
+// All run cells side by side on disjoint nodes, and add each to the run and its folder as it finishes.
 // They return why they stopped early, or nothing.
 
-/// Runs the rounds that the run lacks.
+/// After a hang in a sweep's turn, the other turns on exactly those nodes are left out, for the sweep to reconsider.
+std::string run_turns(const Running& running, std::list<Turn> turns);
+/// Runs the rounds that the run lacks of the cells that it does not sweep.
 std::string run_cells(const Running& running);
 /// Launches the finished cells `ids` once more, as retries, each on the nodes that it last had.
 std::string run_again(const Running& running, const Strings& ids);

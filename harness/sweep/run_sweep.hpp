@@ -15,4 +15,17 @@ struct SweepOptions {
 /// Throws InputError.
 Sweep sweep_of(const SweepOptions& options);
 
+/// The sweep of a run that is resumed. Throws InputError if one is `asked` for again, and differs.
+Sweep resumed_sweep(const Sweep& stored, const Sweep& asked);
+
+/// Notes in `sweep` which of `cells` it takes. Throws InputError if one of its options has none.
+void choose_swept_cells(Sweep& sweep, const std::vector<Cell>& cells);
+
+/// Throws InputError if `sweep` cannot be run at `site`.
+void require_sweep_fits(const Sweep& sweep, const Site& site, const std::vector<Cell>& cells);
+
+/// Runs all that the run lacks: its sweep, its other cells, and more rounds of both until its duration is over.
+/// Returns why it stopped early, or nothing.
+std::string run_rounds(const Running& running);
+
 }  // namespace launchmatrix

@@ -4,11 +4,14 @@
 
 namespace launchmatrix {
 
-DEFINE_JSON(Sweep, each_node, pairs, listed, duration_s)
+DEFINE_JSON(Sweep, each_node, pairs, listed, duration_s, node_cells, pair_cells, broken, absent, burned_s, finished)
 DEFINE_JSON(NodeVerdict, node, status, reason)
 
-std::vector<NodeVerdict> node_verdicts(const Run& /*run*/, const std::vector<CellRecord>& /*cells*/) { return {}; }
+std::string_view Sweep::cell_of(std::string_view id) const {
+  const auto cell = id.substr(0, id.rfind('@'));
+  return cell != id && sweeps(cell) ? cell : std::string_view();
+}
 
-void assess_sweep(const Run& /*run*/, const std::vector<CellRecord>& /*cells*/, Assessment& /*assessment*/) {}
+std::string swept_id(const std::string& cell, const Strings& nodes) { return cell + "@" + join(nodes, "+"); }
 
 }  // namespace launchmatrix

@@ -170,6 +170,11 @@ def login(tmp_path, clusters):
 
 
 @pytest.fixture
+def five_nodes(tmp_path, clusters):
+    yield from tidy_user(tmp_path, clusters(count=5))
+
+
+@pytest.fixture
 def unconstrained(tmp_path, clusters):
     yield from tidy_user(tmp_path, clusters(constrain=False))
 

@@ -1,4 +1,4 @@
-"""A real two-node Slurm whose GPUs are stand-in device files, which its cgroups really open and close."""
+"""A real Slurm whose GPUs are stand-in device files, which its cgroups really open and close."""
 import os
 import secrets
 import shutil
@@ -13,11 +13,11 @@ SCRIPT = Path(__file__).parent.parent / "cluster" / "cluster.sh"
 class Cluster:
     """With `binds`, nodes have two real cores and Slurm binds to them. Without, they claim eight and bind nothing."""
 
-    def __init__(self, constrain=True, binds=False):
+    def __init__(self, constrain=True, binds=False, count=2):
         self.folder = Path(tempfile.mkdtemp(prefix="launchmatrix-cluster-"))
         self.folder.chmod(0o755)
         stem = "t" + secrets.token_hex(3) + "n"
-        self.nodes = [stem + "1", stem + "2"]
+        self.nodes = [f"{stem}{number + 1}" for number in range(count)]
         self.gpus = self.folder / "dev"
         self.gpus.mkdir()
         for number in range(4):  # major 60 is for local use, and has no driver
@@ -45,7 +45,7 @@ class Cluster:
             "ProctrackType": "proctrack/cgroup", "TaskPlugin": "task/cgroup" + (",task/affinity" if binds else ""),
             "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core", "SlurmdParameters": "config_overrides",
             "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",
-            "NodeName": f"{stem}[1-2] Sockets=2 CoresPerSocket={cores} ThreadsPerCore=1 RealMemory=2000 Gres=gpu:4",
+            "NodeName": f"{stem}[1-{len(self.nodes)}] Sockets=2 CoresPerSocket={cores} ThreadsPerCore=1 RealMemory=2000 Gres=gpu:4",
             "PartitionName": "gpu Nodes=ALL Default=YES MaxTime=120",
         }
         for name in ["state", *("tmp-" + node for node in self.nodes)]:

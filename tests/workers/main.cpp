@@ -1,5 +1,6 @@
 // The worker of the tests, which is never installed: the product's own, with simulated GPUs in $TEST_GPUS and, in host
-// memory, the fault that $TEST_FAULT names as KIND,RANK,WHEN.
+// memory, the fault that $TEST_FAULT names as KIND,RANK,WHEN. $TEST_FAULT_HOST does so for one host, and its RANK may
+// be "all".
 #include <unistd.h>
 
 #include <csignal>
@@ -14,7 +15,7 @@ namespace {
 class FaultyDevice : public HostDevice {
  public:
   explicit FaultyDevice(const Strings& fault) {
-    if (fault.size() == 3 && parse_int(fault[1]) == launcher_rank(current_environment()))
+    if (fault.size() == 3 && (fault[1] == "all" || parse_int(fault[1]) == launcher_rank(current_environment())))
       std::tie(kind_, when_) = std::tie(fault[0], fault[2]);
     strike("start", nullptr);
   }
@@ -61,7 +62,8 @@ int main(int argc, char** argv) {
   const auto environment = current_environment();
   auto platform = host_platform();
   platform.open_host = [&] {
-    return std::make_unique<FaultyDevice>(split(lookup(environment, "TEST_FAULT").value_or(""), ','));
+    const auto own = lookup(environment, "TEST_FAULT_" + host_name());
+    return std::make_unique<FaultyDevice>(split(own.value_or(lookup(environment, "TEST_FAULT").value_or("")), ','));
   };
   if (const auto folder = lookup(environment, "TEST_GPUS")) simulate_gpus(platform, *folder);
   return worker_main(argc, argv, platform);

@@ -1,0 +1,69 @@
+#pragma once
+
+// What a sweep has found, in the form in which it is judged. Nodes are places in the list of `SweptNode`s.
+
+#include <set>
+
+#include "results/run.hpp"
+
+namespace launchmatrix {
+
+using Places = std::vector<std::size_t>;
+
+struct SweptNode {
+  std::string name;
+  std::size_t type = 0;  ///< nodes of one type are twins, which should be equally fast
+  bool shared = false;
+};
+
+/// The launches of one cell on one node, or on one pair of nodes.
+struct Subject {
+  std::string id;
+  Places nodes;
+  Rounds launches;
+  std::size_t passes = 0;  ///< expected failures included
+  std::size_t failures = 0;
+  const Finding* failure = nullptr;  ///< the cause of one of them; a hang if there was one
+  bool missed = false;               ///< its launches passed, but together they miss a limit or their baseline
+
+  bool hung() const { return failure != nullptr && failure->cause == "hang"; }
+  bool unkillable() const { return failure != nullptr && failure->cause == "unkillable-rank"; }
+};
+
+/// A doubt about a node or, with two nodes, about the link between them.
+struct Suspicion {
+  enum class Kind { slow, failure, hang };
+  /// An open one needs more launches. An unsettled one would not be settled by them.
+  enum class State { open, unsettled, confirmed };
+
+  Places nodes;
+  Kind kind = Kind::failure;
+  State state = State::open;
+  std::string reason;  ///< completes a sentence that starts with the node or link
+
+  // For a slow one.
+  double excess = 0;
+  std::string suite;
+  Strings cells;  ///< the ids that show it
+};
+
+/// One cell of the matrix, on all the nodes or pairs that it ran on.
+struct SweptCell {
+  std::string id;
+  std::size_t width = 1;  ///< nodes in each launch
+  std::vector<Subject> subjects;
+
+  std::vector<Suspicion> suspicions;
+  std::set<std::size_t> unproven;  ///< nodes that have not been seen to do well in it
+  /// For each node that has figures, the least slowdown that could be named, as a share. Infinite without twins.
+  std::map<std::size_t, double> resolution;
+};
+
+/// Adds to `cell` the nodes and links that its failures point at.
+void trace_failures(SweptCell& cell, const std::vector<SweptNode>& nodes);
+
+/// Adds to `cell` the nodes and links that are slower than their twins. It is one of `cell_count` that could raise an
+/// alarm.
+void find_outliers(SweptCell& cell, const std::vector<SweptNode>& nodes, std::size_t cell_count);
+
+}  // namespace launchmatrix

@@ -1,0 +1,134 @@
+#include "results/sweep/standing.hpp"
+
+#include <unordered_map>
+
+namespace launchmatrix {
+namespace {
+
+std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
+  std::map<std::tuple<int, int, int, std::size_t, std::string>, std::size_t> types;
+  std::vector<SweptNode> swept;
+  for (const auto& node : nodes) {
+    const auto& gpus = node.worker.gpus;
+    const std::tuple type(node.cpus, node.cores, node.gpu_count, node.socket_cpus.size(),
+                          gpus.empty() ? "" : gpus.front().name);
+    swept.push_back({node.name, types.try_emplace(type, types.size()).first->second, node.shared});
+  }
+  return swept;
+}
+
+int failure_gravity(const Finding* failure) {
+  return failure == nullptr ? 0 : failure->cause == "unkillable-rank" ? 3 : failure->cause == "hang" ? 2 : 1;
+}
+
+void count_launches(Subject& subject, const CellRecord& judged) {
+  for (const auto* launch : subject.launches) {
+    if (const auto* failure = unexpected_failure(*launch)) {
+      ++subject.failures;
+      subject.failure = std::ranges::max(subject.failure, failure, {}, failure_gravity);
+    } else if (std::ranges::count(launch->results, Status::skip, &SuiteResult::status) < std::ssize(launch->results)) {
+      ++subject.passes;
+    }
+  }
+  if (subject.failure != nullptr) return;
+  subject.failure = unexpected_failure(judged);
+  subject.missed = subject.failure != nullptr;
+  if (subject.missed) std::swap(subject.failures, subject.passes);
+}
+
+/// Sorts the launches into the cells of `standing`, and gives those of no swept cell as one more.
+SweptCell gather_subjects(const Run& run, const std::vector<CellRecord>& judged, Standing& standing) {
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (const auto& node : standing.nodes) places.emplace(node.name, places.size());
+  std::unordered_map<std::string_view, const CellRecord*> by_id;
+  for (const auto& cell : judged) by_id[cell.id] = &cell;
+
+  SweptCell others{.width = 0};
+  for (const auto& rounds : rounds_by_cell(run)) {
+    const auto& id = rounds.front()->id;
+    const auto swept = std::ranges::find(standing.cells, run.header.sweep.cell_of(id), &SweptCell::id);
+    SweptCell& cell = swept == standing.cells.end() ? others : *swept;
+    std::map<Places, Rounds> by_nodes;
+    for (const auto* launch : rounds) {
+      Places nodes;
+      for (const auto& name : launch->nodes) {
+        if (const auto found = places.find(name); found != places.end()) nodes.push_back(found->second);
+      }
+      if (!nodes.empty() && (cell.width == 0 || nodes.size() == cell.width)) by_nodes[nodes].push_back(launch);
+    }
+    for (auto& [nodes, launches] : by_nodes)
+      count_launches(cell.subjects.emplace_back(Subject{id, nodes, std::move(launches)}), *by_id.at(id));
+  }
+  return others;
+}
+
+/// A cell that ran once cannot tell which of its nodes made it fail. After a sweep, it is not held against them.
+void trace_other_cells(SweptCell& others, bool swept) {
+  for (const auto& subject : others.subjects) {
+    const bool alone = subject.nodes.size() == 1;
+    if (subject.failures == 0 || (swept && !alone)) continue;
+    for (const auto node : subject.nodes) {
+      others.suspicions.push_back({.nodes = {node},
+                                   .state = alone ? Suspicion::State::confirmed : Suspicion::State::unsettled,
+                                   .reason = "failed " + subject.id + " (" + subject.failure->cause + ")" +
+                                             (alone ? "" : " together with other nodes")});
+    }
+  }
+}
+
+void take_nodes_out(const SweptCell& cell, Standing& standing) {
+  bool passes_somewhere = false;
+  for (const auto& subject : cell.subjects) {
+    passes_somewhere = passes_somewhere || subject.passes > 0;
+    if (subject.unkillable()) standing.lost.insert(subject.nodes.begin(), subject.nodes.end());
+  }
+  for (const auto& suspicion : cell.suspicions) {
+    if (!passes_somewhere || suspicion.state != Suspicion::State::confirmed || suspicion.nodes.size() > 1) continue;
+    const auto node = suspicion.nodes.front();
+    // A slowdown there only warns, so the node must still pass its pairs.
+    if (suspicion.kind == Suspicion::Kind::slow && standing.nodes[node].shared) continue;
+    (suspicion.kind == Suspicion::Kind::hang ? standing.lost : standing.unpaired).insert(node);
+  }
+}
+
+}  // namespace
+
+const Finding* unexpected_failure(const CellRecord& cell) {
+  const Finding* gravest = nullptr;
+  for (const auto& result : cell.results) {
+    if (result.status != Status::fail || result.expected) continue;
+    for (const auto& finding : result.findings) {
+      if (is_error(finding) && finding.cause != "slow-node" && finding.cause != "slow-link")
+        gravest = std::ranges::max(gravest, &finding, {}, failure_gravity);
+    }
+  }
+  return gravest;
+}
+
+Strings Standing::names_of(const Places& places) const {
+  Strings names;
+  for (const auto place : places) names.push_back(nodes[place].name);
+  return names;
+}
+
+Standing standing_of(const Run& run, const std::vector<CellRecord>& cells) {
+  const Sweep& sweep = run.header.sweep;
+  Standing standing{.nodes = swept_nodes(run.header.nodes)};
+  for (const auto& id : sweep.node_cells) standing.cells.push_back({.id = id, .width = 1});
+  for (const auto& id : sweep.pair_cells) standing.cells.push_back({.id = id, .width = 2});
+  auto others = gather_subjects(run, cells, standing);
+  for (auto& cell : standing.cells) {
+    trace_failures(cell, standing.nodes);
+    find_outliers(cell, standing.nodes, standing.cells.size());
+    take_nodes_out(cell, standing);
+  }
+  trace_other_cells(others, sweep.covers_nodes());
+  standing.cells.push_back(std::move(others));
+  for (std::size_t node = 0; node < standing.nodes.size(); ++node) {
+    if (sweep.broken.contains(standing.nodes[node].name)) standing.lost.insert(node);
+  }
+  standing.unpaired.insert(standing.lost.begin(), standing.lost.end());
+  return standing;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "results/sweep/evidence.hpp"
+
+namespace launchmatrix {
+
+/// Where a sweep stands. It points into the run and the cells that it was made from.
+struct Standing {
+  std::vector<SweptNode> nodes;  ///< those of the job or jobs, in their order
+  std::vector<SweptCell> cells;  ///< single-node cells, pairs, and all others as one, of width 0
+  /// Nodes that get no more launches: they are broken, hang where others do not, or hold a rank that cannot be killed.
+  std::set<std::size_t> lost;
+  /// Those, and the nodes that do worse than others, which would only drag a partner down.
+  std::set<std::size_t> unpaired;
+
+  Strings names_of(const Places& places) const;
+};
+
+/// `cells` are those of `judge_run`. A cell that is not swept counts for the nodes that it happened to get.
+Standing standing_of(const Run& run, const std::vector<CellRecord>& cells);
+
+/// The cause of a failure that was not expected and is not the sweep's own finding, or null. A hang comes first.
+const Finding* unexpected_failure(const CellRecord& cell);
+
+}  // namespace launchmatrix

@@ -137,14 +137,14 @@ void describe_coverage(const Standing& standing, std::size_t width, std::size_t 
 
   std::map<double, Strings> coarse;
   for (const auto& [node, least] : resolution) {
-    if (least > 0.25) coarse[least].push_back(standing.nodes[node].name);
+    if (least > 0.25) coarse[std::ceil(10 * least - 0.01) / 10].push_back(standing.nodes[node].name);
   }
   const auto* what = width == 1 ? "" : "pairs of ";
   for (const auto& [least, names] : coarse) {
     const auto hosts = format_host_list(names);
     remarks.push_back(std::isinf(least)
                           ? fmt::format("Too few nodes of one type to compare the speed of {}{}.", what, hosts)
-                          : fmt::format("With so few nodes, a slowdown below {:.0f}% would not show on {}{}.",
+                          : fmt::format("With so few nodes or so much noise, a slowdown below {:.0f}% would not show on {}{}.",
                                         100 * least, what, hosts));
   }
 }

@@ -45,7 +45,10 @@ Scatter usual_costs(Readings readings, std::size_t node_count, double least_reac
   Samples kept;
   std::set<std::size_t> covered;
   for (const auto* reading : readings) {
-    if (3 * kept.size() >= readings.size() && 2 * covered.size() >= node_count) break;
+    // Retries can make the slow launches the many, so a gap ends it too.
+    if (2 * covered.size() >= node_count &&
+        (3 * kept.size() >= readings.size() || reading->cost > kept.back() + least_reach))
+      break;
     kept.push_back(reading->cost);
     covered.insert(reading->subject->nodes.begin(), reading->subject->nodes.end());
   }
@@ -98,7 +101,7 @@ class OutlierSearch {
   }
 
  private:
-  /// Gives the least slowdown that so many twins can show.
+  /// Gives the least slowdown that these twins can show.
   double set_thresholds() {
     const double least = least_slowdown(by_node_.size() / cell_.width);
     usual_ = usual_costs(all_, by_node_.size(), least);
@@ -110,7 +113,7 @@ class OutlierSearch {
     // Lower, so that a slow node's lucky launch is still measured again.
     suspect_at_ = bounded(3 * usual_.deviation, 0.7 * floor);
     for (auto& reading : figure_.readings) reading.excess = reading.cost - usual_.centre;
-    return least;
+    return bounded(3 * usual_.deviation, least);
   }
 
   /// In a round in which even the nodes that began well are all slower, the whole machine is.

@@ -29,6 +29,7 @@ def drained(login, node):
         yield
     finally:
         login.sh(f"scontrol update node={node} state=resume")
+        assert wait_until(lambda: "*" not in login.sh("sinfo --noheader --format=%T"))
 
 
 def test_a_slow_and_a_hung_node_are_named_and_no_other(five_nodes):
@@ -109,8 +110,8 @@ def test_a_burn_in_gives_failure_rates(user):
     matrix = "suites: [{name: second, command: ./second}]\nmatrix: {memory: host}"
     user.run(matrix, "--repeat 4", code=1)
     assert "1 of 4 launches failed unexpectedly in 4 rounds, a failure rate of 25.0%" in user.output
-    report = user.run(matrix, "--duration 2s")
-    assert report["sweep"]["burned_s"] >= 2 and f"0 of {report['rounds']} launches failed" in user.output
+    report = user.run(matrix, "--duration 1s")
+    assert report["sweep"]["burned_s"] >= 1 and f"0 of {report['rounds']} launches failed" in user.output
     user.run(matrix, "--duration 1h --budget 1s", code=3)
     assert "The burn-in ran for" in user.output
     assert "needs two nodes" in user.sh("launchmatrix run matrix.yaml --pairs", code=2)

@@ -1,11 +1,60 @@
 #include "harness/baseline.hpp"
 
+#include <fmt/core.h>
+
+#include "results/nightly/night_file.hpp"
+#include "support/error.hpp"
+
 namespace launchmatrix {
 
-Baseline::Baseline(const std::string& asked, const fs::path& /*runs*/, const std::string& /*matrix_name*/)
-    : asked_(asked) {}
-std::string Baseline::spelt_out(const std::string& asked, const fs::path& /*runs*/) { return asked; }
-std::vector<Cell> Baseline::stalest_first(std::vector<Cell> cells) const { return cells; }
-void Baseline::settle(const Running& /*running*/) const {}
+Baseline::Baseline(const std::string& asked, const fs::path& runs) : asked_(asked) {
+  if (asked.empty() || asked == "history") return;
+  const auto folder =
+      RunFolder::open(RunFolder::is_run(runs / asked) && !RunFolder::is_run(asked) ? runs / asked : fs::path(asked));
+  if (night_of(folder.read()).readings.empty())
+    throw InputError("{} cannot be a baseline: nothing ran in it.", folder.path().string());
+  asked_ = folder.path();
+}
+
+const History& Baseline::history_before(const RunFolder& folder, const RunHeader& header) {
+  if (history_) return *history_;
+  const bool one_run = !asked_.empty() && asked_ != "history";
+  auto folders = runs_in(folder.path().parent_path(), folder.path());
+  std::erase_if(folders, [&](const RunFolder& other) { return other.path() == asked_; });
+  history_ = read_history(folders, matrix_key(header.name, header.host_only));
+  if (one_run) {
+    // It may be of any matrix, and lie anywhere.
+    night_ = history_->nights.size();
+    history_->add(night_of(RunFolder::open(asked_).read()), fs::path(asked_).filename(), "");
+  }
+  return *history_;
+}
+
+std::vector<Cell> Baseline::stalest_first(std::vector<Cell> cells, const RunFolder& folder, const RunHeader& header) {
+  std::map<std::string, std::string> last_measured;
+  const History& history = history_before(folder, header);
+  for (const auto& [id, suites] : history.cells) {
+    auto& last = last_measured[id.substr(0, id.find('@'))];
+    for (const auto& [suite, past] : suites) last = std::max(last, history.nights[past.endings.back().night].started);
+  }
+  std::ranges::stable_sort(cells, {}, [&](const Cell& cell) -> const std::string& { return last_measured[cell.id]; });
+  return cells;
+}
+
+void Baseline::settle(const Running& running) {
+  if (asked_.empty()) return;
+  const History& history = history_before(running.folder, running.run.header);
+  settle_night(history, night_, running.run, [&](const Strings& ids) {
+    fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
+    run_again(running, ids);
+  });
+}
+
+Nightly Baseline::compare(const RunFolder& folder, const Run& run) {
+  const History& history = history_before(folder, run.header);
+  auto nightly = compare_finished(history, night_.value(), run);
+  nightly.baseline = asked_;
+  return nightly;
+}
 
 }  // namespace launchmatrix

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/execution/scheduler.hpp"
+#include "results/nightly/compare_nights.hpp"
 
 namespace launchmatrix {
 
@@ -8,20 +9,24 @@ namespace launchmatrix {
 class Baseline {
  public:
   /// `asked` is "history", a run, or empty. Throws InputError if there is no such run.
-  Baseline(const std::string& asked, const fs::path& runs, const std::string& matrix_name);
+  Baseline(const std::string& asked, const fs::path& runs);
 
-  /// `asked` so that it means the same in another folder and at a later time. Throws InputError.
-  static std::string spelt_out(const std::string& asked, const fs::path& runs);
-
-  /// As a run's header keeps it.
+  /// As a run's header keeps it: it means the same in another folder and at a later time.
   const std::string& asked() const { return asked_; }
+
   /// `cells`, with the least recently measured first.
-  std::vector<Cell> stalest_first(std::vector<Cell> cells) const;
-  /// After the cells have run: measures suspects again, and puts the comparison in the run's header.
-  void settle(const Running& running) const;
+  std::vector<Cell> stalest_first(std::vector<Cell> cells, const RunFolder& folder, const RunHeader& header);
+  /// After cells have run: measures suspects again, and puts the comparison in the run's header.
+  void settle(const Running& running);
+  /// For a finished run.
+  Nightly compare(const RunFolder& folder, const Run& run);
 
  private:
+  const History& history_before(const RunFolder& folder, const RunHeader& header);
+
   std::string asked_;
+  std::optional<History> history_;
+  std::optional<int> night_;  ///< of the run that was asked for
 };
 
 }  // namespace launchmatrix

@@ -126,11 +126,18 @@ int harness_main(int argc, char** argv) {
   reporter.add_flag("--ranks", report.ranks, "In text, add every cell's ranks and figures");
 
   CompareOptions compare;
-  auto& comparer =
-      add("compare", "Show cells that differ in one axis side by side", [&] { return compare_command(compare); });
+  auto& comparer = add("compare", "Show two runs, or cells that differ in one axis, side by side",
+                       [&] { return compare_command(compare); });
   comparer.add_option("run", compare.run, "A run folder; the latest if left out")->type_name("RUN");
-  comparer.add_option("--by", compare.axis, "The axis, such as launcher")->type_name("AXIS")->required();
+  comparer.add_option("later", compare.later_run, "A run to compare with it")->type_name("RUN");
+  comparer.add_option("--by", compare.axis, "The axis, such as launcher")->type_name("AXIS");
   comparer.add_flag("--json", compare.json, "As JSON");
+
+  fs::path accepted;
+  add("accept", "Make a run the baseline for later nights", [&] { return accept_command(accepted); })
+      .add_option("run", accepted, "A run folder")
+      ->type_name("RUN")
+      ->required();
 
   CheckOptions check{.launch = foreign};
   auto& checker = add("check", "Try your own launch line or job script, with our worker in place of your program",

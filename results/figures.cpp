@@ -15,6 +15,10 @@ int band_of(std::size_t bytes) { return bytes < (16U << 10U) ? 0 : bytes < (1U <
 
 double Figure::cost() const { return kind == Kind::higher_is_better ? -std::log(value) : std::log(value); }
 
+double value_at_cost(double cost, Figure::Kind kind) {
+  return std::exp(kind == Figure::Kind::higher_is_better ? -cost : cost);
+}
+
 Figures figures_of(const SuiteResult& result) {
   std::map<std::pair<std::string_view, int>, std::pair<Sizes, Samples>> bands;
   for (const auto& point : result.points) {

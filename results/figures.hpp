@@ -18,6 +18,8 @@ struct Figure {
 
 using Figures = std::vector<Figure>;
 
+double value_at_cost(double cost, Figure::Kind kind);
+
 /// The bands are below 16 KiB, below 1 MiB, and the rest. A metric that is not positive has no figure.
 Figures figures_of(const SuiteResult& result);
 

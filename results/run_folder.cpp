@@ -12,7 +12,7 @@
 namespace launchmatrix {
 namespace {
 constexpr const char* header_file = "run.json";
-constexpr const char* cells_file = "cells.jsonl";
+
 }  // namespace
 
 void make_runs_folder(const fs::path& runs) {
@@ -29,15 +29,21 @@ RunFolder RunFolder::create(const fs::path& runs) {
   auto name = time;
   for (int twin = 2; !fs::create_directory(runs / name); ++twin) name = fmt::format("{}-{}", time, twin);
   fs::create_directory(runs / name / "launches");
-  write_file(runs / name / cells_file, "");
+  RunFolder folder(fs::canonical(runs / name));
+  write_file(folder.cells_file(), "");
   fs::create_directory_symlink(name, runs / name / "latest");
   fs::rename(runs / name / "latest", runs / "latest");
-  return RunFolder(fs::canonical(runs / name));
+  return folder;
+}
+
+bool RunFolder::is_run(const fs::path& path) {
+  std::error_code closed;
+  return fs::exists(path / header_file, closed);
 }
 
 RunFolder RunFolder::open(const fs::path& path) {
   for (const auto& candidate : {path, path / "latest", "launchmatrix-runs" / path}) {
-    if (fs::exists(candidate / header_file)) return RunFolder(fs::canonical(candidate));
+    if (is_run(candidate)) return RunFolder(fs::canonical(candidate));
   }
   throw InputError("{} is not a run folder: it has no {}.", path.string(), header_file);
 }
@@ -49,17 +55,17 @@ void RunFolder::write_header(const RunHeader& header) const {
 }
 
 void RunFolder::append_cell(const CellRecord& cell) const {
-  write_all(open_file(path_ / cells_file, O_WRONLY | O_APPEND), to_text(cell) + '\n', path_ / cells_file);
+  write_all(open_file(cells_file(), O_WRONLY | O_APPEND), to_text(cell) + '\n', cells_file());
 }
 
 std::string RunFolder::whole_cell_lines() const {
-  auto text = read_file(path_ / cells_file);
+  auto text = read_file(cells_file());
   text.erase(text.rfind('\n') + 1);
   return text;
 }
 
 void RunFolder::prepare_to_resume() const {
-  fs::resize_file(path_ / cells_file, whole_cell_lines().size());
+  fs::resize_file(cells_file(), whole_cell_lines().size());
   for (const auto& entry : fs::directory_iterator(path_)) {
     if (entry.path().filename().string().starts_with(attempt_prefix)) fs::remove_all(entry.path());
   }
@@ -88,7 +94,7 @@ Run RunFolder::read() const {
       line = end;
     }
   } catch (const nlohmann::json::exception& error) {
-    throw InputError("{}:{} is damaged: {}", (path_ / cells_file).string(), run.launches.size() + 1, error.what());
+    throw InputError("{}:{} is damaged: {}", cells_file().string(), run.launches.size() + 1, error.what());
   }
   return run;
 }

@@ -19,7 +19,10 @@ class RunFolder {
   /// An existing run; a runs folder stands for its latest. Throws InputError if it is neither.
   static RunFolder open(const fs::path& path);
 
+  static bool is_run(const fs::path& path);
+
   const fs::path& path() const { return path_; }
+  fs::path cells_file() const { return path_ / "cells.jsonl"; }
   fs::path matrix_file() const { return path_ / "matrix.yaml"; }
 
   void write_header(const RunHeader& header) const;

@@ -61,6 +61,10 @@ std::optional<double> time_ratio(const SuiteResult& first, const SuiteResult& se
   return logs.empty() ? std::nullopt : std::optional(std::exp(mean(logs)));
 }
 
+bool on_shared_node(const CellRecord& cell, const Nodes& nodes) {
+  return std::ranges::any_of(nodes, [&](const Node& node) { return node.shared && has(cell.nodes, node.name); });
+}
+
 Strings hosts_of(const CellRecord& cell) {
   std::set<std::string> hosts;
   for (const auto& rank : cell.ranks) hosts.insert(rank.host);

@@ -25,6 +25,9 @@ struct SpeedGap {
 std::optional<SpeedGap> speed_gap(const Rounds& first, const Rounds& second, const std::string& suite = "",
                                   const std::string& name = "");
 
+/// Whether any of the cell's nodes may run other jobs too.
+bool on_shared_node(const CellRecord& cell, const Nodes& nodes);
+
 /// The hosts that the cell's ranks ran on, sorted.
 Strings hosts_of(const CellRecord& cell);
 

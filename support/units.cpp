@@ -105,7 +105,8 @@ std::string format_duration(double seconds) {
 
 std::string format_figure(double value) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
-  const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 6);
+  // From 9.995 on, rounding adds a digit.
+  const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value) / 0.9995))), 0, 6);
   auto text = fmt::format("{:.{}f}", value, decimals);
   for (auto digits = text.size(); decimals == 0 && value > 0 && digits > 3; digits -= 3) text.insert(digits - 3, ",");
   return text;

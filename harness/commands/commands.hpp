@@ -40,10 +40,13 @@ Strings report_formats();
 
 struct CompareOptions {
   fs::path run = "launchmatrix-runs";
+  fs::path later_run;
   std::string axis;
   bool json = false;
 };
 int compare_command(const CompareOptions& options);
+
+int accept_command(const fs::path& run);
 
 struct CheckOptions {
   Strings launch;  ///< the words after "--"

@@ -9,6 +9,7 @@
 #include "harness/run_header.hpp"
 #include "harness/verdict/blame.hpp"
 #include "launchers/variables.hpp"
+#include "results/nightly/night_file.hpp"
 #include "results/reports/reports.hpp"
 #include "support/error.hpp"
 
@@ -81,17 +82,14 @@ int run_command(const RunOptions& options) {
               .folder = fs::absolute(resumed ? resumed->path() : options.runs),
               .stop_at = stopping_time(options, site.allocation())};
   const auto sweep = sweep_of(options.sweep);
+  Baseline baseline(resumed && options.baseline.empty() ? resumed->read_header().nightly.baseline : options.baseline,
+                    options.runs);
   const auto request = request_of(options.matrix);
   if (!resumed) resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
 
   const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
   const Planner planner(loaded.matrix, site, loaded.cells);
   venue.timeout_s = loaded.matrix.timeout_s;
-  const Baseline baseline(
-      resumed && options.baseline.empty() ? resumed->read_header().nightly.baseline : options.baseline,
-      resumed ? resumed->path().parent_path() : options.runs,
-      resumed ? resumed->read_header().name : loaded.matrix.name);
-  const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells);
   survey_stacks(venue, site, loaded);
 
   Strings planned;
@@ -118,18 +116,21 @@ int run_command(const RunOptions& options) {
     run.header.sweep = sweep;
   }
   run.header.no_skips = run.header.no_skips || options.no_skips;
-  run.header.nightly = {.baseline = baseline.asked()};
+  run.header.nightly.baseline = baseline.asked();
+  run.header.nightly.compared = false;
   add_site(run.header, site, site_findings(site, loaded));
   folder.write_header(run.header);
 
   venue.folder = folder.path();
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
   try {
+    const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells, folder, run.header);
     const Running running{venue, loaded.matrix, planner, cells, folder, run};
     run.header.stopped = run_cells(running);
     baseline.settle(running);
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);
+    store_night(folder, run);
   } catch (const std::system_error& error) {
     // Such as a full disk. What has been found still counts.
     fmt::print(stderr, "launchmatrix: {}\n", error.what());

@@ -16,7 +16,7 @@ Strings run_arguments(const RunOptions& options) {
   if (!matrix.file.empty()) words.push_back(fs::absolute(matrix.file).string());
   if (!options.resume.empty()) words.push_back("--resume=" + RunFolder::open(options.resume).path().string());
   if (!options.budget.empty()) words.push_back("--budget=" + options.budget);
-  if (!options.baseline.empty()) words.push_back("--baseline=" + Baseline::spelt_out(options.baseline, options.runs));
+  if (!options.baseline.empty()) words.push_back("--baseline=" + Baseline(options.baseline, options.runs).asked());
   if (options.no_skips) words.emplace_back("--no-skips");
   if (matrix.host) words.emplace_back("--host");
   if (matrix.repeat != 0) words.push_back(fmt::format("--repeat={}", matrix.repeat));

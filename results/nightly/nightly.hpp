@@ -6,23 +6,61 @@
 
 namespace launchmatrix {
 
-/// How one suite of one cell, or one of its figures, differs from the baseline.
+/// How one suite of one cell, or one of its figures, stands against the baseline.
 struct Change {
-  std::string kind;
+  /// From the gravest on.
+  enum class Kind {
+    newly_fails,
+    slower,
+    missing,
+    suspect,  ///< slower, but there was no time to measure it again
+    still_fails,
+    spike,    ///< slower at first, and not when measured again
+    differs,  ///< by less than would be an alarm while its noise is unknown
+    fixed,
+    faster,
+    not_compared,  ///< on another ground, or with no night fit to be its baseline
+    not_covered,
+    same,
+  };
+
+  Kind kind = Kind::same;
   std::string cell;
   std::string suite;
+  std::string figure;  ///< empty for the whole suite
   std::string detail;
+  double time_ratio = 0;  ///< of a figure: above 1 is worse
+  bool shared_node = false;
+};
+
+struct SetupChange {
+  std::string what;
+  std::string before;
+  std::string now;
+  std::string last_before;  ///< the last run that had it as before
+
+  std::string text() const;
 };
 
 /// A run against its baseline. It is stored with the run, whose report then needs no other.
 struct Nightly {
-  std::string baseline;  ///< as it was asked for; empty without one
+  std::string baseline;  ///< "history" or a run's folder; empty without one
+  bool compared = false;
+  int nights = 0;  ///< the earlier runs that were read
+  std::string accepted;
+  int figures = 0;        ///< those that were compared
+  int assumed_noise = 0;  ///< of those, the ones with too few nights to know it
   std::vector<Change> changes;
+  std::vector<SetupChange> setup_changes;
+  Strings unreadable;
 };
 
 void to_json(nlohmann::json& json, const Nightly& from);
 void from_json(const nlohmann::json& json, Nightly& to);
 
 void assess_nightly(const Nightly& nightly, Assessment& assessment);
+
+/// What changed, as reports show it, with at most `most_rows` of one kind.
+std::vector<Section> nightly_sections(const Nightly& nightly, std::size_t most_rows);
 
 }  // namespace launchmatrix

@@ -1,0 +1,209 @@
+#include "results/nightly/compare_nights.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "results/nightly/coverage.hpp"
+#include "results/speed.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// A suspect must be slow in this many more launches before it is an alarm.
+constexpr int most_retries = 2;
+
+struct NightQuestion {
+  std::optional<int> baseline;
+  bool finished = false;
+};
+
+/// A new failure is tried once more, to tell a flaky cell from a broken one.
+Strings cells_to_retry(const Run& run) {
+  std::map<std::string, int> wanted;
+  for (const auto& change : run.header.nightly.changes) {
+    if (change.kind == Change::Kind::suspect) wanted[change.cell] = most_retries;
+    if (change.kind == Change::Kind::newly_fails) wanted.emplace(change.cell, 1);
+  }
+  Strings ids;
+  for (const auto& rounds : rounds_by_cell(run)) {
+    if (std::ranges::count(rounds, true, &CellRecord::retry) < wanted[rounds.front()->id])
+      ids.push_back(rounds.front()->id);
+  }
+  return ids;
+}
+
+class NightComparer {
+ public:
+  NightComparer(const History& history, const Run& run, const NightQuestion& question)
+      : history_(history), run_(run), question_(question), tonight_(night_of(run)) {
+    for (const auto& reading : tonight_.readings) figure_count_ += reading.figures.size();
+    for (const auto& rounds : rounds_by_cell(run)) rounds_[rounds.front()->id] = rounds;
+    for (const auto& change : run.header.nightly.changes) {
+      if (change.kind == Kind::suspect || change.kind == Kind::spike || change.kind == Kind::slower)
+        were_suspect_.emplace(change.cell, change.suite, change.figure);
+    }
+  }
+
+  Nightly compare() {
+    const auto& nights = history_.nights;
+    nightly_ = {.baseline = run_.header.nightly.baseline,
+                .compared = true,
+                .nights = static_cast<int>(nights.size()),
+                .unreadable = history_.unreadable};
+    if (nights.empty()) return nightly_;
+    const auto accepted = std::ranges::max_element(nights, {}, &PastNight::accepted);
+    if (!question_.baseline && !accepted->accepted.empty()) nightly_.accepted = accepted->run;
+    const int first = question_.baseline.value_or(static_cast<int>(accepted - nights.begin()));
+    const NightRange range{first, question_.baseline.value_or(nightly_.nights - 1)};
+
+    for (const auto& reading : tonight_.readings) compare_suite(reading, range);
+    append(nightly_.changes, coverage_changes(history_, range, run_, tonight_));
+    std::ranges::stable_sort(nightly_.changes, {}, [](const Change& change) {
+      return std::pair(change.kind, -std::abs(std::log(change.time_ratio > 0 ? change.time_ratio : 1)));
+    });
+    compare_setups(range);
+    return nightly_;
+  }
+
+ private:
+  using Kind = Change::Kind;
+
+  void note(Kind kind, const Reading& reading, std::string detail) {
+    nightly_.changes.push_back({kind, reading.cell, reading.suite, "", std::move(detail)});
+  }
+
+  std::string where(const Reading& reading) const {
+    return "on " + join(hosts_of(*rounds_.at(reading.cell).back()), ",");
+  }
+
+  /// `before` is null for a suite that has not run before.
+  void compare_ending(const Reading& reading, const PastSuite::Ending* before) {
+    if (reading.cause.empty()) {
+      if (before != nullptr && !before->cause.empty()) note(Kind::fixed, reading, "was " + before->cause);
+      return;
+    }
+    const auto cell = merge_rounds(rounds_.at(reading.cell));
+    const SuiteResult& merged = *find_result(cell, reading.suite);
+    const auto detail = reading.cause + (merged.flaky ? ", flaky" : "") + (merged.expected ? ", as expected" : "");
+    if (before != nullptr && before->cause.empty()) {
+      note(Kind::newly_fails, reading, fmt::format("{}; passed in {}", detail, history_.nights[before->night].run));
+    } else if (merged.expected) {
+      return;
+    } else if (before == nullptr) {
+      note(Kind::newly_fails, reading, detail + "; it is new");
+    } else {
+      note(Kind::still_fails, reading, detail + (before->cause == reading.cause ? "" : "; was " + before->cause));
+    }
+  }
+
+  /// From the night that the user chose, or accepted last, among those that have this figure.
+  std::optional<SeriesBaseline> baseline_of(const Observations& nights) const {
+    const auto anchor = question_.baseline
+                            ? std::ranges::find(nights, *question_.baseline, &Observation::night)
+                            : std::ranges::max_element(nights, {}, [&](const Observation& night) -> const std::string& {
+                                return history_.nights[night.night].accepted;
+                              });
+    if (anchor == nights.end()) return std::nullopt;
+    const bool alone = question_.baseline.has_value();
+    SeriesBaseline baseline(nights, anchor - nights.begin(), alone || !history_.nights[anchor->night].accepted.empty(),
+                            alone);
+    return baseline ? std::optional(std::move(baseline)) : std::nullopt;
+  }
+
+  void compare_figure(const Reading& reading, const Figure& figure, const SeriesBaseline& baseline) {
+    ++nightly_.figures;
+    nightly_.assumed_noise += baseline.knows_noise() ? 0 : 1;
+    const Rounds& rounds = rounds_.at(reading.cell);
+    const bool was_suspect = were_suspect_.contains({reading.cell, reading.suite, figure.name});
+    const double excess = figure.cost() - baseline.cost();
+    const auto shift = baseline.shift(figure.cost(), figure_count_);
+    Kind kind = Kind::same;
+    if (shift == SeriesBaseline::Shift::slower) {
+      const bool confirmed = was_suspect && std::ranges::count(rounds, true, &CellRecord::retry) >= most_retries;
+      kind = confirmed || question_.finished ? Kind::slower : Kind::suspect;
+    } else if (was_suspect && !question_.finished) {
+      kind = Kind::spike;
+    } else if (shift == SeriesBaseline::Shift::faster) {
+      kind = Kind::faster;
+    } else if (question_.baseline && !baseline.knows_noise() && std::abs(excess) > 0.1) {
+      kind = Kind::differs;
+    }
+    if (kind == Kind::same && !question_.finished) return;
+
+    auto detail = fmt::format("{} against {} ({:+.1f}%)", format_value(figure.value, figure.kind),
+                              format_value(value_at_cost(baseline.cost(), figure.kind), figure.kind),
+                              100 * (figure.value / value_at_cost(baseline.cost(), figure.kind) - 1));
+    if (kind == Kind::slower || kind == Kind::suspect) detail += " " + where(reading);
+    if (was_suspect && rounds.back()->retry) detail += fmt::format(", at best in {} launches", rounds.size());
+    const auto& labels = find_result(*rounds.back(), reading.suite)->labels;
+    for (const char* label : {busy_gpu, throttled_gpu})
+      detail += has(labels, label) ? fmt::format(", with a {}", label) : "";
+    nightly_.changes.push_back({kind, reading.cell, reading.suite, figure.name, detail, std::exp(excess),
+                                on_shared_node(*rounds.back(), run_.header.nodes)});
+  }
+
+  void compare_suite(const Reading& reading, const NightRange& range) {
+    const PastSuite& past = history_.suite(reading.cell, reading.suite);
+    const auto ending = std::find_if(past.endings.rbegin(), past.endings.rend(), [&](const auto& before) {
+      return !question_.baseline || before.night == range.last;
+    });
+    compare_ending(reading, ending != past.endings.rend() ? &*ending : nullptr);
+
+    std::string unlike;
+    for (const auto& figure : reading.figures) {
+      const auto* series = past.find(reading.ground, figure);
+      if (const auto baseline = series != nullptr ? baseline_of(series->observations) : std::nullopt) {
+        compare_figure(reading, figure, *baseline);
+      } else {
+        const auto other =
+            std::ranges::find_if(past.series, [&](const PastSeries& known) { return known.ground != reading.ground; });
+        unlike = series != nullptr || other == past.series.end()
+                     ? "it has figures with no baseline yet"
+                     : fmt::format("it ran on {}; before, on {}", reading.ground, other->ground);
+      }
+    }
+    if (!unlike.empty()) note(Kind::not_compared, reading, unlike);
+  }
+
+  /// Each against the last night that had it otherwise. Nodes differ on most nights, so only the last counts for them.
+  void compare_setups(const NightRange& range) {
+    std::set<std::string> settled;
+    for (int night = range.last; night >= range.first; --night) {
+      for (auto& change : setup_changes(history_.nights[night].setup, tonight_.setup)) {
+        change.last_before = history_.nights[night].run;
+        if (settled.insert(change.what).second) nightly_.setup_changes.push_back(std::move(change));
+      }
+      settled.insert("nodes");
+    }
+  }
+
+  const History& history_;
+  const Run& run_;
+  NightQuestion question_;
+  Night tonight_;
+  std::size_t figure_count_ = 0;
+  std::map<std::string, Rounds> rounds_;
+  std::set<std::tuple<std::string, std::string, std::string>> were_suspect_;
+  Nightly nightly_;
+};
+
+}  // namespace
+
+void settle_night(const History& history, std::optional<int> baseline, Run& run,
+                  const std::function<void(const Strings&)>& launch_again) {
+  for (std::size_t launches = 0;;) {
+    run.header.nightly = NightComparer(history, run, {baseline}).compare();
+    const auto ids = cells_to_retry(run);
+    if (ids.empty() || std::exchange(launches, run.launches.size()) == run.launches.size()) return;
+    launch_again(ids);
+  }
+}
+
+Nightly compare_finished(const History& history, int baseline, const Run& run) {
+  return NightComparer(history, run, {baseline, true}).compare();
+}
+
+}  // namespace launchmatrix

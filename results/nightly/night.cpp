@@ -1,0 +1,140 @@
+#include "results/nightly/night.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "results/speed.hpp"
+#include "results/verdict.hpp"
+
+namespace launchmatrix {
+namespace {
+
+using Names = std::set<std::string>;
+
+/// A night is stored in lines with tabs.
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text;
+}
+
+Setup setup_of(const RunHeader& header) {
+  std::map<std::string, Names> found{{"launchmatrix", {header.version}}};
+  for (const auto& stack : header.stacks) {
+    const auto of_stack = stack.name == "default" ? "" : " of stack " + stack.name;
+    for (const auto& [name, version] : stack.software)
+      found[(name == "srun" ? "slurm" : name) + of_stack].insert(version);
+    found["modules" + of_stack].insert(stack.modules.begin(), stack.modules.end());
+    for (const auto& [name, value] : stack.environment) {
+      if (!name.ends_with("PATH")) found[name + of_stack].insert(value);
+    }
+  }
+  for (const auto& node : header.nodes) {
+    found["nodes"].insert(node.name);
+    if (!node.kernel.empty()) found["kernel"].insert(node.kernel);
+    if (const auto driver = lookup(node.worker.software, "driver")) found["driver"].insert(*driver);
+    for (const auto& gpu : node.worker.gpus) found["GPUs"].insert(gpu.name);
+  }
+  Setup setup;
+  for (const auto& [name, values] : found)
+    setup[on_one_line(name)] = on_one_line(fmt::to_string(fmt::join(values, ", ")));
+  return setup;
+}
+
+/// The memory kind is in the cell's id.
+std::string ground_of(const CellRecord& cell, const Nodes& nodes) {
+  if (cell.ranks.empty()) return "";
+  Names models;
+  std::set<int> cores;
+  std::map<std::string, std::size_t> ranks_by_gpu;
+  std::size_t most_on_a_gpu = 0;
+  for (const auto& rank : cell.ranks) {
+    cores.insert(rank.cores);
+    const auto gpu = std::ranges::find(rank.gpus, rank.gpu, &Gpu::uuid);
+    if (gpu == rank.gpus.end()) continue;
+    models.insert(gpu->name);
+    most_on_a_gpu = std::max(most_on_a_gpu, ++ranks_by_gpu[rank.gpu]);
+  }
+  Strings parts(models.begin(), models.end());
+  if (!models.empty()) parts.push_back(count_of(most_on_a_gpu, "rank") + " per GPU");
+  parts.push_back(fmt::format("{} core{} per rank", fmt::join(cores, " or "), *cores.rbegin() == 1 ? "" : "s"));
+  if (cell.axes.at("nodes") == "all") parts.push_back(count_of(cell.nodes.size(), "node"));
+  parts.emplace_back(on_shared_node(cell, nodes) ? "shared node" : "whole node");
+  return on_one_line(join(parts, ", "));
+}
+
+/// The figures of the launches that passed: the median of the planned ones, and the best of all.
+struct Launched {
+  Figure figure;
+  Samples planned;
+  bool disturbed = false;
+};
+
+std::vector<Launched> launched_figures(const Rounds& rounds, const std::string& suite) {
+  std::vector<Launched> all;
+  for (const auto* round : rounds) {
+    const auto* result = find_result(*round, suite);
+    if (result == nullptr || result->status != Status::pass) continue;
+    for (const auto& figure : figures_of(*result)) {
+      auto same = std::ranges::find(all, figure.name, [](const Launched& known) { return known.figure.name; });
+      if (same == all.end()) same = all.insert(same, {figure});
+      if (round->retry && !same->planned.empty()) {
+        if (figure.cost() < same->figure.cost()) same->figure = figure;
+        continue;
+      }
+      same->planned.push_back(figure.value);
+      same->figure.value = median(same->planned);
+      same->disturbed = same->disturbed || has(result->labels, busy_gpu) || has(result->labels, throttled_gpu);
+    }
+  }
+  return all;
+}
+
+std::string cause_of(const SuiteResult& result) {
+  const auto error = std::ranges::find_if(result.findings, [](const Finding& finding) {
+    return is_error(finding) && finding.cause != "slower-than-baseline";
+  });
+  return error == result.findings.end() ? "" : error->cause;
+}
+
+}  // namespace
+
+std::string matrix_key(const std::string& name, bool host_only) {
+  return on_one_line(name) + (host_only ? " with --host" : "");
+}
+
+Night night_of(const Run& run) {
+  using Mark = Observation::Mark;
+  const RunHeader& header = run.header;
+  std::map<std::tuple<std::string, std::string, std::string>, Mark> suspects;
+  for (const auto& change : header.nightly.changes) {
+    const auto key = std::tuple(change.cell, change.suite, change.figure);
+    if (change.kind == Change::Kind::slower) suspects[key] = Mark::slower;
+    if (change.kind == Change::Kind::suspect) suspects[key] = Mark::bad;
+    if (change.kind == Change::Kind::spike) suspects[key] = Mark::usual;
+  }
+
+  Night night{matrix_key(header.name, header.host_only), header.started, setup_of(header)};
+  const auto cells = judge_run(run).cells;
+  const auto rounds = rounds_by_cell(run);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const CellRecord& cell = cells[i];
+    const auto ground = ground_of(cell, header.nodes);
+    for (const auto& result : cell.results) {
+      if (result.status == Status::skip) continue;
+      auto& reading = night.readings.emplace_back(
+          Reading{cell.id, result.suite, ground, cause_of(result), static_cast<int>(cell.ranks.size())});
+      for (auto& [figure, planned, disturbed] : launched_figures(rounds[i], result.suite)) {
+        figure.name = on_one_line(figure.name);
+        const auto suspect = suspects.find({cell.id, result.suite, figure.name});
+        if (suspect == suspects.end()) figure.value = median(planned);
+        const auto mark = suspect == suspects.end() ? Mark::usual : suspect->second;
+        reading.figures.push_back(
+            {figure, mark == Mark::usual && (disturbed || !reading.cause.empty()) ? Mark::bad : mark});
+      }
+    }
+  }
+  return night;
+}
+
+}  // namespace launchmatrix

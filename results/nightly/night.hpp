@@ -1,0 +1,39 @@
+#pragma once
+
+#include "results/figures.hpp"
+#include "results/nightly/series.hpp"
+#include "results/run.hpp"
+
+namespace launchmatrix {
+
+struct NightFigure : Figure {
+  Observation::Mark mark = Observation::Mark::usual;
+};
+
+/// One suite of one cell that was launched.
+struct Reading {
+  std::string cell;
+  std::string suite;
+  std::string ground;  ///< what must be the same for figures to be compared
+  std::string cause;   ///< of its failure; empty for a pass
+  int ranks = 0;
+  std::vector<NightFigure> figures;
+};
+
+/// Versions, modules, variables and nodes, by what a report calls them.
+using Setup = std::map<std::string, std::string>;
+
+/// What later nights need of a run. It is a hundredth of the run's size.
+struct Night {
+  std::string matrix;  ///< runs with the same one share a history
+  std::string started;
+  Setup setup;
+  std::vector<Reading> readings;
+};
+
+std::string matrix_key(const std::string& name, bool host_only);
+
+/// A figure that the run's baseline had measured again is the best of those launches, since a spike is no change.
+Night night_of(const Run& run);
+
+}  // namespace launchmatrix

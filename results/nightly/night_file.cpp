@@ -1,0 +1,113 @@
+#include "results/nightly/night_file.hpp"
+
+#include <fmt/chrono.h>
+
+#include <charconv>
+#include <cmath>
+#include <fstream>
+
+namespace launchmatrix {
+namespace {
+
+constexpr const char* night_file = "night.tsv";
+constexpr const char* accepted_file = "accepted";
+constexpr std::string_view mark_letters = "-bs";
+
+/// The last line. With the size of the cells' file, it shows a night that was cut short or whose run was resumed.
+std::string closing_line(const RunFolder& folder) {
+  return fmt::format("end\t{}\t{}\n", format_version, fs::file_size(folder.cells_file()));
+}
+
+/// Takes the text up to the next `separator` off the front of `rest`.
+std::string_view take_until(std::string_view& rest, char separator = '\t') {
+  const auto field = rest.substr(0, rest.find(separator));
+  rest.remove_prefix(std::min(rest.size(), field.size() + 1));
+  return field;
+}
+
+bool parse_reading(std::string_view line, Reading& reading) {
+  for (auto* field : {&reading.cell, &reading.suite, &reading.ground, &reading.cause}) *field = take_until(line);
+  reading.ranks = parse_int(take_until(line)).value_or(0);
+  while (!line.empty()) {
+    auto& figure = reading.figures.emplace_back();
+    figure.name = take_until(line);
+    const auto value = take_until(line);
+    const char* end = std::from_chars(value.begin(), value.end(), figure.value).ptr;
+    if (value.end() - end != 2 || !std::isnormal(figure.value) || figure.value < 0 || !has(mark_letters, end[1]))
+      return false;
+    figure.kind = static_cast<Figure::Kind>(end[0]);
+    figure.mark = static_cast<Observation::Mark>(mark_letters.find(end[1]));
+  }
+  return true;
+}
+
+/// The readings of another matrix are not read.
+std::optional<Night> parse_night(std::string_view text, const std::string& matrix) {
+  Night night;
+  while (!text.empty()) {
+    auto line = take_until(text, '\n');
+    const auto kind = take_until(line);
+    if (kind == "run") {
+      night.matrix = take_until(line);
+      night.started = line;
+      if (night.matrix != matrix) break;
+    } else if (kind == "setup") {
+      const std::string name(take_until(line));
+      night.setup[name] = line;
+    } else if (kind != "end" && (kind != "suite" || !parse_reading(line, night.readings.emplace_back()))) {
+      return std::nullopt;
+    }
+  }
+  return night;
+}
+
+}  // namespace
+
+void store_night(const RunFolder& folder, const Run& run) {
+  const auto night = night_of(run);
+  auto text = fmt::format("run\t{}\t{}\n", night.matrix, night.started);
+  const auto out = std::back_inserter(text);
+  for (const auto& [name, value] : night.setup) fmt::format_to(out, "setup\t{}\t{}\n", name, value);
+  for (const auto& [cell, suite, ground, cause, ranks, figures] : night.readings) {
+    fmt::format_to(out, "suite\t{}\t{}\t{}\t{}\t{}", cell, suite, ground, cause, ranks);
+    for (const auto& figure : figures) {
+      fmt::format_to(out, "\t{}\t{:.6g}{}{}", figure.name, figure.value, static_cast<char>(figure.kind),
+                     mark_letters.at(static_cast<std::size_t>(figure.mark)));
+    }
+    text += '\n';
+  }
+  replace_file(folder.path() / night_file, text + closing_line(folder));
+}
+
+std::optional<Night> read_night(const RunFolder& folder, const std::string& matrix) {
+  const auto text = fs::exists(folder.path() / night_file) ? read_file(folder.path() / night_file) : "";
+  if (auto night = text.ends_with(closing_line(folder)) ? parse_night(text, matrix) : std::nullopt)
+    return night->matrix == matrix ? std::move(night) : std::nullopt;
+  const auto header = folder.read_header();
+  if (matrix_key(header.name, header.host_only) != matrix) return std::nullopt;
+  return night_of(folder.read());
+}
+
+std::string started_at(const RunFolder& folder) {
+  std::string line;
+  if (std::getline(std::ifstream(folder.path() / night_file), line) && line.starts_with("run\t"))
+    return line.substr(line.rfind('\t') + 1);
+  try {
+    return folder.read_header().started;
+  } catch (const std::exception&) {
+    return "";
+  }
+}
+
+void accept_run(const RunFolder& folder) {
+  const auto now = std::chrono::system_clock::now();
+  replace_file(folder.path() / accepted_file,
+               fmt::format("{:%FT%T}.{:06}Z\n", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                           now.time_since_epoch() / std::chrono::microseconds(1) % 1'000'000));
+}
+
+std::string accepted_at(const RunFolder& folder) {
+  return fs::exists(folder.path() / accepted_file) ? read_file(folder.path() / accepted_file) : "";
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,220 @@
+#include <gmock/gmock.h>
+
+#include "results/nightly/night_file.hpp"
+#include "results/nightly/trends.hpp"
+#include "results/verdict.hpp"
+#include "tests/unit/simulated_site.hpp"
+
+namespace launchmatrix {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using ChangeKind = Change::Kind;
+
+SimulatedSite site_after(int nights, std::size_t series, double noise) {
+  SimulatedSite site(1, series, noise, noise);
+  for (int night = 0; night < nights; ++night) site.night(false);
+  return site;
+}
+
+TEST(Student, HasThePublishedValues) {
+  EXPECT_NEAR(student_limit(0.025, 1), 12.706, 1e-3);
+  EXPECT_NEAR(student_limit(0.025, 4), 2.776, 1e-3);
+  EXPECT_NEAR(student_limit(0.0005, 29), 3.659, 1e-3);
+}
+
+// benchmarks/alarms.cpp measures the same with 1,000 series over thousands of nights.
+TEST(Alarms, AreRareOnUnchangedNights) {
+  int alarms = 0;
+  for (unsigned seed = 1; seed <= 8; ++seed) {
+    SimulatedSite site(seed, 10, 0.01, 0.05);
+    for (int night = 0; night < 50; ++night) alarms += site.night().empty() ? 0 : 1;
+  }
+  EXPECT_LE(alarms, 4);
+}
+
+TEST(Alarms, CatchStepsAndDriftsAfterThirtyNights) {
+  const auto site = site_after(30, 100, 0.01);
+  EXPECT_GE(share_caught(site, 100, {1.08}), 0.95);
+  EXPECT_GE(share_caught(site, 100, {1.05, 1.05, 1.05}), 0.95);
+  EXPECT_GE(share_caught(site, 100, drift_to(0.08)), 0.95);
+}
+
+TEST(Alarms, CatchADriftThatBeginsOnTheFirstNight) {
+  EXPECT_GE(share_caught(site_after(1, 20, 0.01), 20, drift_to(0.13)), 0.9);
+}
+
+TEST(Alarms, GoOnUntilTheSlowerNightIsAcceptedAndThenCatchTheNextStep) {
+  auto site = site_after(12, 1, 0.01);
+  site.slow_down(0, 1.2);
+  for (int night = 0; night < 60; ++night) ASSERT_THAT(site.night(), ElementsAre(0)) << night;
+  site.accept_last_night();
+  EXPECT_THAT(site.night(), IsEmpty());
+  site.slow_down(0, 1.2 * 1.08);
+  EXPECT_THAT(site.night(), ElementsAre(0));
+  site.slow_down(0, 1.2);
+  EXPECT_THAT(site.night(), IsEmpty()) << "a fix ends the alarm at once";
+}
+
+/// One cell with one figure; a time of zero is a failure.
+CellRecord night_cell(double time_us, const std::string& id = "a") {
+  SuiteResult result{.suite = "mpi", .status = Status::pass, .points = {{"latency", 8, time_us}}};
+  if (time_us == 0) result = {.suite = "mpi", .findings = {make_finding("hang", "")}};
+  return {.id = id,
+          .nodes = {"n1"},
+          .axes = {{"nodes", "1"}},
+          .ranks = {{.host = "n1", .cores = 4, .gpus = {{.uuid = "u", .name = "H100"}}, .gpu = "u"}},
+          .results = {result}};
+}
+
+class Nights : public testing::Test {
+ protected:
+  static launchmatrix::Run run_of(const std::vector<CellRecord>& cells) {
+    launchmatrix::Run run{{.name = "m", .matrix_file = "m.yaml", .suites = {"mpi"}, .nodes = {{.name = "n1"}}}, cells};
+    for (const auto& cell : cells) run.header.planned.push_back(cell.id);
+    return run;
+  }
+
+  void SetUp() override {
+    for (const double time : {10.0, 10.1, 9.9, 10.0, 10.1, 9.9})
+      past(run_of({night_cell(time), night_cell(time, "b")}));
+  }
+  void past(const launchmatrix::Run& run) { history_.add(night_of(run), std::to_string(history_.nights.size()), ""); }
+
+  /// The kinds of change, when cells that are measured again take `retries_us` in turn.
+  std::vector<ChangeKind> kinds(launchmatrix::Run run, Samples retries_us = {}) {
+    run.header.nightly.baseline = "history";
+    settle_night(history_, std::nullopt, run, [&](const Strings& ids) {
+      if (retries_us.empty()) return;
+      run.launches.push_back(night_cell(retries_us.front(), ids.at(0)));
+      run.launches.back().retry = true;
+      retries_us.erase(retries_us.begin());
+    });
+    judged_ = judge_run(run);
+    nightly_ = run.header.nightly;
+    std::vector<ChangeKind> found;
+    for (const auto& change : nightly_.changes) found.push_back(change.kind);
+    return found;
+  }
+  static launchmatrix::Run with_a(const CellRecord& cell) { return run_of({cell, night_cell(10, "b")}); }
+
+  History history_;
+  JudgedRun judged_;
+  Nightly nightly_;
+};
+
+TEST_F(Nights, AlarmOnlyIfEveryRetryIsSlowToo) {
+  EXPECT_THAT(kinds(with_a(night_cell(20)), {21, 22}), ElementsAre(ChangeKind::slower));
+  EXPECT_EQ(judged_.verdict, Verdict::fail);
+  EXPECT_EQ(judged_.cells.at(0).results.at(0).findings.at(0).evidence,
+            "latency 8B: 20.0 µs against 10.0 µs (+100.0%) on n1, at best in 3 launches.");
+  EXPECT_THAT(kinds(with_a(night_cell(20)), {21, 10}), ElementsAre(ChangeKind::spike));
+  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_THAT(kinds(with_a(night_cell(5))), ElementsAre(ChangeKind::faster));
+}
+
+TEST_F(Nights, DoNotPassASuspectThatCouldNotBeMeasuredAgain) {
+  EXPECT_THAT(kinds(with_a(night_cell(20))), ElementsAre(ChangeKind::suspect));
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete);
+}
+
+TEST_F(Nights, DoNotPassARunThatWasNeverCompared) {
+  auto run = with_a(night_cell(10));
+  run.header.nightly.baseline = "history";
+  EXPECT_EQ(judge_run(run).verdict, Verdict::incomplete);
+}
+
+TEST_F(Nights, ShowAPassOnARetryAsFlakyAndTheNextPassAsFixed) {
+  EXPECT_THAT(kinds(with_a(night_cell(0)), {10}), ElementsAre(ChangeKind::newly_fails));
+  EXPECT_TRUE(judged_.cells.at(0).results.at(0).flaky);
+  EXPECT_EQ(judged_.verdict, Verdict::fail);
+  past(with_a(night_cell(0)));
+  EXPECT_THAT(kinds(with_a(night_cell(0))), ElementsAre(ChangeKind::still_fails));
+  EXPECT_THAT(kinds(with_a(night_cell(10))), ElementsAre(ChangeKind::fixed));
+}
+
+TEST_F(Nights, TellAMissingCellFromOneThatHadNoRoom) {
+  EXPECT_THAT(kinds(run_of({night_cell(10)})), ElementsAre(ChangeKind::missing));
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete);
+  auto skipped = night_cell(10);
+  skipped.results = {{.suite = "mpi", .status = Status::skip, .reason = "there is no mpirun"}};
+  EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::missing));
+  skipped.results[0].reason = "it needs 2 nodes, and this run has 1";
+  EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::not_covered));
+  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  auto shrunk = night_cell(10);
+  shrunk.results[0].points.clear();
+  EXPECT_THAT(kinds(with_a(shrunk)), ElementsAre(ChangeKind::missing));
+}
+
+TEST_F(Nights, CompareOnlyLikeWithLike) {
+  const std::vector<std::function<void(launchmatrix::Run&)>> differences{
+      [](auto& run) { run.launches[0].ranks[0].gpus[0].name = "A100"; },
+      [](auto& run) { run.launches[0].ranks[0].cores = 1; },
+      [](auto& run) { run.launches[0].ranks.push_back(run.launches[0].ranks[0]); },
+      [](auto& run) { run.header.nodes[0].shared = true; }};
+  for (const auto& differ : differences) {
+    auto run = with_a(night_cell(20));
+    differ(run);
+    EXPECT_THAT(kinds(run), testing::AllOf(testing::SizeIs(testing::Ge(1)), testing::Each(ChangeKind::not_compared)));
+  }
+}
+
+TEST_F(Nights, OnlyWarnOnASharedNode) {
+  const auto shared = [](double time) {
+    auto run = with_a(night_cell(time));
+    run.header.nodes[0].shared = true;
+    return run;
+  };
+  past(shared(10));
+  EXPECT_THAT(kinds(shared(20), {20, 20}), ElementsAre(ChangeKind::slower));
+  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_EQ(judged_.cells.at(0).results.at(0).findings.at(0).severity, Severity::warning);
+}
+
+TEST_F(Nights, KeepABusyGpuOutOfTheBaseline) {
+  auto busy = night_cell(20);
+  busy.results[0].labels = {busy_gpu};
+  for (int night = 0; night < 20; ++night) past(with_a(busy));
+  EXPECT_THAT(kinds(with_a(night_cell(20)), {20, 20}), ElementsAre(ChangeKind::slower));
+}
+
+TEST_F(Nights, NameTheLastRunBeforeEachChangeOfSoftware) {
+  auto run = with_a(night_cell(10));
+  run.header.stacks = {{.name = "default", .modules = {"gcc/12", "cuda/12.4"}, .software = {{"nccl", "2.21"}}}};
+  past(run);
+  history_.nights.back().accepted = "now";
+  run.header.stacks[0].software["nccl"] = "2.28";
+  past(run);
+  run.header.stacks[0].modules[1] = "cuda/13.0";
+  run.header.nodes.push_back({.name = "n2"});
+  kinds(run);
+  Strings said;
+  for (const auto& change : nightly_.setup_changes) said.push_back(change.text() + " after " + change.last_before);
+  EXPECT_THAT(said, ElementsAre("modules: cuda/12.4 to cuda/13.0 after 7", "nodes: n2 is new after 7",
+                                "nccl: 2.21 to 2.28 after 6"));
+}
+
+TEST_F(Nights, AreReadTheSameWithAndWithoutTheirSummaryFile) {
+  const auto runs = fs::path(testing::TempDir()) / ("nights-" + random_token());
+  for (int night = 0; night < 12; ++night) {
+    auto run = with_a(night_cell(10 + night));
+    run.launches[0].results[0].metrics = {{"ns\tper day", 2.5, "higher"}};
+    const auto folder = RunFolder::create(runs);
+    folder.write_header(run.header);
+    folder.append_cell(run.launches[0]);
+    if (night % 2 == 0) store_night(folder, run);
+    if (night == 2) fs::resize_file(folder.path() / "night.tsv", 70);
+    if (night == 3) write_file(folder.path() / "run.json", "{");
+  }
+  const auto trends = read_trends(RunFolder::open(runs));
+  EXPECT_THAT(trends.series.at(0).values,
+              testing::Pointwise(testing::FloatNear(1e-3), {10, 11, 12, 14, 15, 16, 17, 18, 19, 20, 21}));
+  EXPECT_EQ(trends.series.at(1).name, "ns per day");
+  EXPECT_THAT(trends.series.at(1).values, testing::Each(testing::FloatNear(2.5, 1e-3)));
+  fs::remove_all(runs);
+}
+
+}  // namespace
+}  // namespace launchmatrix

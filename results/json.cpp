@@ -33,13 +33,17 @@ void get_axes(const json& object, Axes& axes) {
 
 DEFINE_JSON(Finding, cause, confidence, severity, evidence, explanation, fix)
 DEFINE_JSON(Gpu, uuid, pci, name, clock_mhz, memory_bytes, compute_capability, compute_mode, near_cpus)
-DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated)
+DEFINE_JSON(GpuCeilings, memory_gb_per_s, l2_bytes, pcie_generation, pcie_width, nvlink_gb_per_s, nvlink_peers)
+DEFINE_JSON(GpuHealth, error, corrected_ecc, uncorrected_ecc, held_back_by, too_hot_ms, clock_mhz, pcie_width,
+            pcie_full_width, processes)
+DEFINE_JSON(RdmaPort, name, active)
+DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated, ceilings)
 DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel,
-            worker)
+            worker, rdma_ports)
 DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
             bus_gb_per_s, samples, iterations, skipped)
 DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices,
-            granted, denied_devices, gpus, gpu, mps, pid_namespace, simulated)
+            granted, denied_devices, gpus, gpu, mps, pid_namespace, simulated, pid, health)
 DEFINE_JSON(Fault, suite, text, cause)
 DEFINE_JSON(SuiteProgress, checks, points, labels, finished)
 DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)),

@@ -21,6 +21,40 @@ struct Gpu {
   std::string near_cpus;  ///< the CPUs on its side of the machine; empty where hwloc does not know
 };
 
+/// What a GPU's memory and links can do at best. Zero stands for unknown, and a rate is for one direction.
+struct GpuCeilings {
+  double memory_gb_per_s = 0;  ///< bytes read plus bytes written
+  std::uint64_t l2_bytes = 0;
+  int pcie_generation = 0;
+  int pcie_width = 0;
+  double nvlink_gb_per_s = 0;  ///< to one peer
+  /// Among the GPUs that the survey saw, by UUID. Nothing if that could not be read.
+  std::optional<Strings> nvlink_peers;
+};
+
+/// A GPU's state at one moment. What the driver does not tell is zero or nothing.
+struct GpuHealth {
+  std::string error;                           ///< why nothing was read
+  std::optional<std::uint64_t> corrected_ecc;  ///< errors since the driver was loaded
+  std::optional<std::uint64_t> uncorrected_ecc;
+  Strings held_back_by;                     ///< of the reasons below
+  std::optional<std::uint64_t> too_hot_ms;  ///< how long heat has held its clocks down so far
+  int clock_mhz = 0;
+  int pcie_width = 0;
+  int pcie_full_width = 0;
+  std::optional<std::vector<int>> processes;  ///< as the driver numbers them, which may be in another PID namespace
+};
+
+inline constexpr const char* by_heat = "heat";
+inline constexpr const char* by_power_brake = "the power brake";
+inline constexpr const char* by_hardware = "a hardware slowdown";
+inline constexpr const char* by_power_cap = "the power cap";
+
+struct RdmaPort {
+  std::string name;  ///< "mlx5_0:1"
+  bool active = false;
+};
+
 /// What a worker says of itself without starting MPI.
 struct WorkerInfo {
   std::map<std::string, std::string> software;  ///< versions, by "mpi", "cuda", "driver" and "nccl"
@@ -28,6 +62,7 @@ struct WorkerInfo {
   std::string gpu_error;        ///< why `gpus` is empty
   std::string gpu_error_cause;  ///< empty where the text has to be diagnosed
   bool simulated = false;
+  std::map<std::string, GpuCeilings> ceilings;  ///< by UUID, in a survey only
 };
 
 /// The share of one node that this run may use.
@@ -47,6 +82,7 @@ struct Node {
   std::optional<std::string> given_devices;  ///< CUDA_VISIBLE_DEVICES as the whole share has it
   std::string kernel;
   WorkerInfo worker;
+  std::vector<RdmaPort> rdma_ports;
 };
 
 using Nodes = std::vector<Node>;

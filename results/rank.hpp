@@ -30,6 +30,8 @@ struct Rank {
   std::optional<bool> mps;                     ///< whether it is an MPS client, if the driver can tell
   std::string pid_namespace;
   bool simulated = false;
+  int pid = 0;                    ///< the worker's
+  std::vector<GpuHealth> health;  ///< of its GPU before and after the suites, in one rank for each GPU
 };
 
 /// An error that a rank reported.

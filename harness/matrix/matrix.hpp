@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "launchers/launcher.hpp"
+#include "results/acceptance/acceptance.hpp"
 #include "results/workload.hpp"
 
 namespace launchmatrix {
@@ -53,6 +54,7 @@ struct Matrix {
   std::vector<AxisValues> blocks;
   std::vector<AxisValues> exclude;
   std::vector<Expectation> expect;
+  std::vector<Limit> limits;
   std::vector<SiteProgram> programs;
 
   std::map<std::string, LauncherTemplate> launchers = built_in_templates();

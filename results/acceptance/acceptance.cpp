@@ -4,7 +4,7 @@
 
 namespace launchmatrix {
 
-DEFINE_JSON(Limit, text)
+DEFINE_JSON(Limit, text, kind, bound, wanted, cells, suite, figures, sizes)
 
 void assess_acceptance(const Run& /*run*/, const std::vector<CellRecord>& /*cells*/, Assessment& /*assessment*/) {}
 

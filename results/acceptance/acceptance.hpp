@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 
 #include "results/assessment.hpp"
@@ -9,9 +10,16 @@ namespace launchmatrix {
 struct Run;
 struct CellRecord;
 
-/// One entry of a matrix's `limits`.
+/// One demand of an entry in a matrix's `limits`, with what that entry selects.
 struct Limit {
   std::string text;  ///< as reports show it
+  std::string kind;  ///< its key in the matrix file, such as "max_latency"
+  double bound = 0;  ///< in GB/s, microseconds, GPUs or the metric's own unit
+  Strings wanted;    ///< the transports, models or driver versions, of which any will do
+  std::map<std::string, Strings> cells;
+  std::string suite;
+  Strings figures;  ///< the names of its series, or of its metric
+  std::vector<std::size_t> sizes;
 };
 
 void to_json(nlohmann::json& json, const Limit& from);

@@ -1,8 +1,20 @@
-# Finds CUDA and NCCL. Sets have_cuda and have_nccl.
+# Finds CUDA, NCCL and NVML's header. Sets have_cuda, have_nccl and have_nvml.
 include(CheckLanguage)
+
+set(LAUNCHMATRIX_NCCL AUTO CACHE STRING "Build the nccl suite: ON, OFF, or AUTO where NCCL is found")
+set(LAUNCHMATRIX_NVML AUTO CACHE STRING "Read the GPUs' health: ON, OFF, or AUTO where nvml.h is found")
+
+# An error if the option for `part` insists on it.
+function(launchmatrix_without part effect advice)
+  if(LAUNCHMATRIX_${part} AND NOT LAUNCHMATRIX_${part} STREQUAL "AUTO")
+    message(FATAL_ERROR "LAUNCHMATRIX_${part} is on, but ${part} is missing. ${advice}")
+  endif()
+  message(STATUS "Building without ${part}: ${effect}")
+endfunction()
 
 set(have_cuda OFF)
 set(have_nccl OFF)
+set(have_nvml OFF)
 if(LAUNCHMATRIX_CUDA)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER OR NOT LAUNCHMATRIX_CUDA STREQUAL "AUTO")
@@ -11,6 +23,9 @@ if(LAUNCHMATRIX_CUDA)
 endif()
 if(NOT have_cuda)
   message(STATUS "Building without CUDA: the worker can use host memory only")
+  foreach(part NCCL NVML)
+    launchmatrix_without(${part} "it needs CUDA" "It needs CUDA.")
+  endforeach()
   return()
 endif()
 
@@ -35,8 +50,16 @@ target_compile_options(project_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std
 set(nccl_hints $ENV{NCCL_HOME} $ENV{NCCL_ROOT} $ENV{NCCL_DIR} ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_BIN_DIR}/..)
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_hints} ENV CPATH PATH_SUFFIXES include)
 find_library(NCCL_LIBRARY nccl HINTS ${nccl_hints} ENV LD_LIBRARY_PATH PATH_SUFFIXES lib lib64)
-if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+if(LAUNCHMATRIX_NCCL AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
   set(have_nccl ON)
 else()
-  message(STATUS "Building without NCCL: the nccl suite will fail as not built in")
+  launchmatrix_without(NCCL "the nccl suite will fail as not built in" "Set NCCL_HOME.")
+endif()
+
+# The library comes with the driver, and is loaded at run time.
+find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV CPATH)
+if(LAUNCHMATRIX_NVML AND NVML_INCLUDE_DIR)
+  set(have_nvml ON)
+else()
+  launchmatrix_without(NVML "the GPUs' health will not be read" "Set NVML_INCLUDE_DIR to the folder of nvml.h.")
 endif()

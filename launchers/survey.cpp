@@ -3,6 +3,7 @@
 #include <hwloc.h>
 #include <sys/utsname.h>
 
+#include <fstream>
 #include <future>
 #include <nlohmann/json.hpp>
 
@@ -32,9 +33,11 @@ void for_each_object(hwloc_topology_t topology, hwloc_obj_type_t type, const Ind
 
 }  // namespace
 
-WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus) {
+WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus, bool ceilings) {
   environment[mps_pipe_variable] = no_mps_folder;
-  const auto answer = capture({worker, "--describe", gpus ? "--memory=device" : "--memory=host"}, environment);
+  Strings argv{worker, "--describe", gpus ? "--memory=device" : "--memory=host"};
+  if (ceilings) argv.emplace_back("--ceilings");
+  const auto answer = capture(argv, environment);
   // Libraries may print lines of their own.
   for (const auto& line : split(answer.out, '\n')) {
     if (const auto json = nlohmann::json::parse(line, nullptr, false); json.contains("software")) return json;
@@ -62,8 +65,26 @@ void add_topology(Node& node, hwloc_topology* topology, const IndexSet& cpus) {
   }
 }
 
+std::vector<RdmaPort> find_rdma_ports(const fs::path& classes) {
+  std::vector<RdmaPort> ports;
+  std::error_code absent;
+  for (const auto& adapter : fs::directory_iterator(classes / "infiniband", absent)) {
+    for (const auto& port : fs::directory_iterator(adapter.path() / "ports", absent)) {
+      std::string state;
+      std::getline(std::ifstream(port.path() / "state"), state);
+      ports.push_back(
+          {adapter.path().filename().string() + ":" + port.path().filename().string(), state.ends_with(" ACTIVE")});
+    }
+  }
+  for (const auto& adapter : fs::directory_iterator(classes / "cxi", absent))
+    ports.push_back({adapter.path().filename().string(), true});
+  std::ranges::sort(ports, {}, &RdmaPort::name);
+  return ports;
+}
+
 Node survey_this_node(const fs::path& worker, const Environment& environment, bool gpus) {
-  auto answer = std::async(std::launch::async, ask_worker, worker, environment, gpus);
+  auto answer = std::async(std::launch::async, ask_worker, worker, environment, gpus, gpus);
+  auto rdma_ports = find_rdma_ports("/sys/class");
 
   // hwloc's plugins would open displays and GPUs, which is slow and tells nothing that is needed here.
   hwloc_topology_t topology = nullptr;
@@ -78,7 +99,8 @@ Node survey_this_node(const fs::path& worker, const Environment& environment, bo
   Node node{.host = host_name(),
             .given_devices = lookup(environment, mask_variable),
             .kernel = system.release,
-            .worker = answer.get()};
+            .worker = answer.get(),
+            .rdma_ports = std::move(rdma_ports)};
   node.gpu_count = static_cast<int>(node.worker.gpus.size());
   add_topology(node, topology, own_cpus());
   return node;

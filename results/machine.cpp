@@ -16,6 +16,15 @@ IndexSet groups_touched(const Strings& groups, const std::string& cpus) {
 
 }  // namespace
 
+std::uint64_t new_ecc_errors(const GpuHealth& before, const GpuHealth& after) {
+  if (!before.uncorrected_ecc || !after.uncorrected_ecc) return 0;
+  return *after.uncorrected_ecc - std::min(*before.uncorrected_ecc, *after.uncorrected_ecc);
+}
+
+int working_width(const GpuHealth& before, const GpuHealth& after) {
+  return std::max(before.pcie_width, after.pcie_width);
+}
+
 const Node* find_host(const Nodes& nodes, const std::string& host) {
   const auto found = std::ranges::find(nodes, host, &Node::host);
   return found == nodes.end() ? nullptr : &*found;

@@ -50,6 +50,11 @@ inline constexpr const char* by_power_brake = "the power brake";
 inline constexpr const char* by_hardware = "a hardware slowdown";
 inline constexpr const char* by_power_cap = "the power cap";
 
+/// Zero also where they were not read, or the driver was loaded again in between.
+std::uint64_t new_ecc_errors(const GpuHealth& before, const GpuHealth& after);
+/// The wider of the two, since a link may be narrow while it idles.
+int working_width(const GpuHealth& before, const GpuHealth& after);
+
 struct RdmaPort {
   std::string name;  ///< "mlx5_0:1"
   bool active = false;

@@ -69,4 +69,12 @@ struct RankRecord : Rank {
 
 using RankRecords = std::vector<RankRecord>;
 
+template <class Ranks>
+std::vector<const Rank*> pointers_to(const Ranks& ranks) {
+  std::vector<const Rank*> pointers;
+  pointers.reserve(ranks.size());
+  for (const Rank& rank : ranks) pointers.push_back(&rank);
+  return pointers;
+}
+
 }  // namespace launchmatrix

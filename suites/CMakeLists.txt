@@ -39,6 +39,11 @@ if(have_cuda)
   endif()
 endif()
 
+if(have_nvml)
+  target_compile_definitions(suites_cuda PRIVATE LAUNCHMATRIX_NVML)
+  target_include_directories(suites_cuda SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
+endif()
+
 if(have_nccl)
   file(GLOB nccl_sources CONFIGURE_DEPENDS nccl/*.cpp)
   target_sources(suites_cuda PRIVATE ${nccl_sources})

@@ -3,35 +3,12 @@
 
 #include "harness/matrix/axes.hpp"
 #include "harness/matrix/definitions.hpp"
+#include "harness/matrix/read_limits.hpp"
+#include "harness/matrix/selectors.hpp"
 #include "results/causes.hpp"
 
 namespace launchmatrix {
 namespace {
-
-Strings read_axis(const Field& field, const Matrix& matrix) {
-  const Axis& axis = all_axes()[axis_index(field.key())];
-  Strings values;
-  for (const auto& item : field.items()) {
-    std::string value;
-    if (axis.name == "mask" && item.is_list()) {  // [[0, 2], [1, 3]]
-      try {
-        value = axis.canonical(join(item.texts(), ","), matrix);
-      } catch (const InputError& error) {
-        item.fail(error.what());
-      }
-    } else {
-      const bool has_commas = axis.name == "mask" || axis.name == "gpu_bind";
-      if (has_commas && field.is_list() && parse_int(item.text()) && item.touches_previous()) {
-        item.fail(
-            R"(in a list, 0,2 could be one value or two. Write "0,2" in quotes for one, or 0, 2 with a space for two.)");
-      }
-      value = item.as([&](const std::string& text) { return axis.canonical(std::string(trim(text)), matrix); });
-    }
-    if (!has(values, value)) values.push_back(value);
-  }
-  if (values.empty()) field.fail("the list is empty, which leaves no cell.");
-  return values;
-}
 
 AxisValues read_axes(const Field& field, const Matrix& matrix) {
   AxisValues values;
@@ -55,12 +32,10 @@ Expectation read_expectation(const Field& field, const Matrix& matrix) {
   append(keys, {"suite", "cause"});
   Strings causes;
   for (const auto& cause : all_causes()) causes.emplace_back(cause.id);
-  Strings suites = known_suites();
-  append(suites, matrix.suites);
   Expectation expectation;
   for (const auto& entry : field.entries(keys)) {
     if (entry.key() == "suite") {
-      expectation.suites = read_choices(entry, suites);
+      expectation.suites = read_choices(entry, selectable_suites(matrix));
     } else if (entry.key() == "cause") {
       expectation.causes = read_choices(entry, causes);
     } else {
@@ -113,9 +88,7 @@ void read_setting(const Field& field, Matrix& matrix) {
   if (key == "name") {
     matrix.name = field.text();
   } else if (key == "sizes") {
-    for (const auto& item : field.items()) item.as(parse_sizes);
-    if (field.items().empty()) field.fail("the list is empty.");
-    matrix.workload.sizes = parse_sizes(join(field.texts(), ","));
+    matrix.workload.sizes = read_sizes(field);
   } else if (key == "timeout") {
     matrix.timeout_s = field.as(parse_duration);
   } else if (key == "repeat") {
@@ -133,6 +106,8 @@ void read_setting(const Field& field, Matrix& matrix) {
     for (const auto& entry : field.items()) matrix.exclude.push_back(read_axes(entry, matrix));
   } else if (key == "expect") {
     for (const auto& entry : field.items()) matrix.expect.push_back(read_expectation(entry, matrix));
+  } else if (key == "limits") {
+    for (const auto& entry : field.items()) append(matrix.limits, read_limits(entry, matrix));
   }
 }
 
@@ -157,7 +132,7 @@ Matrix read_matrix(const std::string& text, const std::string& file, const fs::p
   // In the order of reading: names are defined before they are used.
   const Strings keys{"launchers",  "stack",      "env",    "wrapper", "launcher_args", "jobs",
                      "suites",     "name",       "sizes",  "timeout", "repeat",        "precision",
-                     "benchmarks", "nccl_types", "matrix", "exclude", "expect"};
+                     "benchmarks", "nccl_types", "matrix", "exclude", "expect",        "limits"};
   const Field top = Field::parse(text, file);
   for (const auto& field : top.entries()) {
     if (!has(keys, field.key()) && has(axis_names(), field.key()))

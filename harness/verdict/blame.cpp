@@ -42,17 +42,6 @@ std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& r
   return std::nullopt;
 }
 
-/// For a text that says there is no GPU, the mask settles which of the candidates it is.
-Finding explain_text(const std::string& text, const std::string& evidence, const std::optional<std::string>& own_mask) {
-  if (contains(text, "CUDA error 100") || contains(text, "CUDA error 101,")) {
-    return own_mask ? make_finding("mask-invalid", fmt::format("{}\n{} is \"{}\".", evidence, mask_variable, *own_mask))
-                    : make_finding("no-gpu-in-step", evidence);
-  }
-  const auto findings = diagnose_log(text);
-  const auto* cause = first_cause(findings);
-  return cause != nullptr ? make_finding(cause->cause, evidence, cause->confidence) : make_finding("crash", evidence);
-}
-
 std::string where(const RankRecord& rank) {
   if (rank.phase.empty()) return "before the program reported";
   return fmt::format("in {}{}", rank.suite.empty() ? "" : rank.suite + ", ", rank.phase);
@@ -142,6 +131,16 @@ Finding explain_hang(const Outcome& outcome) {
 
 }  // namespace
 
+Finding explain_text(const std::string& text, const std::string& evidence, const std::optional<std::string>& own_mask) {
+  if (contains(text, "CUDA error 100") || contains(text, "CUDA error 101,")) {
+    return own_mask ? make_finding("mask-invalid", fmt::format("{}\n{} is \"{}\".", evidence, mask_variable, *own_mask))
+                    : make_finding("no-gpu-in-step", evidence);
+  }
+  const auto findings = diagnose_log(text);
+  const auto* cause = first_cause(findings);
+  return cause != nullptr ? make_finding(cause->cause, evidence, cause->confidence) : make_finding("crash", evidence);
+}
+
 Findings explain_faults(const Launch& launch, const RankRecords& ranks, const std::string& suite) {
   Findings findings;
   for (const auto& rank : ranks) {
@@ -187,39 +186,6 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
       cut == outcome.ranks.end() ? "" : fmt::format(", and the record of {} breaks off {}", name_of(*cut), where(*cut));
   return {
       make_finding(outcome.status == 0 ? "incomplete-results" : "crash", fmt::format("{}{}.{}", ending, detail, said))};
-}
-
-Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus) {
-  const auto& found = node.worker;
-  const auto usable = std::ssize(found.gpus);
-  Finding finding;
-  if (slurm_manages_gpus && node.gpu_count == 0) {
-    finding = make_finding("no-gpu-in-step", fmt::format("The job holds no GPU on {}.", node.name));
-  } else if (usable == 0) {
-    const auto evidence = fmt::format("No usable GPU on {}: {}.", node.name, found.gpu_error);
-    finding = !found.gpu_error_cause.empty()
-                  ? make_finding(found.gpu_error_cause, evidence)
-                  : explain_text(found.gpu_error, evidence, slurm_manages_gpus ? std::nullopt : node.given_devices);
-    if (finding.cause == "driver-too-old") finding.confidence = Confidence::likely;
-    if (finding.cause == "no-gpu-in-step" && slurm_manages_gpus) finding = make_finding("gpu-missing", evidence);
-  } else if (usable < node.gpu_count) {
-    return {make_finding("gpu-missing", fmt::format("Slurm granted {} on {}, and {} can be used.",
-                                                    count_of(node.gpu_count, "GPU"), node.name, usable))};
-  } else if (node.given_devices && std::ssize(split(*node.given_devices, ',')) > usable) {
-    return {make_finding("mask-invalid", fmt::format("{} is \"{}\" on {}, and shows {}.", mask_variable,
-                                                     *node.given_devices, node.name, count_of(usable, "GPU")))};
-  } else {
-    const auto twin = std::ranges::find_if(all, [&](const Node& other) {
-      return !slurm_manages_gpus && other.cpus == node.cpus && std::ssize(other.worker.gpus) > usable &&
-             other.worker.gpus.front().name == found.gpus.front().name;
-    });
-    if (twin == all.end()) return {};
-    return {
-        make_finding("gpu-missing", fmt::format("{} has {}, and its twin {} has {}.", node.name,
-                                                count_of(usable, "usable GPU"), twin->name, twin->worker.gpus.size()))};
-  }
-  finding.fix += " To test without a GPU, in host memory, add --host.";
-  return {finding};
 }
 
 }  // namespace launchmatrix

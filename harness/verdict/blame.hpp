@@ -12,6 +12,9 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
 /// The causes of the faults that ranks reported in `suite`; empty if there were none.
 Findings explain_faults(const Launch& launch, const RankRecords& ranks, const std::string& suite);
 
+/// The cause of the error `text`. Where it says that there is no GPU, the user's `own_mask` settles why.
+Finding explain_text(const std::string& text, const std::string& evidence, const std::optional<std::string>& own_mask);
+
 /// What is wrong with the GPUs of a surveyed `node`, given all the nodes of its run.
 Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus);
 

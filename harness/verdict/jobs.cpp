@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "harness/verdict/health.hpp"
 #include "harness/verdict/judge.hpp"
 #include "results/placement/placement.hpp"
 #include "results/speed.hpp"
@@ -42,7 +43,7 @@ void judge_pair(const Rank& first, const Rank& second, const std::vector<Launch>
 Findings judge_neighbours(const std::vector<Launch>& launches, const std::vector<Rank>& ranks, const Nodes& nodes) {
   std::map<std::string, std::vector<const Rank*>> by_host;
   for (const auto& rank : ranks) by_host[rank.host].push_back(&rank);
-  Findings findings;
+  auto findings = launches.empty() ? Findings() : judge_other_processes(launches, pointers_to(ranks));
   for (const auto& [host, on_node] : by_host) {
     const Node* node = find_host(nodes, host);
     for (const auto* first : on_node) {

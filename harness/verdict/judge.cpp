@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "harness/verdict/blame.hpp"
+#include "harness/verdict/health.hpp"
+#include "harness/verdict/transports.hpp"
 #include "results/causes.hpp"
 #include "results/placement/placement.hpp"
 
@@ -99,6 +101,9 @@ void add_findings(SuiteResult& result, const Findings& findings) {
   append(result.findings, findings);
   result.findings = fold_by_cause(result.findings);
   if (has_error(findings)) result.status = Status::fail;
+  for (const auto& [cause, label] : {std::pair("gpu-busy", busy_gpu), std::pair("gpu-throttled", throttled_gpu)}) {
+    if (has_cause(findings, cause) && !has(result.labels, label)) result.labels.emplace_back(label);
+  }
 }
 
 std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, const Workload& workload,
@@ -126,6 +131,7 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
     }
     if (result.status == Status::pass && !launch_is_wrong)
       add_findings(result, missing_parts(result, ranks, shape, workload));
+    if (suite == "nccl") add_findings(result, judge_transports(launch, nodes, ranks, result.labels));
   }
   if (!broke) {
     const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
@@ -137,6 +143,10 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
     });
     append(common, ending);
   }
+  append(common, judge_health(ranks));
+  // One job cannot tell the other jobs' ranks from strangers, so `judge_neighbours` does that for all of them.
+  if (launch.sharing != Launch::Sharing::beside_jobs)
+    append(common, judge_other_processes({&launch, 1}, pointers_to(ranks)));
   for (auto& result : results) {
     // The launch's own faults come first, since they may be why a suite failed.
     auto own = std::exchange(result.findings, {});

@@ -18,7 +18,7 @@ Findings judge_program_launch(const Launch& launch, const Nodes& nodes, const Ou
 /// The stored part of the records, with each rank's cores and NUMA nodes.
 std::vector<Rank> ranks_of(const RankRecords& records, const Nodes& nodes);
 
-/// Adds `findings` to `result`, and fails it if one is an error.
+/// Adds `findings` to `result`, fails it if one is an error, and labels it if one is of a busy or throttled GPU.
 void add_findings(SuiteResult& result, const Findings& findings);
 
 }  // namespace launchmatrix

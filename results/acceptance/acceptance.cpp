@@ -1,11 +1,53 @@
 #include "results/acceptance/acceptance.hpp"
 
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+
+#include "results/acceptance/parts.hpp"
 #include "results/json_fields.hpp"
 
 namespace launchmatrix {
+namespace {
+
+/// The warnings that a pass must not hide, by cause.
+constexpr std::array<std::pair<std::string_view, const char*>, 5> headline_warnings{{
+    {"sockets-despite-rdma", "NCCL used sockets between nodes that have RDMA"},
+    {"host-staging-despite-nvlink", "NCCL staged data through the host between NVLink peers"},
+    {"pcie-link-narrowed", "a GPU's PCIe link was narrowed"},
+    {"gpu-throttled", "a GPU was throttled"},
+    {"gpu-busy", "another process was on a GPU"},
+}};
+
+void remark_on_warnings(const Run& run, Assessment& assessment) {
+  std::map<std::string_view, std::set<std::string_view>> cells_by_cause;
+  for (const auto& launch : run.launches) {
+    for (const auto& result : launch.results) {
+      for (const auto& finding : result.findings) cells_by_cause[finding.cause].insert(launch.id);
+    }
+  }
+  for (const auto& [cause, text] : headline_warnings) {
+    if (const auto count = cells_by_cause[cause].size(); count > 0)
+      assessment.remarks.push_back(fmt::format("Warning: {} in {}.", text, count_of(count, "cell")));
+  }
+}
+
+}  // namespace
 
 DEFINE_JSON(Limit, text, kind, bound, wanted, cells, suite, figures, sizes)
 
-void assess_acceptance(const Run& /*run*/, const std::vector<CellRecord>& /*cells*/, Assessment& /*assessment*/) {}
+std::string name_a_few(const Strings& names) {
+  constexpr int few = 4;
+  if (std::ssize(names) <= few) return join(names, ", ");
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + few}, ", "), names.size() - few);
+}
+
+void assess_acceptance(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment) {
+  assess_limits(run, assessment);
+  remark_on_warnings(run, assessment);
+  assess_health(run, assessment);
+  assess_ceilings(run, cells, assessment);
+}
 
 }  // namespace launchmatrix

@@ -5,10 +5,10 @@ namespace launchmatrix {
 std::vector<Cause> speed_causes() {
   return {
       {.id = "below-limit",
-       .symptom = "A figure misses the limit that the matrix sets.",
-       .explanation = "The measured figure is worse than its stated limit.",
-       .fix = "Check the cell's CPU binding, MPS setting and transport against a cell that meets the limit, and that "
-              "the limit suits this hardware.",
+       .symptom = "A figure, transport, GPU model or driver misses the limit that the matrix sets.",
+       .explanation = "What was found is not what the matrix's `limits` demand.",
+       .fix = "Compare the node, and the cell's CPU binding, MPS setting and transport, with one that meets the limit, "
+              "and check that the limit suits this hardware.",
        .check = "`launchmatrix compare RUN --by AXIS` shows which choice costs the time."},
 
       {.id = "slower-than-baseline",
@@ -30,6 +30,39 @@ std::vector<Cause> speed_causes() {
        .explanation = "This link is slower than the others of its kind.",
        .fix = "Report the pair, and have its cable, port and error counters checked.",
        .check = "`ibstat` and `nvidia-smi nvlink -s` at both ends show the rate of each link."},
+
+      {.id = "gpu-busy",
+       .symptom = "Figures are marked \"busy GPU\".",
+       .explanation = "A process that is not of this launch had the GPU open, so the figures may be too slow.",
+       .fix = "Ask for the whole node with --exclusive, or have the stray process ended, and measure again.",
+       .check = "`nvidia-smi` on the node lists the processes of each GPU."},
+
+      {.id = "gpu-throttled",
+       .symptom = "Figures are marked \"throttled GPU\".",
+       .explanation = "The GPU lowered its clocks to protect itself, so the figures may be too slow.",
+       .fix = "Have the node's cooling and power supply checked, and leave it out with --exclude meanwhile.",
+       .check = "Run `nvidia-smi -q -d PERFORMANCE,TEMPERATURE` on the node under load."},
+
+      {.id = "pcie-link-narrowed",
+       .symptom = "Copies between host and GPU reach a half or a quarter of the usual rate.",
+       .explanation = "The GPU's PCIe link uses fewer lanes than it has.",
+       .fix = "Have the GPU and its riser reseated.",
+       .check = "Under load, run `nvidia-smi --query-gpu=pcie.link.width.current,pcie.link.width.max --format=csv`."},
+
+      {.id = "sockets-despite-rdma",
+       .symptom = "NCCL works between nodes, at a fraction of the fabric's speed.",
+       .explanation = "NCCL fell back to TCP sockets, although the nodes have RDMA adapters.",
+       .fix = "Unset NCCL_IB_DISABLE and NCCL_NET, and check NCCL_IB_HCA. A container needs libibverbs and "
+              "/dev/infiniband; Slingshot and EFA need the aws-ofi-nccl plugin.",
+       .check = "With NCCL_DEBUG=INFO, the lines that start with NET/ say which adapters NCCL found."},
+
+      {.id = "host-staging-despite-nvlink",
+       .symptom = "NCCL works within a node, at a fraction of NVLink's speed.",
+       .explanation = "NCCL sent data through host memory or the network between GPUs that NVLink joins.",
+       .fix = "Unset NCCL_P2P_DISABLE and NCCL_P2P_LEVEL, and let each rank open its peers' GPUs: under srun, add "
+              "--gres-flags=allow-task-sharing or --gpu-bind=none.",
+       .check =
+           "`nvidia-smi topo -m` shows the links. With NCCL_DEBUG=INFO, channel lines say P2P when NCCL uses them."},
   };
 }
 

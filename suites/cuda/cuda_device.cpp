@@ -56,6 +56,12 @@ std::vector<Gpu> list_cuda_gpus() {
   return gpus;
 }
 
+GpuCeilings cuda_memory_ceilings(int ordinal) {
+  const double transfers_per_s = 2e3 * device_attribute(cudaDevAttrMemoryClockRate, ordinal);
+  return {.memory_gb_per_s = transfers_per_s * device_attribute(cudaDevAttrGlobalMemoryBusWidth, ordinal) / 8e9,
+          .l2_bytes = static_cast<std::uint64_t>(device_attribute(cudaDevAttrL2CacheSize, ordinal))};
+}
+
 CudaDevice::CudaDevice(int ordinal) : ordinal_(ordinal) {
   CUDA_CALL(cudaSetDevice, ordinal);
   CUDA_CALL(cudaStreamCreateWithFlags, &queue_.stream, cudaStreamNonBlocking);

@@ -8,6 +8,8 @@ namespace launchmatrix {
 
 /// The GPUs that this process sees, in CUDA's order. Makes no context. Throws Failure if there is none.
 std::vector<Gpu> list_cuda_gpus();
+/// The bandwidth of a GPU's memory and the size of its cache.
+GpuCeilings cuda_memory_ceilings(int ordinal);
 
 /// One GPU, made current, with one stream.
 class CudaDevice : public Device {

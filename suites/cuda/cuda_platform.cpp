@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "suites/cuda/cuda_device.hpp"
+#include "suites/cuda/nvml_monitor.hpp"
 #include "suites/worker/platform.hpp"
 
 #ifdef LAUNCHMATRIX_NCCL
@@ -30,6 +31,8 @@ Platform cuda_platform() {
   Platform platform = host_platform();
   platform.list_gpus = list_cuda_gpus;
   platform.open_gpu = [](int ordinal) { return std::make_unique<CudaDevice>(ordinal); };
+  platform.memory_ceilings = cuda_memory_ceilings;
+  platform.open_monitor = open_nvml;
   platform.versions = cuda_versions;
   platform.gpu_suites = {
       {"placement", make_placement_suite}, {"copy", make_copy_suite}, {"ipc", make_ipc_suite}, {"mpi", make_mpi_suite}};

@@ -28,7 +28,8 @@ std::unique_ptr<Device> take_place(const Platform& platform, bool uses_gpus, int
           .cpus = format_indices(own_cpus()),
           .visible_devices = lookup(current_environment(), mask_variable),
           .pid_namespace = fs::read_symlink("/proc/self/ns/pid", hidden).string(),
-          .simulated = platform.simulated};
+          .simulated = platform.simulated,
+          .pid = ::getpid()};
   if (!uses_gpus) return platform.open_host();
   rank.denied_devices = denied_device_files(platform.device_folder);
   rank.gpus = platform.list_gpus();

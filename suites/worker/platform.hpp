@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "suites/worker/monitor.hpp"
 #include "suites/worker/suite.hpp"
 
 namespace launchmatrix {
@@ -15,6 +16,9 @@ struct Platform {
   /// The suites that it can run in GPU memory.
   std::map<std::string, SuiteFactory> gpu_suites;
   std::function<std::map<std::string, std::string>()> versions;
+  /// The memory's part of a visible GPU's ceilings. A platform with GPUs has this and the next.
+  std::function<GpuCeilings(int ordinal)> memory_ceilings;
+  MonitorFactory open_monitor;
   fs::path device_folder = "/dev";
   bool simulated = false;
 };

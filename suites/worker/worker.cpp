@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "results/json.hpp"
+#include "suites/worker/monitoring.hpp"
 #include "suites/worker/runner.hpp"
 #include "support/error.hpp"
 #include "support/index_set.hpp"
@@ -22,6 +23,7 @@ struct WorkerOptions {
   int job = 0;
   int jobs = 1;
   bool describe = false;
+  bool ceilings = false;
   bool no_mpi = false;
 
   bool uses_gpus() const { return memory == "device"; }
@@ -52,6 +54,7 @@ WorkerOptions read_worker_options(int argc, char** argv) {
   app.add_option("--job", options.job)->check(CLI::Range(0, int{most_jobs} - 1))->group("");
   app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{most_jobs}))->group("");
   app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
+  app.add_flag("--ceilings", options.ceilings, "With --describe, add what the GPUs' memory and links can do");
   app.add_flag("--no-mpi", options.no_mpi, "Only record the placement, without starting MPI");
   // GoogleTest and Google Benchmark would each answer --help themselves.
   if (!has(Strings(argv, argv + argc), "--help")) {
@@ -80,8 +83,14 @@ WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platfor
   const auto library = World::library();
   const bool on_pmix = !library.starts_with("Open MPI") && ::dlopen("libpmix.so.2", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
   info.software["mpi"] = library + (on_pmix ? " with PMIx" : "");
+  if (!options.uses_gpus()) return info;
+  std::optional<LinkSurvey> links;
+  if (options.ceilings && platform.open_monitor) links.emplace(platform.open_monitor);
   try {
-    if (options.uses_gpus()) info.gpus = platform.list_gpus();
+    info.gpus = platform.list_gpus();
+    if (!links) return info;
+    for (int i = 0; i < std::ssize(info.gpus); ++i) info.ceilings[info.gpus[i].uuid] = platform.memory_ceilings(i);
+    links->add_links(info.ceilings);
   } catch (const Failure& failure) {
     info.gpu_error = failure.what();
     info.gpu_error_cause = failure.cause();
@@ -90,12 +99,16 @@ WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platfor
 }
 
 bool work(const WorkerOptions& options, const Platform& platform, Recorder& recorder, std::optional<World>& world) {
+  const fs::path record = lookup(current_environment(), record_variable).value_or("");
   Rank rank;
+  std::optional<HealthWatch> health;
   std::unique_ptr<Device> device;
   const auto place = [&](int local_rank) {
     recorder.enter("", "choosing a GPU");
     device = take_place(platform, options.uses_gpus(), local_rank, rank);
     recorder.placed(rank);
+    if (options.uses_gpus() && !options.no_mpi && claim_health(record.parent_path(), rank.gpu))
+      health.emplace(platform.open_monitor, rank.gpu);
   };
   // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
   const auto local_rank = launcher_local_rank(current_environment());
@@ -113,14 +126,15 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   rank.cpus = format_indices(own_cpus());  // some MPIs bind in MPI_Init
   recorder.rebound(rank.cpus);
 
-  const fs::path record = lookup(current_environment(), record_variable).value_or("");
   Meeting meeting(*world, options.workload, record.parent_path().parent_path() / "meeting", options.job, options.jobs);
   Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s,
                   meeting};
   const bool passed = run_suites(context, platform);
+  if (health) health->read_again();
   meeting.leave();
   recorder.enter("", "MPI_Finalize");
   world.reset();
+  if (health) health->record(recorder);
   return passed;
 }
 

@@ -2,7 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "results/json.hpp"
 #include "suites/device/host_device.hpp"
 
 namespace launchmatrix {
@@ -49,9 +54,46 @@ std::vector<Gpu> visible_gpus(const fs::path& folder) {
   return visible;
 }
 
+fs::path users_folder(const fs::path& folder, const std::string& gpu) {
+  return folder / fmt::format("users-{}", gpu.back());
+}
+
+class SimulatedMonitor : public Monitor {
+ public:
+  explicit SimulatedMonitor(fs::path folder) : folder_(std::move(folder)) {
+    while (fs::exists(folder_ / "monitor-hangs")) ::pause();
+  }
+
+  GpuHealth health(const std::string& gpu) const override {
+    GpuHealth health{.corrected_ecc = 0, .uncorrected_ecc = 0, .pcie_width = 16, .pcie_full_width = 16};
+    if (const auto file = folder_ / "health.json"; fs::exists(file))
+      from_json(nlohmann::json::parse(read_file(file)).at(readings_++), health);
+    auto& processes = health.processes.emplace();
+    const int offset = fs::exists(folder_ / "other-namespace") ? 10'000'000 : 0;
+    std::error_code absent;
+    for (const auto& user : fs::directory_iterator(users_folder(folder_, gpu), absent)) {
+      if (const int pid = std::stoi(user.path().filename()); ::kill(pid, 0) == 0) processes.push_back(pid + offset);
+    }
+    return health;
+  }
+
+  void add_links(CeilingsByGpu& gpus) const override {
+    const auto file = folder_ / "ceilings.json";
+    if (!fs::exists(file)) return;
+    for (auto& entry : gpus) entry.second = nlohmann::json::parse(read_file(file));
+  }
+
+ private:
+  fs::path folder_;
+  mutable std::size_t readings_ = 0;
+};
+
 class SimulatedGpu : public HostDevice {
  public:
-  SimulatedGpu(fs::path folder, const Gpu& gpu) : folder_(std::move(folder)), number_(gpu.uuid.back()) {}
+  SimulatedGpu(fs::path folder, const Gpu& gpu) : folder_(std::move(folder)), number_(gpu.uuid.back()) {
+    if (const auto users = users_folder(folder_, gpu.uuid); fs::exists(users))
+      write_file(users / std::to_string(::getpid()), "");
+  }
 
   /// The stand-in daemon lists the GPUs that it serves in its control file.
   std::optional<bool> mps() const override {
@@ -87,6 +129,8 @@ void simulate_gpus(Platform& platform, const fs::path& folder) {
     return std::make_unique<SimulatedGpu>(folder, visible_gpus(folder).at(ordinal));
   };
   platform.gpu_suites = {{"placement", make_placement_suite}, {"ipc", make_ipc_suite}, {"copy", make_copy_suite}};
+  platform.memory_ceilings = [](int /*ordinal*/) { return GpuCeilings{}; };
+  platform.open_monitor = [folder] { return std::make_unique<SimulatedMonitor>(folder); };
   platform.device_folder = folder;
   platform.simulated = true;
 }

@@ -1,0 +1,140 @@
+#include "harness/matrix/demands.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "harness/matrix/axes.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// The number that `text` starts with, and the rest.
+std::pair<double, std::string> leading_number(const std::string& text) {
+  const auto whole = trim(text);
+  double number = 0;
+  const auto [end, error] = std::from_chars(whole.data(), whole.data() + whole.size(), number);
+  const std::string rest(trim(whole.substr(static_cast<std::size_t>(end - whole.data()))));
+  if (error != std::errc() || !std::isfinite(number)) throw InputError("\"{}\" does not start with a number.", text);
+  if (rest.starts_with(','))
+    throw InputError("in \"{}\", write decimals with a point, and thousands with no separator.", text);
+  return {number, rest};
+}
+
+double quantity_in(const std::string& text, const std::map<std::string, double>& units, const char* advice) {
+  const auto [number, unit] = leading_number(text);
+  if (!units.contains(unit))
+    throw InputError("\"{}\" has {}. {}", text, unit.empty() ? "no unit" : "an unclear unit", advice);
+  if (number <= 0) throw InputError("\"{}\" is not above zero.", text);
+  return number * units.at(unit);
+}
+
+/// Letter case is all that tells bits from bytes, so "gb/s" is refused.
+double gb_per_s_from(const std::string& text) {
+  std::map<std::string, double> units;
+  for (const auto& [prefix, scale] : std::map<std::string, double>{{"k", 1e-6}, {"M", 1e-3}, {"G", 1}, {"T", 1e3}}) {
+    for (const char* bytes : {"B/s", "B/sec", "Bps", "Byte/s"}) units[prefix + bytes] = scale;
+    for (const char* bits : {"b/s", "b/sec", "bps", "bit/s"}) units[prefix + bits] = scale / 8;
+  }
+  units.insert({{"MiB/s", 0x1p20 / 1e9}, {"GiB/s", 0x1p30 / 1e9}, {"TiB/s", 0x1p40 / 1e9}});
+  return quantity_in(text, units, "Write GB/s or MB/s for bytes, and Gb/s for bits.");
+}
+
+double microseconds_from(const std::string& text) {
+  // The micro sign, then the Greek letter.
+  return quantity_in(
+      text,
+      {{"ns", 1e-3}, {"us", 1}, {"usec", 1}, {"\u00b5s", 1}, {"\u03bcs", 1}, {"ms", 1e3}, {"msec", 1e3}, {"s", 1e6}},
+      "Write ns, us, ms or s.");
+}
+
+double plain_number_from(const std::string& text) {
+  const auto [number, unit] = leading_number(text);
+  if (!unit.empty()) throw InputError("\"{}\" must be a plain number, in the unit that the program prints.", text);
+  return number;
+}
+
+double gpu_count_from(const std::string& text) { return count_from(text, 1024); }
+
+std::string transport_from(const std::string& text) {
+  auto parts = split(text, '/');
+  if (parts.empty() || has(parts, "") || has(text, ',') ||
+      !has(Strings{"net", "p2p", "shm"}, to_lower(parts.front()))) {
+    throw InputError(
+        "\"{}\" is not one of NCCL's transports. Write P2P, SHM, NET/IB, NET/IB/GDRDMA, NET/Socket or the like, and "
+        "several as a list.",
+        text);
+  }
+  parts.front() = one_of(parts.front(), {"NET", "P2P", "SHM"});
+  return join(parts, "/");
+}
+
+std::string model_from(const std::string& text) {
+  if (text.find_first_not_of(" -") == std::string::npos || !is_word(text, " -_.()"))
+    throw InputError("\"{}\" is not a model. Write words of its name, as in H100, and several models as a list.", text);
+  return text;
+}
+
+std::string driver_from(const std::string& text) {
+  const auto parts = split(text, '.');
+  if (!is_word(text, ".") || parts.size() > 3 ||
+      !std::ranges::all_of(parts, [](const auto& part) { return parse_int(part) >= 0; }) ||
+      parse_int(parts.front()) < 100) {
+    throw InputError(
+        "\"{}\" is not a driver's version, such as 580 or 580.65.06. For that or a later one, use `min_driver`.", text);
+  }
+  return text;
+}
+
+struct Demand {
+  std::string_view key;
+  Subject subject;
+  const char* wording;
+  double (*bound)(const std::string&) = nullptr;
+  std::string (*wanted)(const std::string&) = nullptr;
+};
+
+constexpr std::array demand_table{
+    Demand{"min_bandwidth", Subject::benchmark, "bandwidth at least", gb_per_s_from},
+    Demand{"min_bus_bandwidth", Subject::benchmark, "bus bandwidth at least", gb_per_s_from},
+    Demand{"max_latency", Subject::benchmark, "latency at most", microseconds_from},
+    Demand{"min", Subject::metric, "at least", plain_number_from},
+    Demand{"max", Subject::metric, "at most", plain_number_from},
+    Demand{"transport", Subject::transport, "transport", nullptr, transport_from},
+    Demand{"gpus_per_node", Subject::node, "GPUs per node at least", gpu_count_from},
+    Demand{"model", Subject::node, "model", nullptr, model_from},
+    Demand{"driver", Subject::node, "driver", nullptr, driver_from},
+    Demand{"min_driver", Subject::node, "driver at least", nullptr, driver_from},
+};
+
+const Demand& demand_named(std::string_view key) { return *std::ranges::find(demand_table, key, &Demand::key); }
+
+}  // namespace
+
+Strings demand_keys() {
+  Strings keys;
+  for (const auto& demand : demand_table) keys.emplace_back(demand.key);
+  return keys;
+}
+
+Subject subject_of(const std::string& key) { return demand_named(key).subject; }
+
+Limit read_demand(const Field& field) {
+  const Demand& demand = demand_named(field.key());
+  Limit limit{.kind = field.key()};
+  if (demand.bound != nullptr) {
+    limit.bound = field.as(demand.bound);
+    limit.text = fmt::format("{} {}", demand.wording, trim(field.text()));
+    // Reports give figures in GB/s.
+    if (demand.bound == gb_per_s_from && !contains(limit.text, "GB"))
+      limit.text += fmt::format(" ({:g} GB/s)", limit.bound);
+    return limit;
+  }
+  for (const auto& item : field.items()) limit.wanted.push_back(item.as(demand.wanted));
+  if (limit.wanted.empty()) field.fail("the list is empty.");
+  if (limit.kind == "min_driver" && limit.wanted.size() > 1) field.fail("a single value belongs here, not a list.");
+  limit.text = fmt::format("{} {}", demand.wording, join(limit.wanted, " or "));
+  return limit;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/matrix/yaml_field.hpp"
+#include "results/acceptance/acceptance.hpp"
+
+namespace launchmatrix {
+
+/// What a demand in `limits` is about.
+enum class Subject { benchmark, metric, transport, node };
+
+Strings demand_keys();
+/// `key` must be one of `demand_keys`.
+Subject subject_of(const std::string& key);
+/// A limit that selects nothing yet: its kind, its bound or wanted values, and the start of its text.
+Limit read_demand(const Field& field);
+
+}  // namespace launchmatrix

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/matrix/matrix.hpp"
+#include "harness/matrix/yaml_field.hpp"
+
+namespace launchmatrix {
+
+/// The demands of one entry of `limits`. All the rest of `matrix` must have been read.
+std::vector<Limit> read_limits(const Field& entry, const Matrix& matrix);
+
+}  // namespace launchmatrix

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "results/finding.hpp"
+#include "results/launch.hpp"
+#include "results/rank.hpp"
+
+namespace launchmatrix {
+
+/// New ECC errors, throttling and narrowed links, from the readings that the ranks of one launch took.
+Findings judge_health(const RankRecords& ranks);
+
+/// Warns of GPUs that held more processes than `ranks`, those of all of `launches`, and their MPS server account for.
+Findings judge_other_processes(std::span<const Launch> launches, const std::vector<const Rank*>& ranks);
+
+}  // namespace launchmatrix

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "results/cell.hpp"
+
+namespace launchmatrix {
+
+/// It points into the nodes.
+using NodesByHost = std::unordered_map<std::string_view, const Node*>;
+NodesByHost index_by_host(const Nodes& nodes);
+/// Null for a host that was not surveyed.
+const Node* node_at(const NodesByHost& nodes, std::string_view host);
+/// Null where the survey did not read them.
+const GpuCeilings* ceilings_of(const Node* node, const std::string& gpu);
+
+/// The GPU of each rank, by host. That of a rank in host memory is empty.
+using GpusByHost = std::map<std::string, Strings>;
+GpusByHost gpus_by_host(const std::vector<const Rank*>& ranks);
+
+/// Whether some host has two ranks, and NVLink joins the GPUs of every two ranks of a host.
+bool all_are_nvlink_peers(const GpusByHost& hosts, const NodesByHost& nodes);
+
+/// What the nodes have to join the cell's ranks with: "NVLink" or "PCIe" between GPUs, "RDMA" or "Ethernet" between
+/// nodes, or both, as in "NVLink+RDMA". Empty where it is unknown or there is no link. A port that is down, or a GPU
+/// that has lost its NVLink while others keep theirs, does not change it.
+std::string link_kind(const CellRecord& cell, const NodesByHost& nodes);
+/// For many cells, index the nodes once instead.
+inline std::string link_kind(const CellRecord& cell, const Nodes& nodes) {
+  return link_kind(cell, index_by_host(nodes));
+}
+
+}  // namespace launchmatrix

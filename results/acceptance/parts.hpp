@@ -1,0 +1,16 @@
+#pragma once
+
+// The parts of `assess_acceptance`.
+
+#include "results/run.hpp"
+
+namespace launchmatrix {
+
+void assess_limits(const Run& run, Assessment& assessment);
+void assess_health(const Run& run, Assessment& assessment);
+void assess_ceilings(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment);
+
+/// "a, b, c and 4 more".
+std::string name_a_few(const Strings& names);
+
+}  // namespace launchmatrix

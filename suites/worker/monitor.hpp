@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "results/machine.hpp"
+
+namespace launchmatrix {
+
+using CeilingsByGpu = std::map<std::string, GpuCeilings>;
+
+/// The driver's view of the GPUs, by UUID. Any call may throw or never return.
+class Monitor {
+ public:
+  virtual ~Monitor() = default;
+  virtual GpuHealth health(const std::string& gpu) const = 0;
+  /// Fills in the PCIe and NVLink parts.
+  virtual void add_links(CeilingsByGpu& gpus) const = 0;
+};
+
+using MonitorFactory = std::function<std::unique_ptr<Monitor>()>;
+
+}  // namespace launchmatrix

@@ -1,0 +1,42 @@
+#pragma once
+
+// A Monitor is only ever called on a thread that nobody has to wait for, since a sick driver may not answer.
+
+#include <future>
+
+#include "suites/worker/monitor.hpp"
+#include "suites/worker/recorder.hpp"
+
+namespace launchmatrix {
+
+/// Reads a GPU's health behind the rank's own work: once from the start, and once more from `read_again`.
+class HealthWatch {
+ public:
+  HealthWatch(const MonitorFactory& open, const std::string& gpu);
+
+  void read_again();
+  /// Records both readings, or that they did not come in time.
+  void record(Recorder& recorder);
+
+ private:
+  std::promise<void> again_;
+  std::future<std::vector<GpuHealth>> readings_;
+};
+
+/// Whether this rank is the first of those with a record in `folder` to ask for `gpu`.
+bool claim_health(const fs::path& folder, const std::string& gpu);
+
+/// Starts the monitor while CUDA starts, and later asks it for the GPUs' links.
+class LinkSurvey {
+ public:
+  explicit LinkSurvey(const MonitorFactory& open);
+
+  /// Leaves `gpus` as they are if the monitor fails or does not answer.
+  void add_links(CeilingsByGpu& gpus);
+
+ private:
+  std::promise<CeilingsByGpu> question_;
+  std::future<CeilingsByGpu> answer_;
+};
+
+}  // namespace launchmatrix

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "results/acceptance/links.hpp"
 #include "results/speed.hpp"
 #include "results/verdict.hpp"
 
@@ -42,7 +43,7 @@ Setup setup_of(const RunHeader& header) {
 }
 
 /// The memory kind is in the cell's id.
-std::string ground_of(const CellRecord& cell, const Nodes& nodes) {
+std::string ground_of(const CellRecord& cell, const Nodes& nodes, const NodesByHost& by_host) {
   if (cell.ranks.empty()) return "";
   Names models;
   std::set<int> cores;
@@ -58,6 +59,7 @@ std::string ground_of(const CellRecord& cell, const Nodes& nodes) {
   Strings parts(models.begin(), models.end());
   if (!models.empty()) parts.push_back(count_of(most_on_a_gpu, "rank") + " per GPU");
   parts.push_back(fmt::format("{} core{} per rank", fmt::join(cores, " or "), *cores.rbegin() == 1 ? "" : "s"));
+  if (auto link = link_kind(cell, by_host); !link.empty()) parts.push_back(std::move(link));
   if (cell.axes.at("nodes") == "all") parts.push_back(count_of(cell.nodes.size(), "node"));
   parts.emplace_back(on_shared_node(cell, nodes) ? "shared node" : "whole node");
   return on_one_line(join(parts, ", "));
@@ -117,9 +119,10 @@ Night night_of(const Run& run) {
   Night night{matrix_key(header.name, header.host_only), header.started, setup_of(header)};
   const auto cells = judge_run(run).cells;
   const auto rounds = rounds_by_cell(run);
+  const auto by_host = index_by_host(header.nodes);
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const CellRecord& cell = cells[i];
-    const auto ground = ground_of(cell, header.nodes);
+    const auto ground = ground_of(cell, header.nodes, by_host);
     for (const auto& result : cell.results) {
       if (result.status == Status::skip) continue;
       auto& reading = night.readings.emplace_back(

@@ -21,7 +21,7 @@ Strings run_arguments(const RunOptions& options, const Strings& listed) {
   if (!matrix.file.empty()) words.push_back(fs::absolute(matrix.file).string());
   if (!options.resume.empty()) words.push_back("--resume=" + RunFolder::open(options.resume).path().string());
   if (!options.budget.empty()) words.push_back("--budget=" + options.budget);
-  if (!options.baseline.empty()) words.push_back("--baseline=" + Baseline::spelt_out(options.baseline, options.runs));
+  if (!options.baseline.empty()) words.push_back("--baseline=" + Baseline(options.baseline, options.runs).asked());
   if (options.sweep.each_node) words.emplace_back("--each-node");
   if (options.sweep.pairs) words.emplace_back("--pairs");
   if (!options.sweep.duration.empty()) words.push_back("--duration=" + options.sweep.duration);

@@ -116,8 +116,12 @@ class Scheduler {
     std::ranges::replace_if(name, [](char letter) { return has(std::string_view("/:*"), letter); }, '_');
     if (turn.round > 1) name += fmt::format(".round{}", turn.round);
     progress_->running(turn.id);
+    auto steps = placed.steps;
+    // Slurm holds all nodes of a step until each has confirmed its end, which a dead one never does.
+    if (run_.header.sweep.covers_nodes() && venue_.site.allocation().is_slurm() && steps.size() == 1)
+      steps.front().command.environment["SLURM_OVERLAP"] = "1";
     RunningTurn& running = running_.emplace_back(RunningTurn{turn, nodes});
-    running.record = std::async(std::launch::async, [this, &running, steps = placed.steps, name] {
+    running.record = std::async(std::launch::async, [this, &running, steps, name] {
       const auto announce = [this](RunningTurn* ended) {
         const std::scoped_lock lock(mutex_);
         ended->done = true;
@@ -147,7 +151,8 @@ class Scheduler {
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
       keep(ended->turn, ended->nodes, std::move(record));
       const auto* failure = unexpected_failure(run_.launches.back());
-      if (failure != nullptr && failure->cause == "hang") hung_.insert(ended->nodes);
+      const bool stalled = failed_to_start(run_.launches.back()) && run_.launches.back().wall_s > 3;
+      if (stalled || (failure != nullptr && failure->cause == "hang")) hung_.insert(ended->nodes);
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
       stopped_ = reason.what();

@@ -30,7 +30,8 @@ struct Turn {
 // All run cells side by side on disjoint nodes, and add each to the run and its folder as it finishes.
 // They return why they stopped early, or nothing.
 
-/// After a hang in a sweep's turn, the other turns on exactly those nodes are left out, for the sweep to reconsider.
+/// After a hang or a stalled start in a sweep's turn, the other turns on exactly those nodes are left out, for the
+/// sweep to reconsider.
 std::string run_turns(const Running& running, std::list<Turn> turns);
 /// Runs the rounds that the run lacks of the cells that it does not sweep.
 std::string run_cells(const Running& running);

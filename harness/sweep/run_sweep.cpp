@@ -29,6 +29,7 @@ std::string sweep_nodes(const Running& running) {
                                            .retry = trial.retry});
       for (const auto& name : trial.nodes) turn.nodes.push_back(places.at(name));
     }
+    turns.sort([](const Turn& first, const Turn& second) { return first.cell < second.cell; });
     if (auto stopped = run_turns(running, std::move(turns)); !stopped.empty()) return stopped;
   }
   return "";

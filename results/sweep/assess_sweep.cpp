@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "results/acceptance/limit_checks.hpp"
 #include "results/sweep/burn_in.hpp"
 #include "results/sweep/host_ranges.hpp"
 #include "results/sweep/standing.hpp"
@@ -57,6 +58,18 @@ Strings untested_parts(const RunHeader& header, const Standing& standing) {
   return reasons;
 }
 
+/// Why nodes fail whatever their cells show.
+std::map<std::string, std::string> unfit_nodes(const RunHeader& header) {
+  auto reasons = header.sweep.broken;
+  for (const auto& limit : header.limits) {
+    if (!limit.suite.empty()) continue;
+    for (const auto& seen : check_nodes(limit, {}, header.nodes).observations) {
+      if (!seen.met) reasons.emplace(seen.nodes, fmt::format("has {}, and the limit is {}", seen.found, limit.text));
+    }
+  }
+  return reasons;
+}
+
 std::vector<NodeVerdict> verdicts_of(const RunHeader& header, const Standing& standing) {
   const Sweep& sweep = header.sweep;
   std::vector<NodeVerdict> verdicts;
@@ -80,9 +93,9 @@ std::vector<NodeVerdict> verdicts_of(const RunHeader& header, const Standing& st
   std::set<std::string> unseen(sweep.listed.begin(), sweep.listed.end());
   // The job may hold more nodes than were asked about.
   std::erase_if(verdicts, [&](const NodeVerdict& one) { return unseen.erase(one.node) == 0 && !sweep.covers_nodes(); });
+  const auto unfit = unfit_nodes(header);
   for (auto& verdict : verdicts) {
-    if (const auto broken = sweep.broken.find(verdict.node); broken != sweep.broken.end())
-      verdict = {verdict.node, "fail", broken->second};
+    if (unfit.contains(verdict.node)) verdict = {verdict.node, "fail", unfit.at(verdict.node)};
   }
   for (const auto& name : sweep.listed) {
     if (unseen.erase(name) == 0) continue;
@@ -142,10 +155,11 @@ void describe_coverage(const Standing& standing, std::size_t width, std::size_t 
   const auto* what = width == 1 ? "" : "pairs of ";
   for (const auto& [least, names] : coarse) {
     const auto hosts = format_host_list(names);
-    remarks.push_back(std::isinf(least)
-                          ? fmt::format("Too few nodes of one type to compare the speed of {}{}.", what, hosts)
-                          : fmt::format("With so few nodes or so much noise, a slowdown below {:.0f}% would not show on {}{}.",
-                                        100 * least, what, hosts));
+    remarks.push_back(
+        std::isinf(least)
+            ? fmt::format("Too few nodes of one type to compare the speed of {}{}.", what, hosts)
+            : fmt::format("With so few nodes or so much noise, a slowdown below {:.0f}% would not show on {}{}.",
+                          100 * least, what, hosts));
   }
 }
 

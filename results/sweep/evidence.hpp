@@ -26,7 +26,10 @@ struct Subject {
   const Finding* failure = nullptr;  ///< the cause of one of them; a hang if there was one
   bool missed = false;               ///< its launches passed, but together they miss a limit or their baseline
 
-  bool hung() const { return failure != nullptr && failure->cause == "hang"; }
+  std::size_t unstarted = 0;  ///< the failures in which the launcher started no rank
+  bool failed_last = false;
+
+  bool hung() const { return unstarted > 0 || (failure != nullptr && failure->cause == "hang"); }
   bool unkillable() const { return failure != nullptr && failure->cause == "unkillable-rank"; }
 };
 

@@ -21,6 +21,14 @@ std::string failure_share(const Subject& subject) {
   return fmt::format("in {} of {} launches", subject.failures, subject.failures + subject.passes);
 }
 
+Suspicion::State state_of_node(const Subject& alone) {
+  using enum Suspicion::State;
+  if (alone.missed) return alone.failures < launches_to_miss ? open : confirmed;
+  // One launch that did not start may be the fault of a busy controller.
+  if (alone.failures == 1 && alone.unstarted == 1) return alone.failed_last ? open : unsettled;
+  return confirmed;
+}
+
 /// Tells a bad node from its partners, and from a bad link, by how each does with others.
 class PairTracer {
  public:
@@ -50,6 +58,8 @@ class PairTracer {
     std::size_t failures = 0;
     for (const auto* subject : failed_[node]) {
       const auto partner = subject->nodes[subject->nodes[0] == node ? 1 : 0];
+      // A dead partner's step can hold a good node's CPUs.
+      if (subject->failure->cause == "step-resources-busy") continue;
       // A node that fails only now and then is blamed by partners that never fail without it.
       if (!passed_[partner] || (passed_[node] && failed_[partner].size() > 1)) continue;
       witnesses.push_back(nodes_[partner].name);
@@ -71,7 +81,10 @@ class PairTracer {
   void trace_link(const Subject& link) {
     using enum Suspicion::State;
     const bool enough = link.failures >= (link.missed ? launches_to_miss : 2);
-    const auto state = enough ? confirmed : link.passes > 0 ? unsettled : open;
+    // A launch that never started has not used the link.
+    const auto state = enough && link.unstarted < link.failures ? confirmed
+                       : enough || link.passes > 0              ? unsettled
+                                                                : open;
     cell_.suspicions.push_back(failure_in(cell_, link, link.nodes, state, failure_share(link)));
   }
 
@@ -91,10 +104,7 @@ void trace_failures(SweptCell& cell, const std::vector<SweptNode>& nodes) {
   }
   for (const auto& subject : cell.subjects) {
     if (subject.failures == 0) continue;
-    const bool open = subject.missed && subject.failures < launches_to_miss;
-    cell.suspicions.push_back(failure_in(cell, subject, subject.nodes,
-                                         open ? Suspicion::State::open : Suspicion::State::confirmed,
-                                         failure_share(subject)));
+    cell.suspicions.push_back(failure_in(cell, subject, subject.nodes, state_of_node(subject), failure_share(subject)));
     cell.unproven.insert(subject.nodes.front());
   }
 }

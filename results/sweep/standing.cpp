@@ -25,11 +25,13 @@ void count_launches(Subject& subject, const CellRecord& judged) {
   for (const auto* launch : subject.launches) {
     if (const auto* failure = unexpected_failure(*launch)) {
       ++subject.failures;
+      subject.unstarted += failed_to_start(*launch) ? 1 : 0;
       subject.failure = std::ranges::max(subject.failure, failure, {}, failure_gravity);
     } else if (std::ranges::count(launch->results, Status::skip, &SuiteResult::status) < std::ssize(launch->results)) {
       ++subject.passes;
     }
   }
+  subject.failed_last = unexpected_failure(*subject.launches.back()) != nullptr;
   if (subject.failure != nullptr) return;
   subject.failure = unexpected_failure(judged);
   subject.missed = subject.failure != nullptr;
@@ -103,6 +105,10 @@ const Finding* unexpected_failure(const CellRecord& cell) {
     }
   }
   return gravest;
+}
+
+bool failed_to_start(const CellRecord& launch) {
+  return launch.ranks.empty() && !launch.logs.empty() && unexpected_failure(launch) != nullptr;
 }
 
 Strings Standing::names_of(const Places& places) const {

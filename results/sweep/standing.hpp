@@ -8,7 +8,8 @@ namespace launchmatrix {
 struct Standing {
   std::vector<SweptNode> nodes;  ///< those of the job or jobs, in their order
   std::vector<SweptCell> cells;  ///< single-node cells, pairs, and all others as one, of width 0
-  /// Nodes that get no more launches: they are broken, hang where others do not, or hold a rank that cannot be killed.
+  /// Nodes that get no more launches: they are broken, hang or start nothing where others pass, or hold a rank that
+  /// cannot be killed.
   std::set<std::size_t> lost;
   /// Those, and the nodes that do worse than others, which would only drag a partner down.
   std::set<std::size_t> unpaired;
@@ -21,5 +22,8 @@ Standing standing_of(const Run& run, const std::vector<CellRecord>& cells);
 
 /// The cause of a failure that was not expected and is not the sweep's own finding, or null. A hang comes first.
 const Finding* unexpected_failure(const CellRecord& cell);
+
+/// Whether the launch failed unexpectedly before any rank reported, as it does on a node whose daemon is gone.
+bool failed_to_start(const CellRecord& launch);
 
 }  // namespace launchmatrix

@@ -50,6 +50,7 @@ struct SimulatedCluster {
             .retry = trial.retry,
             .nodes = trial.nodes,
             .logs = {"log"},
+            .ranks = std::vector<Rank>(has_cause(result.findings, "launch-failed") ? 0 : 1),
             .results = {result}};
   }
 
@@ -147,6 +148,26 @@ TEST(Sweep, APairThatCannotBeToldApartIsUntested) {
   cluster.failing["n2"] = "crash";
   cluster.sweep();
   EXPECT_EQ(cluster.outcome(), "untested n[1-2]");
+}
+
+TEST(Sweep, OneLaunchThatDidNotStartNamesNoNode) {
+  SimulatedCluster cluster(8, true, false);
+  cluster.failing = {{"n2", "launch-failed"}, {"n5", "launch-failed"}};
+  cluster.sweep(1);
+  cluster.failing.erase("n2");
+  cluster.sweep();
+  EXPECT_EQ(cluster.outcome(), "fail n5; untested n2");
+}
+
+TEST(Sweep, ANodeThatMissesALimitFailsAndItsPartnersDoNot) {
+  SimulatedCluster cluster(8, false, true);
+  cluster.run.header.limits = {
+      {.kind = "min_driver", .wanted = {"570"}},
+      {.kind = "max_latency", .bound = 25, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
+  for (auto& node : cluster.run.header.nodes) node.worker.software["driver"] = node.name == "n3" ? "550.1" : "570.1";
+  cluster.slow["n6"] = 1.4;
+  cluster.sweep();
+  EXPECT_EQ(cluster.outcome(), "fail n[3,6]");
 }
 
 TEST(Sweep, SaysSoWhenThereIsTooLittleToCompare) {

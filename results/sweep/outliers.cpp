@@ -14,16 +14,18 @@ namespace {
 
 /// The chance that a whole sweep names a good node, by each of its two tests.
 constexpr double false_naming_chance = 0.004;
-/// However much twins scatter, three times as slow is not like them.
-constexpr double widest_scatter = 1.1;
+/// However much twins scatter, twice as slow is worth another launch, and three times as slow is not like them.
+constexpr double always_suspect = 0.7;
+constexpr double always_outlying = 1.1;
 /// What the switches between two distant nodes add.
 constexpr double switch_hops_us = 1.5;
-constexpr std::size_t most_launches_of_a_suspect = 9;
+constexpr std::size_t most_launches_of_a_suspect = 12;
 
 /// One figure of one launch.
 struct Reading {
   const Subject* subject;
   int round;
+  bool retry;
   double cost;
   double excess = 0;  ///< over what is usual
 };
@@ -56,7 +58,7 @@ Scatter usual_costs(Readings readings, std::size_t node_count, double least_reac
   for (std::size_t before = 0; before != kept.size();) {
     before = kept.size();
     usual = scatter_without_spikes(kept);
-    const double reach = std::max(std::min(4.5 * usual.deviation, widest_scatter), least_reach);
+    const double reach = std::max(std::min(4.5 * usual.deviation, always_suspect), least_reach);
     while (kept.size() < readings.size() && readings[kept.size()]->cost <= usual.centre + reach)
       kept.push_back(readings[kept.size()]->cost);
   }
@@ -96,7 +98,8 @@ class OutlierSearch {
     }
     for (const auto node : doubted_) weigh_node(node);
     for (const auto& [subject, readings] : by_subject_) {
-      if (doubted_in(*subject) == 0 && mostly_slow(readings)) weigh(subject->nodes, readings, true);
+      if (doubted_in(*subject) == 0 && mostly_slow(readings) && !is_stray(readings))
+        weigh(subject->nodes, readings, true);
     }
   }
 
@@ -108,12 +111,16 @@ class OutlierSearch {
     const bool crosses_switches = cell_.width == 2 && figure_.kind == Figure::Kind::microseconds;
     const double floor = std::max(least, crosses_switches ? std::log1p(switch_hops_us / std::exp(usual_.centre)) : 0);
     chance_ = false_naming_chance / static_cast<double>(chances_ * by_node_.size());
-    const auto bounded = [](double scatter, double low) { return std::max(std::min(scatter, widest_scatter), low); };
-    named_at_ = bounded(usual_.limit(chance_), floor);
+    const auto outlying = [&](const Scatter& scatter) {
+      return std::max(std::min(scatter.limit(chance_), always_outlying), floor);
+    };
+    named_at_ = outlying(usual_);
+    // What that would be if the scatter were well known. In between, more launches of the twins will tell.
+    cleared_below_ = outlying({.deviation = usual_.deviation, .count = 1000});
     // Lower, so that a slow node's lucky launch is still measured again.
-    suspect_at_ = bounded(3 * usual_.deviation, 0.7 * floor);
+    suspect_at_ = std::max(std::min(3 * usual_.deviation, always_suspect), 0.7 * floor);
     for (auto& reading : figure_.readings) reading.excess = reading.cost - usual_.centre;
-    return bounded(3 * usual_.deviation, least);
+    return std::max(std::min(3 * usual_.deviation, always_outlying), least);
   }
 
   /// In a round in which even the nodes that began well are all slower, the whole machine is.
@@ -158,21 +165,34 @@ class OutlierSearch {
     weigh({node}, readings, partners >= cell_.width);
   }
 
-  /// Whether passing slow launches, as often as good nodes have them, could make `slow` out of `launches`.
-  bool could_be_spikes(const Samples& slow, std::size_t launches, const Subject* link) const {
-    const double level = std::max(suspect_at_, std::ranges::min(slow) / 2);
-    double others = 0;
-    double spikes = 0;
+  /// How often the launches of good nodes, other than those of `link`, come near `excess`. It errs on the high side.
+  double spike_share(double excess, const Subject* link) const {
+    const double level = std::max(suspect_at_, excess / 2);
+    double launches = 1;
+    double spikes = 1;
     for (const auto* reading : innocent_) {
-      others += reading->subject != link ? 1 : 0;
+      launches += reading->subject != link ? 1 : 0;
       spikes += reading->subject != link && reading->excess > level ? 1 : 0;
     }
+    return spikes / launches;
+  }
+
+  /// Retries try new links by the way. To follow up each one that was a little slow once would never end.
+  bool is_stray(const Readings& link) const {
+    const Reading& first = *link.front();
+    return link.size() == 1 && first.retry &&
+           (first.excess < cleared_below_ ||
+            (first.excess < always_suspect && spike_share(first.excess, first.subject) > 0.02));
+  }
+
+  /// Whether passing slow launches, as often as good nodes have them, could make `slow` out of `launches`.
+  bool could_be_spikes(const Samples& slow, std::size_t launches, const Subject* link) const {
     // A few launches tell little of how often that is.
-    if (slow.size() < (others < 30 ? 4U : 3U)) return true;
+    if (slow.size() < (innocent_.size() < 100 ? 4U : 3U)) return true;
+    const double share = spike_share(std::ranges::min(slow), link);
     double chance = 1;
     for (std::size_t i = 1; i <= slow.size(); ++i)
-      chance *=
-          spikes / std::max(others, 1.0) * static_cast<double>(launches - slow.size() + i) / static_cast<double>(i);
+      chance *= share * static_cast<double>(launches - slow.size() + i) / static_cast<double>(i);
     return chance > chance_;
   }
 
@@ -190,10 +210,13 @@ class OutlierSearch {
       suspicion.reason += ", with no good partner";
     } else {
       suspicion.excess = median(excesses);
-      if (!mostly_slow(readings) || (readings.size() >= 3 && suspicion.excess < named_at_)) return;
-      if (can_be_named && !could_be_spikes(slow, readings.size(), nodes.size() == 2 ? readings[0]->subject : nullptr)) {
+      const bool is_last = readings.size() >= most_launches_of_a_suspect;
+      if (!mostly_slow(readings) || (readings.size() >= 3 && suspicion.excess < (is_last ? named_at_ : cleared_below_)))
+        return;
+      if (can_be_named && suspicion.excess >= named_at_ &&
+          !could_be_spikes(slow, readings.size(), nodes.size() == 2 ? readings[0]->subject : nullptr)) {
         suspicion.state = Suspicion::State::confirmed;
-      } else if (readings.size() >= most_launches_of_a_suspect) {
+      } else if (is_last) {
         suspicion.state = Suspicion::State::unsettled;
       }
       suspicion.reason += fmt::format(": {} where its twins have {}, in {} of {} launches", value_at(suspicion.excess),
@@ -219,6 +242,7 @@ class OutlierSearch {
   Scatter usual_;
   double chance_ = 0;
   double suspect_at_ = 0;
+  double cleared_below_ = 0;
   double named_at_ = 0;
   std::set<std::size_t> doubted_;
   Readings innocent_;
@@ -241,7 +265,7 @@ void find_outliers(SweptCell& cell, const std::vector<SweptNode>& nodes, std::si
           }
           auto& twins = figures[{type, result.suite, figure.name}];
           twins.kind = figure.kind;
-          twins.readings.push_back({&subject, launch->round, figure.cost()});
+          twins.readings.push_back({&subject, launch->round, launch->retry, figure.cost()});
         }
       }
     }

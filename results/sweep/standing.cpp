@@ -93,6 +93,21 @@ void take_nodes_out(const SweptCell& cell, Standing& standing) {
   }
 }
 
+/// A link to a bad node says nothing of the link, or of its other end.
+void forget_links_of_bad_nodes(std::vector<SweptCell>& cells) {
+  std::set<std::size_t> bad;
+  for (const auto& cell : cells) {
+    for (const auto& suspicion : cell.suspicions) {
+      if (suspicion.nodes.size() == 1 && suspicion.state == Suspicion::State::confirmed) bad.insert(suspicion.nodes[0]);
+    }
+  }
+  for (auto& cell : cells) {
+    std::erase_if(cell.suspicions, [&](const Suspicion& one) {
+      return one.nodes.size() == 2 && (bad.contains(one.nodes[0]) || bad.contains(one.nodes[1]));
+    });
+  }
+}
+
 }  // namespace
 
 const Finding* unexpected_failure(const CellRecord& cell) {
@@ -128,6 +143,7 @@ Standing standing_of(const Run& run, const std::vector<CellRecord>& cells) {
     find_outliers(cell, standing.nodes, standing.cells.size());
     take_nodes_out(cell, standing);
   }
+  forget_links_of_bad_nodes(standing.cells);
   trace_other_cells(others, sweep.covers_nodes());
   standing.cells.push_back(std::move(others));
   for (std::size_t node = 0; node < standing.nodes.size(); ++node) {

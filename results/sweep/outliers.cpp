@@ -88,10 +88,7 @@ class OutlierSearch {
     }
     if (!has_twins) return;
     discount_slow_rounds();
-    for (const auto& [node, subjects] : by_node_) {
-      const auto slow = [&](const Subject* subject) { return mostly_slow(by_subject_.at(subject)); };
-      if (4 * std::ranges::count_if(subjects, slow) >= 3 * std::ssize(subjects)) doubted_.insert(node);
-    }
+    doubt_nodes();
     cell_.unproven.insert(doubted_.begin(), doubted_.end());
     for (const auto* reading : all_) {
       if (doubted_in(*reading->subject) == 0) innocent_.push_back(reading);
@@ -140,6 +137,20 @@ class OutlierSearch {
     std::map<int, double> shifts;
     for (const auto& [round, excesses] : controls) shifts[round] = excesses.size() < 2 ? 0 : std::ranges::min(excesses);
     for (auto& reading : figure_.readings) reading.excess -= std::max(shifts[reading.round], 0.0);
+  }
+
+  /// A node is in doubt if it was always slow, or mostly slow even with partners that were not.
+  void doubt_nodes() {
+    const auto slow = [&](const Subject* subject) { return mostly_slow(by_subject_.at(subject)); };
+    for (const auto& [node, subjects] : by_node_) {
+      if (std::ranges::all_of(subjects, slow)) doubted_.insert(node);
+    }
+    Places mostly;
+    for (auto [node, subjects] : by_node_) {
+      std::erase_if(subjects, [&](const Subject* subject) { return doubted_in(*subject) > 0; });
+      if (4 * std::ranges::count_if(subjects, slow) >= 3 * std::ssize(subjects)) mostly.push_back(node);
+    }
+    doubted_.insert(mostly.begin(), mostly.end());
   }
 
   bool is_slow(const Reading* reading) const { return reading->excess > suspect_at_; }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -68,6 +69,12 @@ struct RankRecord : Rank {
 };
 
 using RankRecords = std::vector<RankRecord>;
+
+/// The readings of `rank.health` up to one that failed. There is only one if a suite ended the launch.
+inline std::span<const GpuHealth> health_readings(const Rank& rank) {
+  return {rank.health.begin(),
+          std::ranges::find_if(rank.health, [](const GpuHealth& each) { return !each.error.empty(); })};
+}
 
 template <class Ranks>
 std::vector<const Rank*> pointers_to(const Ranks& ranks) {

@@ -21,7 +21,9 @@ std::string throttled_by(const GpuHealth& before, const GpuHealth& after) {
     if (has(before.held_back_by, reason) || has(after.held_back_by, reason)) return reason;
   }
   // The driver also reports this one for a moment whenever the clocks change.
-  return has(before.held_back_by, by_hardware) && has(after.held_back_by, by_hardware) ? by_hardware : "";
+  return &before != &after && has(before.held_back_by, by_hardware) && has(after.held_back_by, by_hardware)
+             ? by_hardware
+             : "";
 }
 
 /// How many of `pids` at least are not of `ranks`, the launch's on the host of `reader`.
@@ -46,9 +48,10 @@ std::ptrdiff_t count_strangers(const std::vector<int>& pids, const Rank& reader,
 Findings judge_health(const RankRecords& ranks) {
   Findings findings;
   for (const auto& rank : ranks) {
-    if (rank.health.size() < 2) continue;
-    const GpuHealth& before = rank.health.front();
-    const GpuHealth& after = rank.health.back();
+    const auto readings = health_readings(rank);
+    if (readings.empty()) continue;
+    const GpuHealth& before = readings.front();
+    const GpuHealth& after = readings.back();
     if (const auto errors = new_ecc_errors(before, after); errors > 0) {
       findings.push_back(make_finding(
           "gpu-hardware-fault",

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <set>
 
 #include "results/acceptance/limit_checks.hpp"
@@ -87,9 +88,9 @@ LimitCheck check_figures(const Limit& limit, const Selection& cells) {
           misses > 0 && series.size() > 1)
         detail += fmt::format(", missed in {} of {} rounds", misses, series.size());
       // A miss must not be rounded to look like the limit.
-      const bool alike = !meets(middle) && format_figure(middle.value) == format_figure(limit.bound);
+      const bool alike = !meets(middle) && std::abs(middle.value - limit.bound) < 0.01 * std::abs(limit.bound);
       check.observations.push_back({meets(middle), sign * middle.value,
-                                    (alike ? fmt::format("{:.9g}", middle.value) : format_figure(middle.value)) + unit,
+                                    (alike ? fmt::format("{:.7g}", middle.value) : format_figure(middle.value)) + unit,
                                     name_a_few(hosts), detail + circumstances_of(middle, hosts.size()), middle.round,
                                     limit.suite});
     }

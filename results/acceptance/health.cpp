@@ -58,8 +58,11 @@ void assess_health(const Run& run, Assessment& assessment) {
   std::map<std::string, std::set<std::string>> unread;
   for (const auto& launch : run.launches) {
     for (const auto& rank : launch.ranks) {
-      if (rank.health.size() == 1) unread[rank.health.front().error].insert(rank.host);
-      if (rank.health.size() > 1) gpus[{rank.host, rank.gpu}].add(rank.health.front(), rank.health.back());
+      if (const auto readings = health_readings(rank); !readings.empty()) {
+        gpus[{rank.host, rank.gpu}].add(readings.front(), readings.back());
+      } else if (!rank.health.empty()) {
+        unread[rank.health.front().error].insert(rank.host);
+      }
     }
   }
   Section section{.title = "GPU health"};

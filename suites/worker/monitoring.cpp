@@ -1,7 +1,10 @@
 #include "suites/worker/monitoring.hpp"
 
+#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "results/json.hpp"
+#include "results/rank_file.hpp"
 #include "suites/worker/failure.hpp"
 
 namespace launchmatrix {
@@ -23,27 +26,32 @@ T monitor_answer(std::future<T>& answer, int patience_s) {
   return answer.get();
 }
 
+void record_health(const fs::path& record, const GpuHealth& health) {
+  RankWriter(record).write({{"health", nlohmann::json::array({health})}});
+}
+
 }  // namespace
 
-HealthWatch::HealthWatch(const MonitorFactory& open, const std::string& gpu)
-    : readings_(start_detached([open, gpu, again = again_.get_future()]() mutable {
-        const auto monitor = open();
-        std::vector readings{monitor->health(gpu)};
-        again.get();
-        readings.push_back(monitor->health(gpu));
-        return readings;
+HealthWatch::HealthWatch(const MonitorFactory& open, const std::string& gpu, const fs::path& record)
+    : record_(record), done_(start_detached([open, gpu, record, again = again_.get_future()]() mutable {
+        try {
+          const auto monitor = open();
+          record_health(record, monitor->health(gpu));
+          again.wait();
+          record_health(record, monitor->health(gpu));
+        } catch (const Failure& failure) {
+          record_health(record, {.error = failure.what()});
+        }
       })) {}
 
 void HealthWatch::read_again() { again_.set_value(); }
 
-void HealthWatch::record(Recorder& recorder) {
-  std::vector<GpuHealth> readings;
+void HealthWatch::finish() {
   try {
-    readings = monitor_answer(readings_, 2);
+    monitor_answer(done_, 2);
   } catch (const std::exception& error) {
-    readings = {{.error = error.what()}};
+    record_health(record_, {.error = error.what()});
   }
-  recorder.read_health(readings);
 }
 
 bool claim_health(const fs::path& folder, const std::string& gpu) {

@@ -5,22 +5,24 @@
 #include <future>
 
 #include "suites/worker/monitor.hpp"
-#include "suites/worker/recorder.hpp"
+#include "support/files.hpp"
 
 namespace launchmatrix {
 
-/// Reads a GPU's health behind the rank's own work: once from the start, and once more from `read_again`.
+/// Reads a GPU's health behind the rank's own work: once from the start, and once more from `read_again`. Each reading
+/// goes into the rank's `record` at once, since a later suite may end the launch.
 class HealthWatch {
  public:
-  HealthWatch(const MonitorFactory& open, const std::string& gpu);
+  HealthWatch(const MonitorFactory& open, const std::string& gpu, const fs::path& record);
 
   void read_again();
-  /// Records both readings, or that they did not come in time.
-  void record(Recorder& recorder);
+  /// Waits a short while for the readings, and records why if they do not come.
+  void finish();
 
  private:
+  fs::path record_;
   std::promise<void> again_;
-  std::future<std::vector<GpuHealth>> readings_;
+  std::future<void> done_;
 };
 
 /// Whether this rank is the first of those with a record in `folder` to ask for `gpu`.

@@ -38,8 +38,6 @@ void Recorder::joined(int rank, int world_size) {
 
 void Recorder::rebound(const std::string& cpus) { writer_.write({{"cpus", cpus}}); }
 
-void Recorder::read_health(const std::vector<GpuHealth>& readings) { writer_.write({{"health", readings}}); }
-
 void Recorder::enter(const std::string& suite, const std::string& phase) {
   suite_ = suite;
   writer_.write({{"suite", suite}, {"phase", phase}});

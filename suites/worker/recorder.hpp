@@ -20,7 +20,6 @@ class Recorder {
   void placed(const Rank& rank);
   void joined(int rank, int world_size);
   void rebound(const std::string& cpus);
-  void read_health(const std::vector<GpuHealth>& readings);
   void enter(const std::string& suite, const std::string& phase);
   void passed(const std::string& check);
   void measured(const Point& point);

@@ -108,7 +108,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
     device = take_place(platform, options.uses_gpus(), local_rank, rank);
     recorder.placed(rank);
     if (options.uses_gpus() && !options.no_mpi && claim_health(record.parent_path(), rank.gpu))
-      health.emplace(platform.open_monitor, rank.gpu);
+      health.emplace(platform.open_monitor, rank.gpu, record);
   };
   // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
   const auto local_rank = launcher_local_rank(current_environment());
@@ -134,7 +134,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   meeting.leave();
   recorder.enter("", "MPI_Finalize");
   world.reset();
-  if (health) health->record(recorder);
+  if (health) health->finish();
   return passed;
 }
 

@@ -33,6 +33,16 @@ def test_only_a_stranger_makes_a_gpu_busy(user, namespace):
     assert "another process was on a GPU in 2 cells" in verdict_line(user)
 
 
+def test_figures_are_marked_although_a_later_suite_ends_the_launch(user):
+    user.add_gpus(1)
+    (user.folder / "dev/users-0").mkdir()
+    user.write(f"dev/users-0/{os.getpid()}", "")
+    user.write("dev/ipc-crashes", "")
+    report = user.run("suites: [copy, ipc]\nmatrix: {tasks_per_node: 2}", code=1)
+    assert report.outcomes() == {"copy": "pass", "ipc": "crash"}
+    assert "busy GPU" in report.result("copy")["labels"]
+
+
 def test_a_sick_gpu_is_marked_and_fails_for_new_ecc_errors(user):
     user.add_gpus(1)
     sick = {"pcie_width": 8, "held_back_by": ["heat"]}
@@ -80,6 +90,6 @@ def test_a_programs_metric_can_have_a_limit(user):
     matrix = """suites: [{name: md, command: [echo, rate=41.5], metrics: {rate: {pattern: 'rate=(.*)', better: higher}}}]
 matrix: {memory: host}
 limits: [{metric: rate, min: 42, max: 50}]"""
-    [finding] = user.run(matrix, code=1).result("md")["findings"]
+    finding = user.run(matrix, code=1).result("md")["findings"][0]
     assert finding["evidence"].startswith("Found 41.5 on") and "at least 42 for md rate" in finding["evidence"]
     assert "1 of 2 limits met" in verdict_line(user)

@@ -96,6 +96,55 @@ TEST(MatrixFile, TheBuiltInOneAlwaysHasRanksThatShareAGpu) {
   }
 }
 
+std::vector<Limit> limits_read(const std::string& entry) {
+  return read_matrix("suites: [mpi, nccl]\nmatrix: {nodes: 2}\nlimits: [{" + entry + "}]", "m.yaml", ".").limits;
+}
+
+TEST(MatrixFile, LimitsAreReadInTheUnitsThatPeopleType) {
+  const std::vector<std::pair<std::string, double>> cases{
+      {"min_bandwidth: 25 GB/s", 25},    {"min_bandwidth: 200Gb/s", 25},        {"min_bandwidth: 200 Gbps", 25},
+      {"min_bandwidth: 25000 MB/s", 25}, {"min_bus_bandwidth: 1.5 TB/s", 1500}, {"min_bandwidth: 1 GiB/s", 1.073741824},
+      {"max_latency: 2.5us", 2.5},       {"max_latency: 2.5 \u00b5s", 2.5},     {"max_latency: 2.5 \u03bcs", 2.5},
+      {"max_latency: 2 ms", 2000},       {"max_latency: 900 ns", 0.9}};
+  for (const auto& [demand, bound] : cases)
+    EXPECT_NEAR(limits_read("benchmark: latency, size: 8B, " + demand).at(0).bound, bound, 1e-9) << demand;
+}
+
+TEST(MatrixFile, EachDemandOfAnEntryIsALimitOnItsSelection) {
+  const auto limits = limits_read("nodes: 2, benchmark: latency, size: 8..16, max_latency: 5us, driver: 580.10");
+  ASSERT_EQ(limits.size(), 2U);
+  EXPECT_EQ(limits[0].text, "latency at most 5us for mpi latency at 8B..16B with nodes=2");
+  EXPECT_EQ(limits[0].figures, (Strings{"latency-intra", "latency-inter"}));
+  EXPECT_EQ(limits[0].cells, (AxisValues{{"memory", {"device"}}, {"nodes", {"2"}}}));
+  EXPECT_EQ(limits[1].wanted, Strings{"580.10"});
+}
+
+TEST(MatrixFile, AnUnclearLimitIsRefusedWithItsLine) {
+  const std::string latency = "benchmark: latency\n  size: 8B\n  ";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {latency + "max_latency: 5", "m.yaml:5: max_latency: \"5\" has no unit"},
+      {latency + "min_bandwidth: 25 gb/s", "an unclear unit"},
+      {latency + "min_bandwidth: 25 GB", "an unclear unit"},
+      {latency + "min_bandwidth: 1,500 MB/s", "with a point"},
+      {latency + "min_bandwidth: 0 GB/s", "not above zero"},
+      {latency + "max_latency: nan us", "does not start with a number"},
+      {latency + "model: H100", "m.yaml:3: benchmark: no demand"},
+      {latency + "nodes: 2", "demands nothing"},
+      {"benchmark: latency\n  max_latency: 5us", "needs a `size`"},
+      {"size: 8B\n  max_latency: 5us", "needs a `benchmark`"},
+      {"benchmark: allreduce\n  size: 8B\n  max_latency: 5us", "in nccl and mpi. Add `suite`"},
+      {"benchmark: peer\n  size: 8B\n  max_latency: 5us", "there is no peer in"},
+      {"metric: rate\n  min: 5", "one of your own programs"},
+      {"transport: InfiniBand", "NET/IB"},
+      {"transport: P2P\n  suite: mpi", "only the nccl suite"},
+      {"driver: '>= 550'", "use `min_driver`"},
+      {"min_driver: 12.4", "not a driver's version"},
+      {"model: H100, H200", "as a list"},
+      {"model: ''", "not a model"}};
+  for (const auto& [entry, message] : cases)
+    EXPECT_THAT(matrix_refusal("matrix: {nodes: 1}\nlimits:\n- " + entry), testing::HasSubstr(message)) << entry;
+}
+
 TEST(Units, SizesAndDurationsAreReadAsTyped) {
   EXPECT_EQ(parse_sizes("1 kb, 8B..40, 1.5KiB"), (Sizes{8, 16, 32, 40, 1024, 1536}));
   EXPECT_EQ(parse_sizes(format_sizes(parse_sizes("8..64,1000,1M..3M"))), parse_sizes("8..64,1000,1M..3M"));

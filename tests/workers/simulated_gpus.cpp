@@ -104,6 +104,7 @@ class SimulatedGpu : public HostDevice {
   }
 
   SharedBuffer allocate_shared(std::size_t words, Sharing sharing) override {
+    if (fs::exists(folder_ / "ipc-crashes")) std::raise(SIGSEGV);
     auto shared = HostDevice::allocate_shared(words, sharing);
     shared.exported.handle.back() = number_;
     return shared;

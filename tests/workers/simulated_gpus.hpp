@@ -6,7 +6,7 @@ namespace launchmatrix {
 
 /// Adds simulated GPUs to `platform`: the files nvidia0, nvidia1, ... in `folder`, in host memory. They obey the real
 /// mask and the real device cgroup, and cover placement and peer access only. A file "lost-HOST-N" there takes one
-/// away. Their simulated monitor finds them healthy, unless `folder` has:
+/// away, and "ipc-crashes" makes sharing memory crash. Their simulated monitor finds them healthy, unless `folder` has:
 ///
 /// - health.json: the readings before and after
 /// - ceilings.json: the ceilings of each

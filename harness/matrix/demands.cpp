@@ -88,23 +88,23 @@ std::string driver_from(const std::string& text) {
 
 struct Demand {
   std::string_view key;
-  Subject subject;
+  DemandSubject subject;
   const char* wording;
   double (*bound)(const std::string&) = nullptr;
   std::string (*wanted)(const std::string&) = nullptr;
 };
 
 constexpr std::array demand_table{
-    Demand{"min_bandwidth", Subject::benchmark, "bandwidth at least", gb_per_s_from},
-    Demand{"min_bus_bandwidth", Subject::benchmark, "bus bandwidth at least", gb_per_s_from},
-    Demand{"max_latency", Subject::benchmark, "latency at most", microseconds_from},
-    Demand{"min", Subject::metric, "at least", plain_number_from},
-    Demand{"max", Subject::metric, "at most", plain_number_from},
-    Demand{"transport", Subject::transport, "transport", nullptr, transport_from},
-    Demand{"gpus_per_node", Subject::node, "GPUs per node at least", gpu_count_from},
-    Demand{"model", Subject::node, "model", nullptr, model_from},
-    Demand{"driver", Subject::node, "driver", nullptr, driver_from},
-    Demand{"min_driver", Subject::node, "driver at least", nullptr, driver_from},
+    Demand{"min_bandwidth", DemandSubject::benchmark, "bandwidth at least", gb_per_s_from},
+    Demand{"min_bus_bandwidth", DemandSubject::benchmark, "bus bandwidth at least", gb_per_s_from},
+    Demand{"max_latency", DemandSubject::benchmark, "latency at most", microseconds_from},
+    Demand{"min", DemandSubject::metric, "at least", plain_number_from},
+    Demand{"max", DemandSubject::metric, "at most", plain_number_from},
+    Demand{"transport", DemandSubject::transport, "transport", nullptr, transport_from},
+    Demand{"gpus_per_node", DemandSubject::node, "GPUs per node at least", gpu_count_from},
+    Demand{"model", DemandSubject::node, "model", nullptr, model_from},
+    Demand{"driver", DemandSubject::node, "driver", nullptr, driver_from},
+    Demand{"min_driver", DemandSubject::node, "driver at least", nullptr, driver_from},
 };
 
 const Demand& demand_named(std::string_view key) { return *std::ranges::find(demand_table, key, &Demand::key); }
@@ -117,7 +117,7 @@ Strings demand_keys() {
   return keys;
 }
 
-Subject subject_of(const std::string& key) { return demand_named(key).subject; }
+DemandSubject subject_of(const std::string& key) { return demand_named(key).subject; }
 
 Limit read_demand(const Field& field) {
   const Demand& demand = demand_named(field.key());

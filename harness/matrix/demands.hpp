@@ -6,11 +6,11 @@
 namespace launchmatrix {
 
 /// What a demand in `limits` is about.
-enum class Subject { benchmark, metric, transport, node };
+enum class DemandSubject { benchmark, metric, transport, node };
 
 Strings demand_keys();
 /// `key` must be one of `demand_keys`.
-Subject subject_of(const std::string& key);
+DemandSubject subject_of(const std::string& key);
 /// A limit that selects nothing yet: its kind, its bound or wanted values, and the start of its text.
 Limit read_demand(const Field& field);
 

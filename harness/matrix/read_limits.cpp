@@ -60,14 +60,14 @@ void select_figures(const Field& demand, const FieldsByKey& fields, const Matrix
     return fields.at(key);
   };
   const auto subject = subject_of(limit.kind);
-  if (subject == Subject::node) return;
+  if (subject == DemandSubject::node) return;
   auto suites = matrix.suites;
   if (fields.contains("suite"))
     suites = {needed("suite").as([&](const std::string& text) { return one_of(text, selectable_suites(matrix)); })};
-  if (subject == Subject::transport) {
+  if (subject == DemandSubject::transport) {
     if (fields.contains("suite") && suites.front() != "nccl") demand.fail("only the nccl suite names its transports.");
     limit.suite = "nccl";
-  } else if (subject == Subject::metric) {
+  } else if (subject == DemandSubject::metric) {
     select_metric(needed("metric"), suites, matrix, limit);
   } else {
     select_benchmark(needed("benchmark"), suites, limit);

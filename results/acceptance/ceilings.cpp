@@ -12,7 +12,7 @@
 namespace launchmatrix {
 namespace {
 
-enum class Path { memory, to_device, to_host, nvlink };
+enum class CopyPath { memory, to_device, to_host, nvlink };
 
 struct Ceiling {
   std::string name;
@@ -26,25 +26,25 @@ double pcie_lane_gb_per_s(int generation) {
   return generation >= 1 && generation <= std::ssize(rates) ? rates.at(generation - 1) : 0;
 }
 
-Ceiling ceiling_on(Path path, const GpuCeilings& gpu) {
+Ceiling ceiling_on(CopyPath path, const GpuCeilings& gpu) {
   constexpr std::size_t mib = std::size_t{1} << 20U;
   const auto beyond_cache = std::bit_ceil(std::max<std::size_t>(2 * gpu.l2_bytes, 64 * mib));
-  if (path == Path::memory)
+  if (path == CopyPath::memory)
     return {"memory, read plus written", gpu.l2_bytes > 0 ? gpu.memory_gb_per_s : 0, beyond_cache};
-  if (path == Path::nvlink) return {"NVLink, from a peer", gpu.nvlink_gb_per_s, beyond_cache};
+  if (path == CopyPath::nvlink) return {"NVLink, from a peer", gpu.nvlink_gb_per_s, beyond_cache};
   return {fmt::format("PCIe {} x{}, to the {}", gpu.pcie_generation, gpu.pcie_width,
-                      path == Path::to_host ? "host" : "GPU"),
+                      path == CopyPath::to_host ? "host" : "GPU"),
           pcie_lane_gb_per_s(gpu.pcie_generation) * gpu.pcie_width, 4 * mib};
 }
 
 /// The path that a series has to itself in each rank that takes part.
-std::optional<Path> path_of(const std::string& suite, const std::string& series, bool shares_gpus, bool on_nvlink) {
-  if (suite == "ipc" && series == "copy") return Path::memory;  // one rank of each node copies
+std::optional<CopyPath> path_of(const std::string& suite, const std::string& series, bool shares_gpus, bool on_nvlink) {
+  if (suite == "ipc" && series == "copy") return CopyPath::memory;  // one rank of each node copies
   if (suite != "copy" || shares_gpus) return std::nullopt;
-  if (series == "on-device") return Path::memory;
-  if (series == "host-to-device") return Path::to_device;
-  if (series == "device-to-host") return Path::to_host;
-  return series == "peer" && on_nvlink ? std::optional(Path::nvlink) : std::nullopt;
+  if (series == "on-device") return CopyPath::memory;
+  if (series == "host-to-device") return CopyPath::to_device;
+  if (series == "device-to-host") return CopyPath::to_host;
+  return series == "peer" && on_nvlink ? std::optional(CopyPath::nvlink) : std::nullopt;
 }
 
 struct CeilingRow {
@@ -56,7 +56,7 @@ struct CeilingRow {
 /// By model and the ceiling's name.
 using CeilingRows = std::map<std::pair<std::string, std::string>, CeilingRow>;
 
-CeilingRow* row_for(CeilingRows& rows, const Node* node, const std::string& uuid, Path path) {
+CeilingRow* row_for(CeilingRows& rows, const Node* node, const std::string& uuid, CopyPath path) {
   const auto* ceilings = ceilings_of(node, uuid);
   if (ceilings == nullptr) return nullptr;
   const auto gpu = std::ranges::find(node->worker.gpus, uuid, &Gpu::uuid);
@@ -71,8 +71,8 @@ CeilingRow* row_for(CeilingRows& rows, const Node* node, const std::string& uuid
 void add_cell_figures(CeilingRows& rows, const CellRecord& cell, const NodesByHost& nodes) {
   // A figure is a mean over ranks, so they must all have the same ceiling. One of several jobs is not alone.
   if (cell.ranks.empty() || cell.ranks.front().job != 0) return;
-  std::map<Path, CeilingRow*> common;
-  for (const Path path : {Path::memory, Path::to_device, Path::to_host, Path::nvlink}) {
+  std::map<CopyPath, CeilingRow*> common;
+  for (const CopyPath path : {CopyPath::memory, CopyPath::to_device, CopyPath::to_host, CopyPath::nvlink}) {
     std::set<CeilingRow*> of_ranks;
     for (const auto& rank : cell.ranks) of_ranks.insert(row_for(rows, node_at(nodes, rank.host), rank.gpu, path));
     common[path] = of_ranks.size() == 1 ? *of_ranks.begin() : nullptr;

@@ -68,7 +68,7 @@ std::string circumstances_of(const RoundFigure& figure, std::size_t hosts) {
 
 }  // namespace
 
-LimitCheck check_figures(const Limit& limit, const Selection& cells) {
+LimitCheck check_figures(const Limit& limit, const SelectedCells& cells) {
   const double sign = limit.kind.starts_with("max") ? 1 : -1;
   const auto meets = [&](const RoundFigure& figure) { return sign * figure.value <= sign * limit.bound; };
   const char* unit = limit.sizes.empty() ? "" : limit.kind == "max_latency" ? " µs" : " GB/s";

@@ -8,8 +8,8 @@
 namespace launchmatrix {
 namespace {
 
-Selection select_cells(const Limit& limit, const std::vector<Rounds>& cells) {
-  Selection selected;
+SelectedCells select_cells(const Limit& limit, const std::vector<Rounds>& cells) {
+  SelectedCells selected;
   for (const auto& rounds : cells) {
     const Axes& axes = rounds.front()->axes;
     if (std::ranges::all_of(limit.cells, [&](const auto& axis) { return has(axis.second, lookup(axes, axis.first)); }))
@@ -18,17 +18,18 @@ Selection select_cells(const Limit& limit, const std::vector<Rounds>& cells) {
   return selected;
 }
 
-std::string place_of(const Observation& observation) {
+std::string where_observed(const LimitObservation& observation) {
   return observation.nodes + (observation.detail.empty() ? "" : " (" + observation.detail + ")");
 }
 
 /// `observations` come worst first, and only a cell's worst is a finding.
-void add_misses(const Limit& limit, const std::vector<Observation>& observations, Assessment& assessment) {
+void add_misses(const Limit& limit, const std::vector<LimitObservation>& observations, Assessment& assessment) {
   std::set<std::string_view> failed;
   for (const auto& miss : observations) {
     if (miss.met || (miss.cell != nullptr && !limit.suite.empty() && !failed.insert(miss.cell->id).second)) continue;
-    auto finding = make_finding(limit.kind == "gpus_per_node" ? "gpu-missing" : "below-limit",
-                                fmt::format("Found {} on {}. The limit: {}.", miss.found, place_of(miss), limit.text));
+    auto finding =
+        make_finding(limit.kind == "gpus_per_node" ? "gpu-missing" : "below-limit",
+                     fmt::format("Found {} on {}. The limit: {}.", miss.found, where_observed(miss), limit.text));
     if (miss.cell == nullptr) {
       assessment.run_findings.push_back(std::move(finding));
     } else {
@@ -37,10 +38,10 @@ void add_misses(const Limit& limit, const std::vector<Observation>& observations
   }
 }
 
-std::string why_unmatched(const Limit& limit, const Selection& cells, const RunHeader& header) {
+std::string why_unmatched(const Limit& limit, const SelectedCells& cells, const RunHeader& header) {
   if (header.host_only && limit.cells.contains("memory") && !has(limit.cells.at("memory"), "host"))
     return "the run used host memory";
-  if (limit.suite.empty() && (limit.cells.empty() || !cells.empty())) return "no node was found to tell it";
+  if (limit.suite.empty() && (limit.cells.empty() || !cells.empty())) return "no node's survey shows it";
   if (cells.empty()) return "it selects no cell that ran";
   return fmt::format("no cell that it selects passed {} with {}", limit.suite,
                      limit.sizes.empty() && !limit.figures.empty() ? "that metric" : "a peer and such a figure");
@@ -70,17 +71,17 @@ void assess_limits(const Run& run, Assessment& assessment) {
           fmt::format("The limit \"{}\" has no measurement for {}.", limit.text, name_a_few(unmeasured)));
     assessment.judged_speed = assessment.judged_speed || !limit.figures.empty();
     std::ranges::stable_sort(observations, {},
-                             [](const Observation& each) { return std::pair(each.met, -each.badness); });
+                             [](const LimitObservation& each) { return std::pair(each.met, -each.badness); });
     add_misses(limit, observations, assessment);
 
-    const Observation& worst = observations.front();
-    const auto misses = std::ranges::count(observations, false, &Observation::met);
+    const LimitObservation& worst = observations.front();
+    const auto misses = std::ranges::count(observations, false, &LimitObservation::met);
     met += misses == 0 && unmeasured.empty() ? 1 : 0;
     section.table.push_back({misses > 0           ? fmt::format("MISSED {} of {}", misses, observations.size())
                              : unmeasured.empty() ? "met"
                                                   : "PARTLY MATCHED",
                              limit.text, worst.found,
-                             place_of(worst) + (limit.suite.empty() ? "" : " in " + worst.cell->id)});
+                             where_observed(worst) + (limit.suite.empty() ? "" : " in " + worst.cell->id)});
   }
   assessment.remarks.push_back(fmt::format("{} of {} met.", met, count_of(limits.size(), "limit")));
   assessment.sections.push_back(std::move(section));

@@ -29,20 +29,20 @@ std::strong_ordering compare_driver(const std::string& version, const std::strin
 }
 
 /// Nothing if the survey did not learn it.
-std::optional<Observation> observe_node(const Limit& limit, const Node& node) {
+std::optional<LimitObservation> observe_node(const Limit& limit, const Node& node) {
   const auto& gpus = node.worker.gpus;
   if (limit.kind == "gpus_per_node") {
     if (gpus.empty() && node.worker.gpu_error.empty()) return std::nullopt;
     const auto count = static_cast<double>(gpus.size());
-    return Observation{count >= limit.bound, -count, count_of(gpus.size(), "usable GPU"), node.name,
-                       node.shared ? "the job holds only a part of the node" : ""};
+    return LimitObservation{count >= limit.bound, -count, count_of(gpus.size(), "usable GPU"), node.name,
+                            node.shared ? "the job holds only a part of the node" : ""};
   }
   if (limit.kind == "model") {
     if (gpus.empty()) return std::nullopt;
     const auto other = std::ranges::find_if(gpus, [&](const Gpu& gpu) {
       return std::ranges::none_of(limit.wanted, [&](const std::string& wanted) { return model_is(gpu.name, wanted); });
     });
-    return Observation{other == gpus.end(), 0, (other == gpus.end() ? gpus.front() : *other).name, node.name};
+    return LimitObservation{other == gpus.end(), 0, (other == gpus.end() ? gpus.front() : *other).name, node.name};
   }
   const auto version = lookup(node.worker.software, "driver");
   if (!version) return std::nullopt;
@@ -50,12 +50,12 @@ std::optional<Observation> observe_node(const Limit& limit, const Node& node) {
     return limit.kind == "min_driver" ? std::is_gteq(compare_driver(*version, wanted))
                                       : std::is_eq(compare_driver(*version, wanted));
   });
-  return Observation{met, -std::atof(version->c_str()), *version, node.name};
+  return LimitObservation{met, -std::atof(version->c_str()), *version, node.name};
 }
 
 }  // namespace
 
-LimitCheck check_nodes(const Limit& limit, const Selection& cells, const Nodes& nodes) {
+LimitCheck check_nodes(const Limit& limit, const SelectedCells& cells, const Nodes& nodes) {
   // For each host that was used, a result of that host alone: failing a shared one would blame its partners too.
   std::unordered_map<std::string, std::pair<const CellRecord*, std::string>> used;
   for (const Rounds* rounds : cells) {

@@ -21,7 +21,7 @@ bool transport_is(const std::string& used, const std::string& wanted) {
 
 }  // namespace
 
-LimitCheck check_transport(const Limit& limit, const Selection& cells) {
+LimitCheck check_transport(const Limit& limit, const SelectedCells& cells) {
   LimitCheck check;
   const bool bounds_network = std::ranges::any_of(limit.wanted, is_network);
   const bool bounds_node = std::ranges::any_of(limit.wanted, is_within_node);

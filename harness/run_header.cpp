@@ -14,7 +14,8 @@ RunHeader new_run_header(const Matrix& matrix, Strings planned) {
           .version = launchmatrix_version,
           .rounds = matrix.repeat,
           .suites = matrix.suites,
-          .planned = std::move(planned)};
+          .planned = std::move(planned),
+          .limits = matrix.limits};
 }
 
 void add_site(RunHeader& header, const Site& site, const Findings& findings) {

@@ -20,6 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/targets.cmake)
 include(cmake/cuda.cmake)
+include(cmake/page.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -31,6 +32,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.0)
 
 launchmatrix_library(support LINKS fmt::fmt Threads::Threads)
 launchmatrix_library(results LINKS support nlohmann_json::nlohmann_json)
+launchmatrix_embed_page(results)
 launchmatrix_library(launchers LINKS results CLI11::CLI11 PkgConfig::hwloc)
 launchmatrix_library(harness LINKS launchers $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 add_executable(launchmatrix-shim launchers/shim/main.cpp)

@@ -21,12 +21,29 @@ Points first_series(const SuiteResult& result, Strings benchmarks) {
 }  // namespace
 
 std::string status_word(const SuiteResult& result) {
-  if (result.status != Status::fail) return std::string(to_string(result.status));
-  return result.expected ? "expected" : result.flaky ? "FLAKY" : "FAIL";
+  if (result.status == Status::fail && result.expected) return "expected";
+  if (result.flaky) return "FLAKY";
+  return result.status == Status::fail ? "FAIL" : std::string(to_string(result.status));
+}
+
+std::string outcome_of(const SuiteResult& result) { return to_lower(status_word(result)); }
+
+std::string cause_of(const SuiteResult& result) {
+  return result.status == Status::fail && !result.findings.empty() ? result.findings.front().cause : "";
+}
+
+std::set<std::string> skip_reasons(const SuiteResult& result) {
+  std::set<std::string> reasons;
+  if (result.status == Status::skip) reasons.insert(result.reason);
+  for (const auto& point : result.points) {
+    if (!point.skipped.empty())
+      reasons.insert(fmt::format("some {} {} figures: {}", result.suite, point.benchmark, point.skipped));
+  }
+  return reasons;
 }
 
 std::string headline_of(const SuiteResult& result) {
-  if (result.status != Status::pass) return result.findings.empty() ? "" : result.findings.front().cause;
+  if (result.status != Status::pass) return cause_of(result);
   if (has(result.labels, "no peer") && result.metrics.empty()) return "no peer";
   Strings parts;
   const auto quick = first_series(result, {"latency-inter", "latency-intra"});
@@ -36,7 +53,11 @@ std::string headline_of(const SuiteResult& result) {
                                 format_figure(std::ranges::max(wide, {}, &Point::bus_gb_per_s).bus_gb_per_s)));
   }
   for (const auto& metric : result.metrics) parts.push_back(metric.name + " " + format_figure(metric.value));
-  return join(parts, ", ");
+  auto text = join(parts, ", ");
+  for (const char* mark : {busy_gpu, throttled_gpu}) {
+    if (!parts.empty() && has(result.labels, mark)) text += fmt::format(" ({})", mark);
+  }
+  return text;
 }
 
 }  // namespace launchmatrix

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "results/cell.hpp"
 
 namespace launchmatrix {
@@ -7,7 +9,17 @@ namespace launchmatrix {
 /// "pass", "FAIL", "FLAKY", "expected" or "skip".
 std::string status_word(const SuiteResult& result);
 
-/// A result in a few words: its first latency and its best bandwidth, its metrics, or its cause.
+/// The same in lower case and with "fail", for programs.
+std::string outcome_of(const SuiteResult& result);
+
+/// The cause of a failure, or nothing.
+std::string cause_of(const SuiteResult& result);
+
+/// Why the result, or some of its figures, were skipped.
+std::set<std::string> skip_reasons(const SuiteResult& result);
+
+/// A result in a few words: its first latency and its best bandwidth, its metrics, or its cause. Figures from a busy
+/// or throttled GPU say so.
 std::string headline_of(const SuiteResult& result);
 
 /// Says what the figures in headlines are.

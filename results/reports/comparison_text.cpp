@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "results/headline.hpp"
+#include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "support/table.hpp"
 #include "support/units.hpp"
@@ -18,15 +19,22 @@ std::string place_of(const CellRecord& cell, std::size_t i) {
 
 std::string pair_text(const CellPair& pair, const std::string& axis) {
   const auto& [first, second] = pair.cells;
-  const auto& one = first.axes.at(axis);
-  const auto& other = second.axes.at(axis);
   auto text = fmt::format("{}  against  {}: {} placement\n", first.id, second.id,
                           pair.placement_differences.empty() ? "same" : "different");
-  text +=
-      format_table({{one + ":", shell_join(first.launch_line)}, {other + ":", shell_join(second.launch_line)}}, "  ") +
-      "\n";
+  text += format_table({{first.axes.at(axis) + ":", shell_join(first.launch_line)},
+                        {second.axes.at(axis) + ":", shell_join(second.launch_line)}},
+                       "  ");
+  text += "\n" + format_table(placement_rows(pair, axis), "  ") + "\n";
+  if (!pair.speeds.empty()) text += format_table(speed_rows(pair, axis), "  ") + "\n";
+  for (const auto& line : conclusion_lines(pair)) text += wrap_text(line, "  ");
+  return text + "\n";
+}
 
-  std::vector<Strings> rows{{"", one, other}};
+}  // namespace
+
+std::vector<Strings> placement_rows(const CellPair& pair, const std::string& axis) {
+  const auto& [first, second] = pair.cells;
+  std::vector<Strings> rows{{"", first.axes.at(axis), second.axes.at(axis)}};
   const auto ranks = std::max(first.ranks.size(), second.ranks.size());
   for (std::size_t i = 0; i < std::min(ranks, most_ranks_compared); ++i)
     rows.push_back({fmt::format("rank {}", i), place_of(first, i), place_of(second, i)});
@@ -39,9 +47,13 @@ std::string pair_text(const CellPair& pair, const std::string& axis) {
     if (twin != nullptr && (result.status == Status::fail || twin->status == Status::fail))
       rows.push_back({result.suite, outcome(result), outcome(*twin)});
   }
-  text += format_table(rows, "  ") + "\n";
+  return rows;
+}
 
-  rows = {{"", fmt::format("time, {}/{}", other, one), "", "widest at", one, other}};
+std::vector<Strings> speed_rows(const CellPair& pair, const std::string& axis) {
+  const auto& one = pair.cells[0].axes.at(axis);
+  const auto& other = pair.cells[1].axes.at(axis);
+  std::vector<Strings> rows{{"", fmt::format("time, {}/{}", other, one), "", "widest at", one, other}};
   for (const auto& series : pair.speeds) {
     const auto* unit = series.widest_bytes == 0 ? "" : " µs";
     rows.push_back({series.suite + " " + series.name, format_figure(1 / series.gap.ratio) + "x",
@@ -49,13 +61,13 @@ std::string pair_text(const CellPair& pair, const std::string& axis) {
                     series.widest_bytes == 0 ? "" : format_size(series.widest_bytes),
                     format_figure(series.widest[0]) + unit, format_figure(series.widest[1]) + unit});
   }
-  if (!pair.speeds.empty()) text += format_table(rows, "  ") + "\n";
-  if (!pair.placement_differences.empty())
-    text += wrap_text("Placement differs in " + join(pair.placement_differences, "; ") + ".", "  ");
-  return text + wrap_text(pair.conclusion, "  ") + "\n";
+  return rows;
 }
 
-}  // namespace
+Strings conclusion_lines(const CellPair& pair) {
+  if (pair.placement_differences.empty()) return {pair.conclusion};
+  return {"Placement differs in " + join(pair.placement_differences, "; ") + ".", pair.conclusion};
+}
 
 std::string comparison_text(const Comparison& comparison) {
   std::string text;
@@ -73,7 +85,7 @@ std::string comparison_text(const Comparison& comparison) {
     }
     text += format_table(rows, "  ");
   }
-  return text;
+  return printable(text);
 }
 
 }  // namespace launchmatrix

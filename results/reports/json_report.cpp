@@ -3,17 +3,24 @@
 #include "results/json.hpp"
 #include "results/recommend.hpp"
 #include "results/reports/reports.hpp"
+#include "results/reports/summary.hpp"
 
 namespace launchmatrix {
 
+void to_json(nlohmann::json& json, const Section& from) {
+  json = {{"title", from.title}, {"paragraphs", from.paragraphs}, {"table", from.table}};
+}
+
 std::string json_report(const Run& run) {
-  const auto [cells, findings, assessment, tally, verdict] = judge_run(run);
+  const auto judged = judge_run(run);
+  const auto& [cells, findings, assessment, tally, verdict] = judged;
   nlohmann::json report = run.header;
   report["format_version"] = format_version;
   report["verdict"] = to_string(verdict);
   report["findings"] = findings;
   report["gaps"] = assessment.gaps;
   report["remarks"] = assessment.remarks;
+  report["sections"] = assessment.sections;
   report["node_verdicts"] = node_verdicts(run, cells);
   report["wall_s"] = wall_seconds(run);
   report["counts"] = {{"passed", tally.passed},
@@ -34,12 +41,8 @@ std::string json_report(const Run& run) {
   }
 
   auto& recommended = report["recommendations"] = nlohmann::json::array();
-  for (const auto& shape : passing_by_shape(run)) {
-    const auto fastest = fastest_with_ties(shape.cells);
-    Strings ids;
-    for (const auto& rounds : fastest) ids.push_back(rounds.front()->id);
-    recommended.push_back({{"shape", shape.shape}, {"fastest", ids}, {"script", fastest.front().front()->script}});
-  }
+  for (const auto& [shape, fastest, script] : recommendations(run, judged))
+    recommended.push_back({{"shape", shape}, {"fastest", fastest}, {"script", script}});
   return to_text(report, 1) + '\n';
 }
 

@@ -1,24 +1,43 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "results/compare.hpp"
+#include "results/run_folder.hpp"
 #include "results/verdict.hpp"
-#include "support/files.hpp"
 
 namespace launchmatrix {
 
 /// The grid, the failures by cause, what to use instead, and the verdict. `details` adds all ranks and figures.
 std::string text_report(const Run& run, const fs::path& folder, bool details);
 std::string json_report(const Run& run);
+/// One row for each figure, and for each other thing that bears on the verdict.
+std::string csv_report(const Run& run, const fs::path& folder);
+/// GitHub's and GitLab's kind, short enough for a ticket.
+std::string markdown_report(const Run& run, const fs::path& folder);
+/// It has a failure or an error unless the run passed.
+std::string junit_report(const Run& run, const fs::path& folder);
+/// The text exposition format, without time stamps, as node_exporter's textfile collector wants it.
+std::string prometheus_report(const Run& run);
+/// One page that needs no other file. It reads the run's logs, and the earlier runs beside it.
+std::string html_report(const Run& run, const RunFolder& folder);
 
 /// Cells by suites, with headline figures.
 std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites);
 /// Errors, then warnings, grouped by cause. With `alternatives`, each error ends with the nearest cell that passed.
-std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& folder, bool alternatives);
+std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& folder, bool alternatives,
+                          const Findings& run_findings = {});
 
 /// A titled paragraph and table for each.
 std::string text_sections(const std::vector<Section>& sections);
+void to_json(nlohmann::json& json, const Section& from);
 
 std::string comparison_text(const Comparison& comparison);
 std::string comparison_json(const Comparison& comparison);
+
+// The parts of a pair's comparison. The first row of a table is its heading.
+std::vector<Strings> placement_rows(const CellPair& pair, const std::string& axis);
+std::vector<Strings> speed_rows(const CellPair& pair, const std::string& axis);
+Strings conclusion_lines(const CellPair& pair);
 
 }  // namespace launchmatrix

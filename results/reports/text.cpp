@@ -1,58 +1,26 @@
 #include <fmt/core.h>
 
-#include <set>
-
 #include "results/headline.hpp"
 #include "results/rank_table.hpp"
-#include "results/recommend.hpp"
+#include "results/reports/cause_groups.hpp"
+#include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
+#include "results/reports/summary.hpp"
 #include "support/table.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {
 namespace {
 
-std::string machine_lines(const RunHeader& header) {
-  std::map<std::string, Strings> kinds;
-  for (const auto& node : header.nodes) {
-    const auto& gpus = node.worker.gpus;
-    kinds[count_of(node.cores, "core") + (gpus.empty() ? "" : fmt::format(", {} x {}", gpus.size(), gpus.front().name))]
-        .push_back(node.name);
-  }
-  auto text = fmt::format("{}, started {}{}\n", header.name, header.started,
-                          header.job_id.empty() ? "" : ", job " + header.job_id);
-  for (const auto& [kind, names] : kinds)
-    text += fmt::format("{}: {}\n", names.size() > 4 ? count_of(names.size(), "node") : join(names, ", "), kind);
-  for (const auto& stack : header.stacks) {
-    Strings versions;
-    for (const auto& [name, version] : stack.software) versions.push_back(name + " " + version);
-    text += wrap_text((stack.name == "default" ? "" : "stack " + stack.name + ": ") + join(versions, "; "), "");
-  }
+std::string wrapped_lines(const Strings& lines) {
+  std::string text;
+  for (const auto& line : lines) text += wrap_text(one_line(line), "");
   return text;
 }
 
-std::string label_lines(const std::vector<CellRecord>& cells) {
-  std::map<std::string, std::size_t> skips;
-  std::map<std::string, std::set<std::string>> labels;
-  for (const auto& cell : cells) {
-    std::set<std::string> reasons;
-    for (const auto& result : cell.results) {
-      if (result.status == Status::skip) reasons.insert(result.reason);
-      for (const auto& label : result.labels) labels[label].insert(result.suite);
-      for (const auto& point : result.points) {
-        if (!point.skipped.empty())
-          reasons.insert(fmt::format("some {} {} figures: {}", result.suite, point.benchmark, point.skipped));
-      }
-    }
-    for (const auto& reason : reasons) ++skips[reason];
-  }
-  labels.erase("no peer");  // the grid says so
-  std::string text;
-  for (const auto& [label, suites] : labels)
-    text += fmt::format("{}: {}\n", join({suites.begin(), suites.end()}, ", "), label);
-  for (const auto& [reason, count] : skips)
-    text += wrap_text(fmt::format("Skipped in {}: {}.", count_of(count, "cell"), reason), "");
-  return text;
+std::string text_table(std::vector<Strings> rows, std::string_view indent) {
+  for (auto& row : rows) std::ranges::transform(row, row.begin(), one_line);
+  return format_table(rows, indent);
 }
 
 std::string detail_lines(const CellRecord& cell) {
@@ -73,72 +41,51 @@ std::string detail_lines(const CellRecord& cell) {
                      rows.size() > 1 ? format_table(rows, "  ") : "");
 }
 
-std::string recommendation_lines(const Run& run) {
-  std::string text;
-  for (const auto& shape : passing_by_shape(run)) {
-    const auto fastest = fastest_with_ties(shape.cells);
-    const CellRecord& best = *fastest.front().front();
-    if (best.script.empty()) continue;
-    text += fmt::format("\nFastest launch that passed everything, for {}: {}\n", shape.shape, best.id);
-    Strings ties;
-    for (std::size_t i = 1; i < std::min(fastest.size(), std::size_t{9}); ++i) ties.push_back(fastest[i].front()->id);
-    if (fastest.size() > 9) ties.push_back(fmt::format("and {} more", fastest.size() - 9));
-    if (!ties.empty()) text += wrap_text("Tied with " + join(ties, ", "), "  ");
-    text += "    " + replace_all(replace_all(std::string(trim(best.script)), "\n\n", "\n"), "\n", "\n    ") + "\n";
-  }
-  return text;
+std::string recommendation_lines(const Recommendation& best) {
+  if (best.script.empty()) return "";
+  return fmt::format("\nFastest launch that passed everything, for {}: {}\n{}    {}\n", best.shape,
+                     best.fastest.front(), wrap_text(ties_line(best), "  "),
+                     replace_all(replace_all(std::string(trim(best.script)), "\n\n", "\n"), "\n", "\n    "));
 }
 
-std::string verdict_line(const Run& run, const JudgedRun& judged, const fs::path& folder) {
-  const auto& cells = judged.cells;
-  const auto& tally = judged.tally;
-  const auto labelled = [&](const char* label) {
-    return std::ranges::count_if(cells, [&](const CellRecord& cell) {
-      return std::ranges::any_of(cell.results, [&](const SuiteResult& result) { return has(result.labels, label); });
-    });
-  };
-  auto text = fmt::format("{}: {} passed, {} failed, {} failed as expected, {} skipped{} ({} in {}).",
-                          std::array{"PASS", "FAIL", "INCOMPLETE"}.at(static_cast<std::size_t>(judged.verdict)),
-                          tally.passed, tally.failed, tally.expected, tally.skipped,
-                          run.header.no_skips && tally.skipped > 0 ? " under --no-skips" : "",
-                          count_of(cells.size(), "cell"), format_duration(wall_seconds(run)));
-  if (const auto count = labelled("host memory"))
-    text += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
-  if (labelled("simulated GPUs") > 0) text += " The GPUs were simulated.";
-  for (const auto& remark : judged.assessment.remarks) text += " " + remark;
-  for (const auto& gap : judged.assessment.gaps) text += "\n" + gap;
-  if (tally.unfinished > 0) {
-    text += fmt::format(
-        "\n{} did not run{}. Continue with: launchmatrix {} --resume {}", count_of(tally.unfinished, "launch"),
-        run.header.stopped.empty() ? "" : ": " + run.header.stopped,
-        std::ranges::any_of(run.header.stacks, [](const auto& stack) { return stack.software.contains("srun"); })
-            ? "submit"
-            : "run",
-        shell_quote(fs::proximate(folder).string()));
-  } else if (tally.passed + tally.failed + tally.expected == 0) {
-    text += " Nothing ran.";
+std::string group_lines(const CauseGroup& group, const std::vector<CellRecord>& alternatives, const fs::path& folder) {
+  const auto& found = group.occurrences;
+  const bool unexpected = group.kind == CauseGroup::Kind::unexpected;
+  auto text = fmt::format("\n{}  {}{}\n{}", group.title(), group.finding->cause,
+                          found.empty() ? "" : "  in " + count_of(found.size(), "cell"),
+                          format_finding(*group.finding, "      "));
+  for (std::size_t i = 0; i < std::min(found.size(), most_cells_listed); ++i) {
+    const auto& [cell, finding, suites] = found[i];
+    text +=
+        one_line(fmt::format("      - {}  ({})  {}", cell->id, found[i].suites_text(), shell_join(cell->launch_line))) +
+        "\n";
+    if (group.kind == CauseGroup::Kind::warning) continue;
+    if (unexpected && finding->evidence != group.finding->evidence) text += wrap_text(finding->evidence, "        ");
+    if (const auto line = alternative_line(*cell, suites.front(), alternatives); !line.empty())
+      text += "        " + one_line(line) + "\n";
   }
-  return text + "\n";
+  if (found.size() > most_cells_listed) text += fmt::format("      - and {} more\n", found.size() - most_cells_listed);
+  for (const auto& log : unexpected && !found.empty() ? found.front().cell->logs : Strings())
+    text += fmt::format("      Log: {}\n", fs::proximate(folder / log).string());
+  return text;
 }
 
 }  // namespace
 
 std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites) {
-  std::vector<Strings> rows{{"cell"}};
-  append(rows.front(), suites);
-  for (const auto& cell : cells) {
-    auto& row = rows.emplace_back(Strings{cell.id});
-    for (const auto& suite : suites) {
-      const auto* result = find_result(cell, suite);
-      // A cause that fails every suite is named once.
-      const bool repeats =
-          result != nullptr && result != cell.results.data() && result->findings == cell.results.front().findings;
-      row.push_back(result == nullptr ? "-"
-                                      : status_word(*result) + " " +
-                                            (repeats && result->status == Status::fail ? "" : headline_of(*result)));
-    }
-  }
-  return format_table(rows);
+  std::vector<const CellRecord*> all;
+  all.reserve(cells.size());
+  for (const auto& cell : cells) all.push_back(&cell);
+  return text_table(grid_rows(all, suites), "");
+}
+
+std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& folder, bool alternatives,
+                          const Findings& run_findings) {
+  const std::vector<CellRecord> none;
+  std::string text;
+  for (const auto& group : group_by_cause(cells, run_findings))
+    text += group_lines(group, alternatives ? cells : none, folder);
+  return printable(text);
 }
 
 std::string text_sections(const std::vector<Section>& sections) {
@@ -146,27 +93,23 @@ std::string text_sections(const std::vector<Section>& sections) {
   for (const auto& [title, paragraphs, table] : sections) {
     text += "\n" + title + "\n";
     for (const auto& paragraph : paragraphs) text += wrap_text(paragraph, "  ");
-    if (!table.empty()) text += format_table(table, "  ");
+    if (!table.empty()) text += text_table(table, "  ");
   }
-  return text;
+  return printable(text);
 }
 
 std::string text_report(const Run& run, const fs::path& folder, bool details) {
   const auto judged = judge_run(run);
   const auto& cells = judged.cells;
-  auto text = machine_lines(run.header) + "\n" + text_grid(cells, run.header.suites) + "\n";
+  auto text = wrapped_lines(machine_lines(run.header)) + "\n" + text_grid(cells, run.header.suites) + "\n";
   if (contains(text, "GB/s")) text += std::string(headline_legend) + "\n";
-  text += label_lines(cells);
+  text += wrapped_lines(label_lines(cells));
   for (const auto& cell : cells) text += details ? detail_lines(cell) : "";
-
-  const auto findings = text_findings(cells, folder, true);
-  for (const auto& finding : judged.findings) {
-    if (contains(findings, wrap_text(finding.evidence, "      "))) continue;
-    text += fmt::format("\n{}  {}\n{}", is_error(finding) ? "FAIL" : "Warning", finding.cause,
-                        format_finding(finding, "      "));
-  }
-  return text + findings + recommendation_lines(run) + text_sections(judged.assessment.sections) + "\n" +
-         verdict_line(run, judged, folder);
+  text += text_findings(cells, folder, true, judged.findings);
+  for (const auto& best : recommendations(run, judged)) text += recommendation_lines(best);
+  text += text_sections(judged.assessment.sections) + "\n" + verdict_word(judged.verdict) + ": ";
+  for (const auto& line : verdict_lines(run, judged, folder)) text += one_line(line) + "\n";
+  return printable(text);
 }
 
 }  // namespace launchmatrix

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "results/cell.hpp"
+
+namespace launchmatrix {
+
+/// The suites of one cell that have one cause.
+struct Occurrence {
+  const CellRecord* cell;
+  const Finding* finding;
+  Strings suites;
+
+  /// "ipc, mpi", or "all suites".
+  std::string suites_text() const;
+};
+
+/// The findings that share a cause and a gravity.
+struct CauseGroup {
+  enum class Kind { unexpected, expected, warning };
+  Kind kind;
+  const Finding* finding;               ///< the first
+  std::vector<Occurrence> occurrences;  ///< none if it is about the run as a whole
+
+  /// "FAIL", "Expected failure" or "Warning".
+  const char* title() const;
+};
+
+/// How many cells of a group a text or a ticket names.
+inline constexpr std::size_t most_cells_listed = 20;
+
+/// Unexpected errors, expected ones, then warnings, each with those about the run first. A finding about the run
+/// that a cell repeats is given once. The groups point into both arguments.
+std::vector<CauseGroup> group_by_cause(const std::vector<CellRecord>& cells, const Findings& run_findings);
+
+/// "Passed here instead, with ...", for the nearest of `cells` that passed `suite`; or nothing.
+std::string alternative_line(const CellRecord& failed, const std::string& suite, const std::vector<CellRecord>& cells);
+
+}  // namespace launchmatrix

@@ -1,0 +1,175 @@
+#include <cmath>
+
+#include "results/headline.hpp"
+#include "results/reports/html/node_figures.hpp"
+#include "results/reports/html/page_data.hpp"
+#include "results/reports/printable.hpp"
+#include "results/reports/reports.hpp"
+#include "results/reports/summary.hpp"
+
+namespace launchmatrix {
+namespace {
+
+using nlohmann::json;
+
+/// A trend's values are whole steps of this size on a logarithmic scale, each counted from the one before.
+constexpr double trend_step = 1e-4;
+
+json page_nodes(const Nodes& nodes, PageStore& store) {
+  auto listed = json::array();
+  for (const auto& node : nodes) {
+    auto gpus = json::array();
+    for (const auto& gpu : node.worker.gpus)
+      gpus.push_back({{"uuid", gpu.uuid}, {"pci", gpu.pci}, {"near", gpu.near_cpus}});
+    listed.push_back({{"name", node.name},
+                      {"host", node.host},
+                      {"kind", node_summary(node)},
+                      {"kernel", node.kernel},
+                      {"driver", lookup(node.worker.software, "driver").value_or("")},
+                      {"shared", node.shared},
+                      {"gpus", store.add(gpus)},
+                      {"layout", store.add({{"cores", node.core_cpus}, {"numa", node.numa_cpus}})}});
+  }
+  return listed;
+}
+
+json page_heat_map(const Run& run, const JudgedRun& judged) {
+  const auto verdicts = node_verdicts(run, judged.cells);
+  auto figures = json::array();
+  for (const auto& [cell, name, kind, nodes] : node_figures(run.header.nodes, judged.cells)) {
+    auto values = json::array();
+    for (const auto& verdict : verdicts) {
+      const auto found = nodes.find(verdict.node);
+      values.push_back(found == nodes.end() ? json()
+                                            : json{shortened(found->second.value), shortened(found->second.others)});
+    }
+    figures.push_back({{"cell", cell},
+                       {"name", name},
+                       {"unit", kind == Figure::Kind::microseconds ? "µs" : ""},
+                       {"higher", kind == Figure::Kind::higher_is_better},
+                       {"values", values}});
+  }
+  return {{"nodes", verdicts}, {"figures", figures}};
+}
+
+/// In a sweep, launchers are compared on the nodes of its first cell.
+Comparison compare_launchers(const Run& run) {
+  if (!run.header.sweep.each_node && !run.header.sweep.pairs) return compare_by(run, "launcher");
+  Run part{run.header};
+  std::ranges::copy_if(run.launches, std::back_inserter(part.launches),
+                       [&](const CellRecord& launch) { return launch.nodes == run.launches.front().nodes; });
+  return compare_by(part, "launcher");
+}
+
+json page_launchers(const Run& run, PageStore& store) {
+  const auto comparison = compare_launchers(run);
+  auto pairs = json::array();
+  for (const auto& pair : comparison.pairs) {
+    const auto& [first, second] = pair.cells;
+    auto ratios = json::array();
+    double widest = 0;
+    for (const auto& series : pair.speeds) {
+      ratios.push_back(shortened(1 / series.gap.ratio));
+      widest = std::max(widest, std::abs(std::log(series.gap.ratio)));
+    }
+    pairs.push_back(
+        {{"ids", Strings{first.id, second.id}},
+         {"widest", shortened(widest)},
+         {"detail", store.add({{"lines", Strings{shell_join(first.launch_line), shell_join(second.launch_line)}},
+                               {"placement", placement_rows(pair, comparison.axis)},
+                               {"speeds", speed_rows(pair, comparison.axis)},
+                               {"ratios", ratios},
+                               {"conclusion", conclusion_lines(pair)}})}});
+  }
+  return pairs;
+}
+
+json page_trends(const Trends& trends, PageStore& store) {
+  json listed{{"step", trend_step}, {"nights", json::array()}, {"series", json::array()}};
+  if (trends.nights.size() < 2) return listed;
+  for (const auto& night : trends.nights) {
+    listed["nights"].push_back(
+        {{"run", night.run}, {"started", night.started}, {"accepted", night.accepted}, {"changes", night.changes}});
+  }
+  for (const auto& trend : trends.series) {
+    auto steps = json::array();
+    long level = 0;
+    for (const double value : trend.values) {
+      if (!std::isfinite(value) || value <= 0) {
+        steps.push_back(nullptr);
+        continue;
+      }
+      const auto next = std::lround(std::log(value) / trend_step);
+      steps.push_back(next - std::exchange(level, next));
+    }
+    listed["series"].push_back({{"cell", trend.cell},
+                                {"name", trend.suite + " " + trend.name},
+                                {"ground", store.add(trend.ground)},
+                                {"unit", trend.unit},
+                                {"higher", trend.higher_is_better},
+                                {"slower", trend.slower},
+                                {"steps", store.add(steps)}});
+  }
+  return listed;
+}
+
+json page_index(const Run& run, const JudgedRun& judged, const RunFolder& folder, PageStore& store) {
+  const auto& header = run.header;
+  json index{{"run", folder.path().filename().string()},
+             {"version", header.version},
+             {"suites", header.suites},
+             {"selection", header.selection},
+             {"legend", headline_legend},
+             {"labels", label_lines(judged.cells)},
+             {"not_run", cells_not_run(run)},
+             {"sections", judged.assessment.sections},
+             {"nodes", page_nodes(header.nodes, store)},
+             {"heat", page_heat_map(run, judged)},
+             {"trends", page_trends(read_trends(folder), store)},
+             {"stacks", json::array()},
+             {"fastest", json::array()}};
+  add_page_cells(run, judged, folder.path(), index, store);
+  index["launchers"] = has(index["axes"], "launcher") ? page_launchers(run, store) : json::array();
+  for (const auto& stack : header.stacks)
+    index["stacks"].push_back({{"name", stack.name}, {"software", stack.software}, {"modules", stack.modules}});
+  for (const auto& best : recommendations(run, judged)) {
+    index["fastest"].push_back(
+        {{"shape", best.shape}, {"id", best.fastest.front()}, {"ties", ties_line(best)}, {"script", best.script}});
+  }
+  return index;
+}
+
+std::string html_paragraphs(const Strings& lines) {
+  std::string html;
+  for (const auto& line : lines) html += "<p>" + markup_text(line) + "</p>";
+  return html;
+}
+
+/// In one pass, so that a part is never searched for names.
+std::string fill_page(const std::map<std::string_view, std::string>& parts) {
+  std::string page;
+  auto rest = page_template;
+  for (auto open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
+    const auto close = rest.find("}}", open);
+    page.append(rest.substr(0, open)).append(parts.at(rest.substr(open + 2, close - open - 2)));
+    rest.remove_prefix(close + 2);
+  }
+  return page.append(rest);
+}
+
+}  // namespace
+
+std::string html_report(const Run& run, const RunFolder& folder) {
+  const auto judged = judge_run(run);
+  PageStore store;
+  const auto index = script_text(page_index(run, judged, folder, store));
+  return fill_page({{"name", markup_text(run.header.name)},
+                    {"verdict", std::string(to_string(judged.verdict))},
+                    {"word", verdict_word(judged.verdict)},
+                    {"lines", html_paragraphs(verdict_lines(run, judged, folder.path()))},
+                    {"machine", html_paragraphs(machine_lines(run.header))},
+                    {"index", index},
+                    {"store", store.text()}});
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,54 @@
+#include "results/reports/html/node_figures.hpp"
+
+#include "results/reports/summary.hpp"
+
+namespace launchmatrix {
+namespace {
+
+using FigureByNode = std::map<std::string, Figure>;
+
+void add_node_values(const FigureByNode& of_one_kind, std::map<std::string, NodeValue>& values) {
+  std::vector<std::pair<double, std::string>> sorted;
+  for (const auto& [node, figure] : of_one_kind) sorted.emplace_back(figure.value, node);
+  std::ranges::sort(sorted);
+  const auto others = sorted.size() - 1;
+  for (std::size_t own = 0; others > 0 && own < sorted.size(); ++own) {
+    const auto other = [&](std::size_t place) { return sorted[place < own ? place : place + 1].first; };
+    values[sorted[own].second] = {sorted[own].first, (other((others - 1) / 2) + other(others / 2)) / 2};
+  }
+}
+
+}  // namespace
+
+std::string nodes_suffix(const CellRecord& cell) {
+  const auto suffix = "@" + join(cell.nodes, "+");
+  return cell.id.ends_with(suffix) ? suffix : "";
+}
+
+std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells) {
+  std::map<std::string, std::string> kinds;
+  for (const auto& node : nodes) kinds[node.name] = node_summary(node);
+  std::map<std::pair<std::string, std::string>, std::map<std::string, FigureByNode>> measured;
+  for (const auto& cell : cells) {
+    const auto suffix = nodes_suffix(cell);
+    if (suffix.empty()) continue;
+    for (const auto& result : cell.results) {
+      for (const auto& figure : figures_of(result)) {
+        auto& by_kind = measured[{cell.id.substr(0, cell.id.size() - suffix.size()), result.suite + " " + figure.name}];
+        for (const auto& node : cell.nodes) {
+          auto& best = by_kind[kinds[node]].try_emplace(node, figure).first->second;
+          if (figure.cost() < best.cost()) best = figure;
+        }
+      }
+    }
+  }
+  std::vector<NodeFigure> figures;
+  for (const auto& [key, by_kind] : measured) {
+    NodeFigure figure{key.first, key.second, by_kind.begin()->second.begin()->second.kind};
+    for (const auto& kind : by_kind) add_node_values(kind.second, figure.nodes);
+    if (!figure.nodes.empty()) figures.push_back(std::move(figure));
+  }
+  return figures;
+}
+
+}  // namespace launchmatrix

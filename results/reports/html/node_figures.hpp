@@ -1,0 +1,28 @@
+#pragma once
+
+#include "results/figures.hpp"
+#include "results/run.hpp"
+
+namespace launchmatrix {
+
+/// A node's value of one figure, beside the median of the other nodes of its kind.
+struct NodeValue {
+  double value = 0;
+  double others = 0;
+};
+
+/// One figure of one cell of a sweep.
+struct NodeFigure {
+  std::string cell;  ///< its id without the nodes
+  std::string name;  ///< with its suite
+  Figure::Kind kind;
+  std::map<std::string, NodeValue> nodes;  ///< those that have another to be compared with
+};
+
+/// "@node1+node2" for a cell of a sweep, and nothing for any other.
+std::string nodes_suffix(const CellRecord& cell);
+
+/// A node that was in several pairs has its best, so that a bad partner does not count against it.
+std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells);
+
+}  // namespace launchmatrix

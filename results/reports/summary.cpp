@@ -1,0 +1,160 @@
+#include "results/reports/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+#include <unordered_set>
+
+#include "results/headline.hpp"
+#include "results/recommend.hpp"
+#include "support/units.hpp"
+
+namespace launchmatrix {
+namespace {
+
+std::size_t cells_labelled(const std::vector<CellRecord>& cells, const char* label) {
+  return std::ranges::count_if(cells, [&](const CellRecord& cell) {
+    return std::ranges::any_of(cell.results, [&](const SuiteResult& result) { return has(result.labels, label); });
+  });
+}
+
+std::string resume_line(const RunHeader& header, int unfinished, const fs::path& folder) {
+  const bool slurm =
+      std::ranges::any_of(header.stacks, [](const auto& stack) { return stack.software.contains("srun"); });
+  return fmt::format("{} did not run{}. Continue with: launchmatrix {} --resume {}", count_of(unfinished, "launch"),
+                     header.stopped.empty() ? "" : ": " + header.stopped, slurm ? "submit" : "run",
+                     shell_quote(fs::proximate(folder).string()));
+}
+
+}  // namespace
+
+const char* verdict_word(Verdict verdict) {
+  return std::array{"PASS", "FAIL", "INCOMPLETE"}.at(static_cast<std::size_t>(verdict));
+}
+
+Strings verdict_lines(const Run& run, const JudgedRun& judged, const fs::path& folder) {
+  const auto& tally = judged.tally;
+  auto line =
+      fmt::format("{} passed, {} failed, {} failed as expected, {} skipped{} ({} in {}).", tally.passed, tally.failed,
+                  tally.expected, tally.skipped, run.header.no_skips && tally.skipped > 0 ? " under --no-skips" : "",
+                  count_of(judged.cells.size(), "cell"), format_duration(wall_seconds(run)));
+  if (const auto count = std::ranges::count_if(judged.findings, is_error))
+    line += fmt::format(" {} in the run as a whole.", count_of(count, "error"));
+  if (const auto count = cells_labelled(judged.cells, "host memory"))
+    line += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
+  if (cells_labelled(judged.cells, "simulated GPUs") > 0) line += " The GPUs were simulated.";
+  for (const auto& remark : judged.assessment.remarks) line += " " + remark;
+  if (tally.unfinished + tally.passed + tally.failed + tally.expected == 0) line += " Nothing ran.";
+  Strings lines{line};
+  append(lines, judged.assessment.gaps);
+  if (tally.unfinished > 0) lines.push_back(resume_line(run.header, tally.unfinished, folder));
+  return lines;
+}
+
+std::string node_summary(const Node& node) {
+  const auto& gpus = node.worker.gpus;
+  return count_of(node.cores, "core") + (gpus.empty() ? "" : fmt::format(", {} x {}", gpus.size(), gpus.front().name));
+}
+
+Strings machine_lines(const RunHeader& header) {
+  std::map<std::string, Strings> kinds;
+  for (const auto& node : header.nodes) kinds[node_summary(node)].push_back(node.name);
+  Strings lines{fmt::format("{}, started {}{}", header.name, header.started,
+                            header.job_id.empty() ? "" : ", job " + header.job_id)};
+  for (const auto& [kind, names] : kinds)
+    lines.push_back((names.size() > 4 ? count_of(names.size(), "node") : join(names, ", ")) + ": " + kind);
+  for (const auto& stack : header.stacks) {
+    Strings versions;
+    for (const auto& [name, version] : stack.software) versions.push_back(name + " " + version);
+    lines.push_back((stack.name == "default" ? "" : "stack " + stack.name + ": ") + join(versions, "; "));
+  }
+  std::erase(lines, "");
+  return lines;
+}
+
+Strings label_lines(const std::vector<CellRecord>& cells) {
+  std::map<std::string, std::size_t> skips;
+  std::map<std::string, std::set<std::string>> labels;
+  for (const auto& cell : cells) {
+    std::set<std::string> reasons;
+    for (const auto& result : cell.results) {
+      for (const auto& label : result.labels) labels[label].insert(result.suite);
+      reasons.merge(skip_reasons(result));
+    }
+    for (const auto& reason : reasons) ++skips[reason];
+  }
+  for (const char* shown_in_grid : {"no peer", busy_gpu, throttled_gpu}) labels.erase(shown_in_grid);
+  Strings lines;
+  for (const auto& [label, suites] : labels) lines.push_back(join({suites.begin(), suites.end()}, ", ") + ": " + label);
+  for (const auto& [reason, count] : skips)
+    lines.push_back(fmt::format("Skipped in {}: {}.", count_of(count, "cell"), reason));
+  return lines;
+}
+
+std::vector<Strings> grid_rows(const std::vector<const CellRecord*>& cells, const Strings& suites) {
+  std::vector<Strings> rows{{"cell"}};
+  append(rows.front(), suites);
+  for (const auto* cell : cells) {
+    auto& row = rows.emplace_back(Strings{cell->id});
+    for (const auto& suite : suites) {
+      const auto* result = find_result(*cell, suite);
+      // A cause that fails every suite is named once.
+      const bool repeats = result != nullptr && result != cell->results.data() && result->status == Status::fail &&
+                           result->findings == cell->results.front().findings;
+      row.push_back(result == nullptr ? "-" : status_word(*result) + " " + (repeats ? "" : headline_of(*result)));
+    }
+  }
+  return rows;
+}
+
+Strings cells_not_run(const Run& run) {
+  const auto launched = launches_by_id(run);
+  auto ids = run.header.planned;
+  std::erase_if(ids, [&](const std::string& id) { return launched.contains(id); });
+  return ids;
+}
+
+std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run) {
+  std::unordered_map<std::string_view, Rounds> by_id;
+  for (const auto& rounds : rounds_by_cell(run)) by_id[rounds.front()->id] = rounds;
+  return by_id;
+}
+
+Strings launch_lines(const Rounds& launches, const std::string& suite) {
+  Strings lines;
+  for (std::size_t i = 0; launches.size() > 1 && i < launches.size(); ++i) {
+    const auto* result = find_result(*launches[i], suite);
+    if (result == nullptr) continue;
+    lines.emplace_back(trim(fmt::format("launch {}{}: {} {}", i + 1, launches[i]->retry ? " (retry)" : "",
+                                        status_word(*result), headline_of(*result))));
+  }
+  return lines;
+}
+
+std::vector<Recommendation> recommendations(const Run& run, const JudgedRun& judged) {
+  std::vector<Recommendation> found;
+  if (run.header.sweep.each_node || run.header.sweep.pairs) return found;
+  std::unordered_set<std::string_view> passed;
+  for (const auto& cell : judged.cells) {
+    if (passed_everything(cell)) passed.insert(cell.id);
+  }
+  for (auto& [shape, cells] : passing_by_shape(run)) {
+    std::erase_if(cells, [&](const Rounds& rounds) { return !passed.contains(rounds.front()->id); });
+    const auto fastest = fastest_with_ties(cells);
+    if (fastest.empty()) continue;
+    found.push_back({shape, {}, fastest.front().front()->script});
+    for (const auto& rounds : fastest) found.back().fastest.push_back(rounds.front()->id);
+  }
+  return found;
+}
+
+std::string ties_line(const Recommendation& recommendation) {
+  constexpr std::ptrdiff_t most_named = 9;
+  const auto& ids = recommendation.fastest;
+  Strings ties(ids.begin() + 1, ids.begin() + std::min(std::ssize(ids), most_named));
+  if (std::ssize(ids) > most_named) ties.push_back(fmt::format("and {} more", std::ssize(ids) - most_named));
+  return ties.empty() ? "" : "Tied with " + join(ties, ", ");
+}
+
+}  // namespace launchmatrix

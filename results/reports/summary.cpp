@@ -39,8 +39,12 @@ Strings verdict_lines(const Run& run, const JudgedRun& judged, const fs::path& f
       fmt::format("{} passed, {} failed, {} failed as expected, {} skipped{} ({} in {}).", tally.passed, tally.failed,
                   tally.expected, tally.skipped, run.header.no_skips && tally.skipped > 0 ? " under --no-skips" : "",
                   count_of(judged.cells.size(), "cell"), format_duration(wall_seconds(run)));
-  if (const auto count = std::ranges::count_if(judged.findings, is_error))
-    line += fmt::format(" {} in the run as a whole.", count_of(count, "error"));
+  std::set<std::string> run_errors;
+  for (const auto& finding : judged.findings) {
+    if (is_error(finding)) run_errors.insert(finding.cause);
+  }
+  if (!run_errors.empty())
+    line += " The run as a whole fails: " + join({run_errors.begin(), run_errors.end()}, ", ") + ".";
   if (const auto count = cells_labelled(judged.cells, "host memory"))
     line += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
   if (cells_labelled(judged.cells, "simulated GPUs") > 0) line += " The GPUs were simulated.";

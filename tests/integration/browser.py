@@ -18,7 +18,7 @@ class Browser:
         # Chromium reads commands from descriptor 3 and answers on 4. Its sandbox does not start as root.
         self.process = subprocess.Popen(
             ["bash", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "-", CHROMIUM, "--headless", "--remote-debugging-pipe",
-             "--disable-gpu", "--disable-background-networking", "--no-first-run", f"--user-data-dir={self.profile.name}",
+             "--disable-gpu", "--hide-scrollbars", "--disable-background-networking", "--no-first-run", f"--user-data-dir={self.profile.name}",
              *(["--no-sandbox"] if os.geteuid() == 0 else [])], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.unread, self.events, self.calls, self.session = b"", [], 0, {}
         target = self.call("Target.createTarget", url="about:blank")
@@ -52,9 +52,9 @@ class Browser:
         assert "error" not in answer, answer
         return answer["result"]
 
-    def open(self, path, width=1280, height=900, scheme="light", scale=1):
+    def open(self, path, width=1280, height=900, scheme="light"):
         """Returns when the page has been painted."""
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False)
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
         self.events = []
         self.call("Page.navigate", url=Path(path).resolve().as_uri())

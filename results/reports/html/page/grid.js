@@ -42,7 +42,12 @@ function rowNamer(axes, rows, columns) {
 }
 
 function entryText(entry) {
-  return [badge(entry.outcome), ' ', entry.headline, entry.warns && [' ', badge('warning')]];
+  // A figure stays with its unit, and a cause in one piece.
+  const parts = entry.headline.split(/(?<=,) | (?=\()/).map(part => [' ', html('span', {class: 'together'}, part)]);
+  return [
+    html('span', {class: 'together'}, badge(entry.outcome), parts[0]), parts.slice(1),
+    entry.warns && [' ', badge('warning')]
+  ];
 }
 
 function openEntries(title, entries) {
@@ -116,6 +121,7 @@ function gridPart() {
         () => drawGrid(entries, axes, printing ? onPaper : gridState)),
     note(
         entries.some(entry => entry.headline.includes('GB/s')) && [data.legend, ' '],
+        entries.some(entry => entry.outcome === 'expected') && '"Expected" is a failure that the matrix expects. ',
         !printing && 'Select a result for its command, cause, ranks and log.'),
     data.selection.length > 0 && html('p', {}, 'Only a part of the matrix was asked for: ', data.selection.join(', ')),
     paged(html('div', {class: 'quiet'}), data.labels, line => html('div', {}, line), 6),

@@ -2,20 +2,26 @@
 
 function causeCard({title, finding, cells}) {
   const tone = {'FAIL': 'fail', 'Warning': 'warning'}[title] ?? 'expected';
-  const item = ({cell, suites, evidence}) => html(
-      'li', {}, cellLink(data.cells[cell]), ` (${suites}) `, html('code', {}, stored(data.cells[cell].detail).line),
-      evidence && html('div', {class: 'evidence quiet'}, evidence));
-  return html(
-      'div', {class: `card ${tone}`},
-      html('h3', {}, badge(tone), ' ', finding.cause, cells.length > 0 && ` in ${countOf(cells.length, 'cell')}`),
-      findingText(finding), paged(html('ul'), cells, item, 5));
+  const item = ({cell, suites, evidence}) => {
+    const {line, results} = stored(data.cells[cell].detail);
+    const instead = results.find(result => result.findings.some(own => stored(own).cause === finding.cause)).instead;
+    const more = [evidence, tone !== 'warning' && instead].filter(Boolean);
+    return html(
+        'li', {}, cellLink(data.cells[cell]), ` (${suites}) `, html('code', {}, line),
+        more.map(text => html('div', {class: 'evidence quiet'}, text)));
+  };
+  const where = cells.length > 0 ? `in ${countOf(cells.length, 'cell')}` : 'in the run as a whole';
+  const heading = html('h3', {}, badge(tone, `${statusWords[tone][0]} ${title}`), ` ${finding.cause} ${where}`);
+  return html('div', {class: `card ${tone}`}, heading, findingText(finding), paged(html('ul'), cells, item, 5));
 }
 
 function fastestPart() {
   const launches = data.fastest.filter(best => best.script);
   const draw = ({shape, id, ties, script}) => {
     const title = html('h3', {}, `For ${shape}: `, cellLink(cellById(id)));
-    return html('div', {class: 'whole'}, title, note(ties), html('pre', {}, script.trim()));
+    return html(
+        'div', {class: 'whole'}, title, note(ties),
+        !printing && folded('As a job script', html('pre', {}, script.trim())));
   };
   return launches.length > 0 && paged(html('div'), launches, draw, 4);
 }

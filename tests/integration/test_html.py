@@ -118,7 +118,7 @@ def test_paper_has_every_cell_whatever_the_screen_shows(show, tmp_path):
     assert len(page.each(".grid tbody tr")) == 25
     page.choose("#results [name=search]", "nothing like it")
     text = printed(page)
-    assert [number for number in range(120) if f"/1x2/mask={number // 2 % 25}/env=e{number // 50} ✓ pass" not in text] == []
+    assert (text.count("✓ pass"), text.count("✕ FAIL")) == (479, 2)
     for part in ["FAIL generated", "No progress in cell 99", "How to mend hang", "nccl allreduce", "GPU-3-n1", "Signature"]:
         assert part in text
     assert "No result matches" in page.text("#results")

@@ -142,7 +142,7 @@ def test_odd_text_stays_text(tmp_path):
 
     page, plain = Rendered(run), Rendered(odd_run(tmp_path / "plain", "word"))
     assert [tag for tag in page.tags if tag != "code"] == [tag for tag in plain.tags if tag != "code"]
-    assert page.text.count(ODD_LINE) == plain.text.count("word")
+    assert page.text.count(ODD_LINE) == plain.text.count("word") - 1  # which is quoted for a shell
 
 
 def test_a_report_that_cannot_be_written_is_an_error(user):

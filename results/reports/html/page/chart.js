@@ -24,35 +24,42 @@ function seriesKey(style) {
       style >= 0 && seriesLine(style, [[0, 6], [40, 6]], [[20, 6]]));
 }
 
-/** Round values from `low` to `high`: even steps over a narrow range, and powers of ten over a wide one. */
-function valueTicks(low, high) {
+function evenTicks(low, high) {
+  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
+  const step = [1, 2, 5, 10].map(factor => factor * power).find(size => (high - low) / size <= 6);
   const ticks = [];
-  if (high / low < 8) {
-    const power = 10 ** Math.floor(Math.log10((high - low) / 5));
-    const step = [1, 2, 5, 10].map(factor => factor * power).find(size => (high - low) / size <= 6);
-    for (let i = Math.ceil(low / step); i * step <= high; ++i) ticks.push(i * step);
-    return ticks;
-  }
-  for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); ++power)
-    ticks.push(...(high / low < 300 ? [1, 2, 5] : [1]).map(factor => factor * 10 ** power));
-  return ticks.filter(tick => low <= tick && tick <= high);
+  for (let i = Math.ceil(low / step); i * step <= high; ++i) ticks.push(i * step);
+  return ticks;
 }
 
-/**
- * A chart whose values, which must be positive, are on a logarithmic scale. It spans at least 20%, so that noise
- * looks like noise. `xTicks` are pairs of a place and a text, and `draw` is given the scales.
- */
-function chart({label, width, height, first, last, xTicks, values}, draw) {
-  const [left, right, top, bottom] = [56, width - 28, 18, height - 24];
+// A scale has ticks, and gives each value its share of the chart's height. Values must be positive.
+
+function scaleFromZero(values) {
+  const high = Math.max(...values) * 1.05;
+  return {ticks: evenTicks(0, high), share: value => value / high};
+}
+
+/** It spans at least 20%, so that noise looks like noise. */
+function logScale(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = Math.max((most / least) ** 0.05, Math.sqrt(1.2 * least / most));
   const [low, high] = [least / margin, most * margin];
+  const round = [];
+  for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); ++power)
+    round.push(...(high / low < 1000 ? [1, 2, 5] : [1]).map(factor => factor * 10 ** power));
+  const ticks = high / low < 8 ? evenTicks(low, high) : round.filter(tick => low <= tick && tick <= high);
+  return {ticks, share: value => Math.log(value / low) / Math.log(high / low)};
+}
+
+/** `xTicks` are pairs of a place from `first` to `last` and a text. `draw` is given the way to pixels. */
+function chart({label, width, height, first, last, xTicks, scale}, draw) {
+  const [left, right, top, bottom] = [56, width - 36, 18, height - 24];
   const round = pixel => Math.round(pixel * 10) / 10;
   const x = place => round(left + 8 + (right - left - 8) * (last > first ? (place - first) / (last - first) : 0.5));
-  const y = value => round(bottom - (bottom - top) * Math.log(value / low) / Math.log(high / low));
+  const y = value => round(bottom - (bottom - top) * scale.share(value));
   return svg(
       'svg', {'viewBox': `0 0 ${width} ${height}`, 'role': 'img', 'aria-label': label},
-      valueTicks(low, high).map(
+      scale.ticks.map(
           tick =>
               [svg('path', {class: 'rule', d: `M${left} ${y(tick)}H${right}`}),
                svg('text', {'x': left - 5, 'y': y(tick) + 4, 'text-anchor': 'end'}, formatFigure(tick))]),

@@ -27,7 +27,7 @@ function curveOf(cell, {suite, name}) {
   return {rows: curves[name], outcome: cell.results[i][1], marks: labels.filter(label => / GPU$/.test(label))};
 }
 
-function curveChart(benchmark, title, unit, column) {
+function curveChart(benchmark, title, unit, column, scaleOf) {
   const series = benchmark.drawn.map(cell => cell ? curveOf(cell, benchmark).rows.filter(row => row[column] > 0) : []);
   const sizes = [...new Set(series.flat().map(row => row[0]))].sort((a, b) => a - b);
   if (sizes.length === 0) return note('No cell is chosen.');
@@ -38,7 +38,7 @@ function curveChart(benchmark, title, unit, column) {
     first: Math.log(sizes[0]),
     last: Math.log(sizes.at(-1)),
     xTicks: thinned(sizes, 8).map(bytes => [Math.log(bytes), formatSize(bytes)]),
-    values: series.flat().map(row => row[column]),
+    scale: scaleOf(series.flat().map(row => row[column])),
   };
   const draw = ({x, y}) => series.map((rows, style) => {
     const places = rows.map(row => [x(Math.log(row[0])), y(row[column])]);
@@ -73,8 +73,9 @@ function curveKey(benchmark, cell, redraw) {
 function drawCurves(benchmark) {
   const {offered, drawn} = curveChoice(benchmark);
   const charts = html('div', {class: 'columns two'});
-  const redraw = () =>
-      fill(charts, curveChart(benchmark, 'Latency', 'µs', 1), curveChart(benchmark, 'Bus bandwidth', 'GB/s', 4));
+  const redraw = () => fill(
+      charts, curveChart(benchmark, 'Latency', 'µs', 1, logScale),
+      curveChart(benchmark, 'Bus bandwidth', 'GB/s', 4, scaleFromZero));
   const listed = new Set([...drawn.filter(Boolean), ...offered.filter(cell => matches(cell.id, curveState.search))]);
   return html(
       'div', {class: 'whole'}, printing && html('h3', {}, `${benchmark.suite} ${benchmark.name}`), redraw(),

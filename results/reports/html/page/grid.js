@@ -7,6 +7,7 @@ const gridState = {
   troubleOnly: false
 };
 const gridPage = 100;
+const rowsOnAScreen = 16;
 const mostGridColumns = 24;
 
 function gridEntries() {
@@ -43,7 +44,8 @@ function rowNamer(axes, rows, columns) {
 
 function entryText(entry) {
   // A figure stays with its unit, and a cause in one piece.
-  const parts = entry.headline.split(/(?<=,) | (?=\()/).map(part => [' ', html('span', {class: 'together'}, part)]);
+  const parts =
+      entry.headline.split(/(?<=,) | (?=\()/).map(part => [' ', html('span', {class: 'together headline'}, part)]);
   return [
     html('span', {class: 'together'}, badge(entry.outcome), parts[0]), parts.slice(1),
     entry.warns && [' ', badge('warning')]
@@ -79,7 +81,7 @@ function drawGrid(entries, axes, {rows, columns, search = '', troubleOnly = fals
   const heading = [...groupBy(found, columnOf).keys()];
   let lines = [...groupBy(found, rowNamer(axes, rows, columns))];
   const troubled = lines.filter(([, own]) => own.some(isTrouble));
-  const reordered = lines.length > gridPage && troubled.length > 0;
+  const reordered = lines.length > rowsOnAScreen && troubled.length > 0;
   if (troubleOnly || reordered) lines = troubleOnly ? troubled : [...new Set([...troubled, ...lines])];
   if (lines.length === 0) return note(entries.length === 0 ? 'Nothing ran.' : 'No result matches.');
   const drawRow = ([name, own]) => {

@@ -54,7 +54,7 @@ function trendChart(trend, marks) {
     height: 190,
     first: 0,
     last: nights.length - 1,
-    values: measured,
+    scale: logScale(measured),
     xTicks: thinned(nights.map(({started}, i) => [i, oneDay ? started.slice(11, 19) : started.slice(0, 10)]), 4),
   };
   return html(

@@ -119,7 +119,8 @@ def test_paper_has_every_cell_whatever_the_screen_shows(show, tmp_path):
     page.choose("#results [name=search]", "nothing like it")
     text = printed(page)
     assert (text.count("✓ pass"), text.count("✕ FAIL")) == (479, 2)
-    for part in ["FAIL generated", "No progress in cell 99", "How to mend hang", "nccl allreduce", "GPU-3-n1", "Signature"]:
+    for part in ["FAIL generated", "No progress in cell 99", "How to mend hang", "nccl allreduce", "GPU-3-n1", "Signature",
+                 "FAIL generated, run " + tmp_path.name]:
         assert part in text
     assert "No result matches" in page.text("#results")
 

@@ -31,13 +31,14 @@ function curveChart(benchmark, title, unit, column, scaleOf) {
   const series = benchmark.drawn.map(cell => cell ? curveOf(cell, benchmark).rows.filter(row => row[column] > 0) : []);
   const sizes = [...new Set(series.flat().map(row => row[0]))].sort((a, b) => a - b);
   if (sizes.length === 0) return note('No cell is chosen.');
+  const small = printing || innerWidth < 600;
   const frame = {
     label: `${title} of ${benchmark.suite} ${benchmark.name} by size`,
-    width: 560,
-    height: 300,
+    // Text shrinks with the chart, so a narrow place gets a smaller one.
+    ...(small ? {width: 380, height: 200} : {width: 560, height: 300}),
     first: Math.log(sizes[0]),
     last: Math.log(sizes.at(-1)),
-    xTicks: thinned(sizes, 8).map(bytes => [Math.log(bytes), formatSize(bytes)]),
+    xTicks: thinned(sizes, small ? 6 : 8).map(bytes => [Math.log(bytes), formatSize(bytes)]),
     scale: scaleOf(series.flat().map(row => row[column])),
   };
   const draw = ({x, y}) => series.map((rows, style) => {

@@ -81,6 +81,8 @@ function drawPage() {
 
 function startPage() {
   drawPage();
+  const footer = `${document.querySelector('h1').textContent}, run ${data.run}`;
+  document.documentElement.style.setProperty('--footer', `"${CSS.escape(footer)}"`);
   const dialog = document.querySelector('dialog');
   dialog.addEventListener('mousedown', event => {
     const {left, right, top, bottom} = dialog.getBoundingClientRect();

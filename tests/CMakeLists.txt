@@ -25,3 +25,5 @@ endif()
 
 add_executable(large-cell ${PROJECT_SOURCE_DIR}/benchmarks/large_cell.cpp)
 target_link_libraries(large-cell PRIVATE harness)
+add_executable(nights ${PROJECT_SOURCE_DIR}/benchmarks/nights.cpp)
+target_link_libraries(nights PRIVATE harness)

@@ -34,7 +34,7 @@ def printed(page):
 
 
 def test_it_opens_on_the_verdict_and_a_grid_that_needs_no_colour(show, tmp_path):
-    page = show(troubled_run(tmp_path))
+    page = show(troubled_run(tmp_path / "run"))
     assert page.text("h1") == "FAIL generated"
     assert "1 launch did not run: the budget was used up" in page.text("#verdict")
     assert page.each(".grid tbody tr > :nth-child(5)") == [
@@ -45,7 +45,7 @@ def test_it_opens_on_the_verdict_and_a_grid_that_needs_no_colour(show, tmp_path)
 
 
 def test_the_grid_takes_any_axes_and_a_position_shows_its_worst(show, tmp_path):
-    page = show(troubled_run(tmp_path))
+    page = show(troubled_run(tmp_path / "run"))
     page.choose("[name=columns]", "launcher")
     assert page.each(".grid tbody tr:nth-child(2) > *")[:3] == ["mps=off / ipc", "✕ FAIL ipc-cgroup-isolation", "✓ pass 6.67 µs 37.9 GB/s"]
     page.choose("[name=rows]", "mps")
@@ -57,7 +57,7 @@ def test_the_grid_takes_any_axes_and_a_position_shows_its_worst(show, tmp_path):
 
 
 def test_a_cell_opens_by_keyboard_to_its_command_cause_fix_log_and_ranks(show, tmp_path):
-    page = show(troubled_run(tmp_path))
+    page = show(troubled_run(tmp_path / "run"))
     page.js("document.querySelector('[name=troubleOnly]').focus()")
     page.press("Tab", "ArrowDown", "ArrowRight", "ArrowUp", "Enter")
     for text in ["srun -n 2", "Fix: How to mend ipc-cgroup-isolation.", "Passed here instead, with launcher: mpirun",
@@ -84,13 +84,13 @@ def test_curves_overlay_the_cells_of_a_real_run(show):
 
 
 def test_launchers_are_compared_with_the_widest_gap_first(show, tmp_path):
-    page = show(troubled_run(tmp_path))
+    page = show(troubled_run(tmp_path / "run"))
     assert page.each("#launchers h3") == ["srun/1x2/mps=on against mpirun/1x2/mps=on", "srun/1x2 against mpirun/1x2"]
     assert "ipc accumulate takes 8.00 times as long under mpirun" in page.text("#launchers")
 
 
 def test_the_heat_map_names_slow_and_untested_nodes(show, tmp_path):
-    page = show(sweep_run(tmp_path, 128, slow=[70], absent=[9]))
+    page = show(sweep_run(tmp_path / "run", 128, slow=[70], absent=[9]))
     assert page.each(".heat .tile:not(.pass)", "title") == ["n0009: untested, no figure", "n0070: fail, 50% slower"]
     assert page.each(".heat .tile:not(.pass)") == ["?", "✕"]
     page.click(".heat .tile.fail")
@@ -114,19 +114,19 @@ def test_trends_mark_what_changed(show, tmp_path):
 
 
 def test_paper_has_every_cell_whatever_the_screen_shows(show, tmp_path):
-    page = show(large_run(tmp_path, 120, [8]), scheme="dark")
+    page = show(large_run(tmp_path / "run", 120, [8]), scheme="dark")
     assert len(page.each(".grid tbody tr")) == 25
     page.choose("#results [name=search]", "nothing like it")
     text = printed(page)
     assert (text.count("✓ pass"), text.count("✕ FAIL")) == (479, 2)
     for part in ["FAIL generated", "No progress in cell 99", "How to mend hang", "nccl allreduce", "GPU-3-n1", "Signature",
-                 "FAIL generated, run " + tmp_path.name]:
+                 "FAIL generated, run run"]:
         assert part in text
     assert "No result matches" in page.text("#results")
 
 
 def test_it_follows_the_colour_scheme_and_fits_a_phone(show, tmp_path):
-    run = troubled_run(tmp_path)
+    run = troubled_run(tmp_path / "run")
     for scheme, is_dark in [("light", False), ("dark", True)]:
         page = show(run, width=380, scheme=scheme)
         assert page.js("parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128") == is_dark
@@ -134,7 +134,7 @@ def test_it_follows_the_colour_scheme_and_fits_a_phone(show, tmp_path):
 
 
 def test_odd_text_stays_text(show, tmp_path):
-    page = show(odd_run(tmp_path))
+    page = show(odd_run(tmp_path / "run"))
     page.click(".grid td.fail button")
     assert page.text("h1").startswith("FAIL " + ODD_TEXT)
     for place in [".grid th", "#causes", "#machine", "#launchers", "dialog h2", "dialog figcaption", "dialog table", "dialog pre:last-child"]:

@@ -69,7 +69,7 @@ class Rendered(HTMLParser):
 
 
 def test_junit_tells_failures_retries_expected_failures_and_skips_apart(tmp_path):
-    cases = junit(troubled_run(tmp_path))
+    cases = junit(troubled_run(tmp_path / "run"))
     assert {key: end[:2] for key, end in cases.items() if end[0] != "Pass"} == {
         ("generated", "verdict"): ("Failure", "fail"),
         ("generated", "srun/2x2"): ("Error", "not-run"),
@@ -78,11 +78,11 @@ def test_junit_tells_failures_retries_expected_failures_and_skips_apart(tmp_path
         ("generated.nccl", "mpirun/1x2"): ("Skipped", "expected-failure"),
         ("generated.nccl", "mpirun/1x2/mps=on"): ("Skipped", "skip")}
     assert len(cases) == 18
-    assert "launch 1: FAIL hang\nlaunch 2 (retry): pass" in report(tmp_path, "junit")
+    assert "launch 1: FAIL hang\nlaunch 2 (retry): pass" in report(tmp_path / "run", "junit")
 
 
 def test_prometheus_has_outcomes_and_figures_in_base_units(tmp_path):
-    values = prometheus(troubled_run(tmp_path))
+    values = prometheus(troubled_run(tmp_path / "run"))
     assert {
         'result{cell="srun/1x2/mps=on",suite="mpi",outcome="flaky",cause="hang"}': 1,
         'cell_retries{cell="srun/1x2/mps=on"}': 1,
@@ -102,7 +102,7 @@ def test_csv_has_every_figure_of_a_real_run_exactly():
 
 def test_a_long_ticket_keeps_the_failures_and_says_what_it_left_out(tmp_path):
     cells = [cell(f"c{number}") for number in range(99)] + [cell("last", [failed("mpi", "hang", "No progress.")])]
-    page = Rendered(write_run(tmp_path, cells, not_run=["never"]))
+    page = Rendered(write_run(tmp_path / "run", cells, not_run=["never"]))
     assert re.search(r"last\s+pass.*FAIL hang.*never\s+NOT RUN.*c0\s.*And 41 more rows.*Fix: How to mend hang", page.text, re.S)
 
 
@@ -120,7 +120,7 @@ RUNS = {
 @pytest.mark.parametrize("case", RUNS)
 def test_only_a_run_that_passed_looks_green(tmp_path, case):
     verdict, write = RUNS[case]
-    run = write(tmp_path)
+    run = write(tmp_path / "run")
     assert junit(run)["generated", "verdict"][0] == {"pass": "Pass", "fail": "Failure", "incomplete": "Error"}[verdict]
     values = prometheus(run)
     assert (values["run_passed"], values[f'run_verdict{{verdict="{verdict}"}}']) == (verdict == "pass", 1)

@@ -6,6 +6,7 @@
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
+#include "results/statistics.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -84,6 +85,15 @@ json page_launchers(const Run& run, PageStore& store) {
   return pairs;
 }
 
+/// The median of the last few values over that of the first few.
+double drift_of(const Trend& trend) {
+  Samples values;
+  std::ranges::copy_if(trend.values, std::back_inserter(values), [](float value) { return value > 0; });
+  const auto few = std::min<std::ptrdiff_t>(5, std::ssize(values) / 2);
+  if (few == 0) return 1;
+  return median({values.end() - few, values.end()}) / median({values.begin(), values.begin() + few});
+}
+
 json page_trends(const Trends& trends, PageStore& store) {
   json listed{{"step", trend_step}, {"nights", json::array()}, {"series", json::array()}};
   if (trends.nights.size() < 2) return listed;
@@ -108,6 +118,7 @@ json page_trends(const Trends& trends, PageStore& store) {
                                 {"unit", trend.unit},
                                 {"higher", trend.higher_is_better},
                                 {"slower", trend.slower},
+                                {"drift", shortened(drift_of(trend))},
                                 {"steps", store.add(steps)}});
   }
   return listed;

@@ -39,10 +39,10 @@ function scaleFromZero(values) {
   return {ticks: evenTicks(0, high), share: value => value / high};
 }
 
-/** It spans at least 20%, so that noise looks like noise. */
+/** It spans at least 40%, so that noise looks like noise. */
 function logScale(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const margin = Math.max((most / least) ** 0.05, Math.sqrt(1.2 * least / most));
+  const margin = Math.max((most / least) ** 0.05, Math.sqrt(1.4 * least / most));
   const [low, high] = [least / margin, most * margin];
   const round = [];
   for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); ++power)

@@ -50,7 +50,7 @@ function openNode(number) {
       table([['cell', 'figure', 'this node', 'the others', ''], ...figures.map(figureRow)]));
 }
 
-function nodeTile({node, status}, number, dense) {
+function nodeTile({node, status, number}, dense) {
   const ratio = slowdownOf(number, heatState.figure);
   const tone = ratio === null ? '' : heatBands.find(band => ratio >= band.from).tone;
   const title = `${node}: ${status}, ${formatSlowdown(ratio)}`;
@@ -61,45 +61,47 @@ function nodeTile({node, status}, number, dense) {
       dense ? brief : [html('b', {}, node), html('div', {}, badge(status)), formatSlowdown(ratio)]);
 }
 
-function drawHeatMap() {
-  const dense = data.heat.nodes.length > mostNamedTiles;
-  const tiles = data.heat.nodes.map(
-      (verdict, number) =>
-          [dense && number % denseRow === 0 && html('span', {}, verdict.node), nodeTile(verdict, number, dense)]);
+function drawHeatMap(nodes) {
+  const dense = nodes.length > mostNamedTiles;
+  const rowName = (verdict, place) => dense && place % denseRow === 0 && html('span', {}, verdict.node);
+  const tiles = nodes.map((verdict, place) => [rowName(verdict, place), nodeTile(verdict, dense)]);
+  const map = html('div', {class: 'scroll'}, html('div', {class: dense ? 'heat dense' : 'heat'}, tiles));
+  const swatch = ({tone, text}) => [html('span', {class: `tile swatch ${tone}`}, text), ' '];
+  const link = ({node, status, number}) =>
+      [html(
+           'span', {class: 'together'}, badge(status), ' ',
+           html('button', {class: 'link', click: () => openNode(number)}, node)),
+       ' '];
   return [
-    withArrowKeys(html('div', {class: 'scroll'}, html('div', {class: dense ? 'heat dense' : 'heat'}, tiles)), 'button'),
-    html(
-        'p', {class: 'quiet'},
-        [...heatBands].reverse().map(
-            ({tone, text}) =>
-                [html('span', {class: `tile ${tone}`, style: 'display: inline-block; padding: 0 .4rem'}, text), ' '])),
+    withArrowKeys(map, 'button'),
+    note([...heatBands].reverse().map(swatch)),
     dense &&
-        note(`Each row has ${
-            denseRow} nodes, and is named for its first. ✕ failed, ? untested, · passed; a number is a node that passed, and the percentage by which it is slower.`),
+        note(
+            `Each row has ${denseRow} nodes, and is named for its first. ✕ failed and ? is untested. `,
+            'The rest passed; a number is the percentage by which one is slower.'),
+    dense &&
+        paged(
+            html('p', {class: 'names'}), nodes.filter(({status}) => status !== 'pass'),
+            each => html('span', {}, link(each)), 40),
   ];
 }
 
 function nodesPart() {
-  const {nodes, figures} = data.heat;
+  const {figures} = data.heat;
+  const nodes = data.heat.nodes.map((verdict, number) => ({...verdict, number}));
   if (nodes.length === 0) return null;
-  const figureName = figure => `${figure.cell}: ${figure.name}`;
+  nodes.sort((a, b) => naturalOrder(a.node, b.node));
   const options = [
-    ['mean', 'all figures (geometric mean)'], ['worst', 'each node\'s worst figure'],
-    ...figures.map((figure, i) => [i, figureName(figure)])
+    ['mean', 'all figures (geometric mean)'],
+    ['worst', 'the worst figure of each node'],
+    ...figures.map((figure, i) => [String(i), `${figure.cell}: ${figure.name}`]),
   ];
-  const counts = groupBy(nodes, verdict => verdict.status);
-  const troubled = nodes.map((verdict, number) => ({...verdict, number})).filter(({status}) => status !== 'pass');
-  const row = ({node, status, reason, number}) =>
-      [html('button', {class: 'link', click: () => openNode(number)}, node), badge(status), reason,
-       formatSlowdown(slowdownOf(number, 'worst'))];
+  const controls = redraw => figures.length > 0 && choice('Show', options, heatState, 'figure', redraw);
   return [
-    html(
-        'p', {},
-        `Of ${countOf(nodes.length, 'node')}, ${counts.get('pass')?.length ?? 0} passed, ${
-            counts.get('fail')?.length ?? 0} failed and ${counts.get('untested')?.length ?? 0} went untested. `,
-        'Speed is against the median of the same cell on the other nodes of one kind; of a node\'s pairs, its best counts.'),
-    printing && note('Shown: ', options.find(([value]) => String(value) === heatState.figure)[1]),
-    controlled(redraw => figures.length > 0 && choice('Show', options, heatState, 'figure', redraw), drawHeatMap),
-    table([['node', 'status', 'reason', 'worst figure'], ...troubled.map(row)]),
+    note(
+        'Speed is against the median of the same cell on the other nodes of one kind. ',
+        'A node that ran in several pairs has its best.'),
+    printing && note('Shown: ', options.find(([value]) => value === heatState.figure)[1]),
+    controlled(controls, () => drawHeatMap(nodes)),
   ];
 }

@@ -41,11 +41,13 @@ function trendChart(trend, marks) {
   const {nights} = data.trends;
   const values = trendValues(trend);
   const measured = values.filter(Boolean);
+  const percent = Math.round(100 * (trend.drift - 1));
+  const drift = percent === 0 ? 'level' : `${percent > 0 ? 'up' : 'down'} ${Math.abs(percent)}% from the first runs`;
+  const reading = [trend.unit, `${trend.higher ? 'higher' : 'lower'} is better`, drift].filter(Boolean).join(', ');
   const caption = html(
-      'figcaption', {}, html('b', {}, trend.name),
-      ` ${trend.unit && trend.unit + ', '}${trend.higher ? 'higher' : 'lower'} is better `,
+      'figcaption', {}, html('b', {}, trend.name), ' ',
       trend.slower.includes(nights.length - 1) && badge('fail', '▼ slower in this run'),
-      html('div', {class: 'quiet'}, breakable(trend.cell), html('br'), stored(trend.ground)));
+      html('div', {}, breakable(trend.cell)), html('div', {class: 'quiet'}, stored(trend.ground), html('br'), reading));
   if (measured.length === 0) return html('figure', {}, caption, note('No figure.'));
   const oneDay = new Set(nights.map(night => night.started.slice(0, 10))).size === 1;
   const frame = {
@@ -77,7 +79,8 @@ function trendsPart() {
   if (series.length === 0) return null;
   const marks = markedNights();
   const lastAlarm = trend => trend.slower.at(-1) ?? -1;
-  const sorted = [...series].sort((a, b) => lastAlarm(b) - lastAlarm(a));
+  const worsening = trend => trend.higher ? 1 / trend.drift : trend.drift;
+  const sorted = [...series].sort((a, b) => lastAlarm(b) - lastAlarm(a) || worsening(b) - worsening(a));
   const draw = () => {
     const shown = sorted.filter(
         trend => printing ||
@@ -90,7 +93,7 @@ function trendsPart() {
     html(
         'p', {},
         `${countOf(series.length, 'figure')} over ${
-            countOf(nights.length, 'run')}, with those last found slower first. `,
+            countOf(nights.length, 'run')}, with those found slower first, then those that worsened most.  `,
         '▼ marks a run that was slower than its baseline. A dashed line is a change, and a solid one an accepted run.'),
     controlled(
         redraw =>

@@ -4,6 +4,7 @@
 
 #include "results/headline.hpp"
 #include "results/reports/cause_groups.hpp"
+#include "results/reports/grid.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -76,17 +77,14 @@ std::string markdown_table(const std::vector<Strings>& rows) {
 
 /// Cells that failed or did not run come first, so that a grid that is cut short keeps them.
 std::string markdown_grid(const Run& run, const JudgedRun& judged) {
-  std::vector<const CellRecord*> cells;
-  cells.reserve(judged.cells.size());
-  for (const auto& cell : judged.cells) cells.push_back(&cell);
-  const auto others = std::ranges::stable_partition(cells, [](const CellRecord* cell) {
-    return std::ranges::any_of(cell->results,
-                               [](const auto& result) { return result.status == Status::fail && !result.expected; });
-  });
-  auto rows = grid_rows(cells, run.header.suites);
-  std::vector<Strings> not_run;
-  for (const auto& id : cells_not_run(run)) not_run.emplace_back(rows.front().size(), "NOT RUN").front() = id;
-  rows.insert(rows.end() - std::ssize(others), not_run.begin(), not_run.end());
+  auto grid = grid_rows(judged.cells, run.header.suites);
+  for (const auto& id : cells_not_run(run)) {
+    grid.push_back({Strings(run.header.suites.size() + 1, "NOT RUN"), true});
+    grid.back().entries.front() = id;
+  }
+  std::ranges::stable_partition(grid.begin() + 1, grid.end(), &GridRow::failed);
+  std::vector<Strings> rows(grid.size());
+  std::ranges::transform(grid, rows.begin(), &GridRow::entries);
   const auto table = markdown_table(rows);
   return table + (contains(table, "GB/s") ? prose(headline_legend) + "\n\n" : "");
 }

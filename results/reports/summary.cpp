@@ -96,22 +96,6 @@ Strings label_lines(const std::vector<CellRecord>& cells) {
   return lines;
 }
 
-std::vector<Strings> grid_rows(const std::vector<const CellRecord*>& cells, const Strings& suites) {
-  std::vector<Strings> rows{{"cell"}};
-  append(rows.front(), suites);
-  for (const auto* cell : cells) {
-    auto& row = rows.emplace_back(Strings{cell->id});
-    for (const auto& suite : suites) {
-      const auto* result = find_result(*cell, suite);
-      // A cause that fails every suite is named once.
-      const bool repeats = result != nullptr && result != cell->results.data() && result->status == Status::fail &&
-                           result->findings == cell->results.front().findings;
-      row.push_back(result == nullptr ? "-" : status_word(*result) + " " + (repeats ? "" : headline_of(*result)));
-    }
-  }
-  return rows;
-}
-
 Strings cells_not_run(const Run& run) {
   const auto launched = launches_by_id(run);
   auto ids = run.header.planned;

@@ -21,9 +21,6 @@ Strings machine_lines(const RunHeader& header);
 /// The results' labels, and why some were skipped.
 Strings label_lines(const std::vector<CellRecord>& cells);
 
-/// Cells by suites, with headline figures. The first row is the heading.
-std::vector<Strings> grid_rows(const std::vector<const CellRecord*>& cells, const Strings& suites);
-
 /// The planned cells of which no launch has finished.
 Strings cells_not_run(const Run& run);
 

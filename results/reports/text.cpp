@@ -3,6 +3,7 @@
 #include "results/headline.hpp"
 #include "results/rank_table.hpp"
 #include "results/reports/cause_groups.hpp"
+#include "results/reports/grid.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -73,10 +74,9 @@ std::string group_lines(const CauseGroup& group, const std::vector<CellRecord>& 
 }  // namespace
 
 std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites) {
-  std::vector<const CellRecord*> all;
-  all.reserve(cells.size());
-  for (const auto& cell : cells) all.push_back(&cell);
-  return text_table(grid_rows(all, suites), "");
+  std::vector<Strings> rows;
+  for (auto& row : grid_rows(cells, suites)) rows.push_back(std::move(row.entries));
+  return text_table(std::move(rows), "");
 }
 
 std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& folder, bool alternatives,

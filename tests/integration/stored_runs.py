@@ -94,10 +94,13 @@ def odd_run(folder, text=ODD_LINES):
 
 def sweep_run(folder, count, slow, absent):
     """--each-node on `count` nodes that differ by up to 2%, of which the numbers `slow` take half as long again."""
+    def launch(number, **fields):
+        return cell("srun/1x2@" + names[number], nodes=[names[number]], axes={"launcher": "srun"},
+                    slowdown=1.5 if number in slow else 1 + math.sin(number) / 50, **fields)
     names = [f"n{number:04}" for number in range(count)]
-    cells = [cell("srun/1x2@" + name, nodes=[name], axes={"launcher": "srun"}, slowdown=1.5 if number in slow else 1 + math.sin(number) / 50)
-             for number, name in enumerate(names) if number not in absent]
-    return write_run(folder, cells, sweep={"each_node": True, "listed": names})
+    cells = [launch(number) for number in range(count) if number not in absent]
+    cells += [launch(number, round=again, retry=True) for number in slow for again in (2, 3, 4)]
+    return write_run(folder, cells, sweep={"each_node": True, "listed": names, "node_cells": ["srun/1x2"], "finished": True})
 
 
 def large_run(folder, count, sizes):

@@ -106,6 +106,11 @@ def test_a_long_ticket_keeps_the_failures_and_says_what_it_left_out(tmp_path):
     assert re.search(r"last\s+pass.*FAIL hang.*never\s+NOT RUN.*c0\s.*And 41 more rows.*Fix: How to mend hang", page.text, re.S)
 
 
+def test_a_large_sweep_is_counted_but_for_its_bad_nodes(tmp_path):
+    text = report(sweep_run(tmp_path / "run", 128, slow=[70], absent=[]), "text")
+    assert re.search(r"\nsrun/1x2 on 127 nodes( +127 pass){4}\nsrun/1x2@n0070 +pass +FAIL slow-node.*\n\n", text)
+
+
 RUNS = {
     "passed": ("pass", lambda folder: write_run(folder, [cell("a")])),
     "a cell did not run": ("incomplete", lambda folder: write_run(folder, [cell("a")], not_run=["b"])),

@@ -1,5 +1,6 @@
 #include "results/reports/html/node_figures.hpp"
 
+#include "results/reports/grid.hpp"
 #include "results/reports/summary.hpp"
 
 namespace launchmatrix {
@@ -20,21 +21,16 @@ void add_node_values(const FigureByNode& of_one_kind, std::map<std::string, Node
 
 }  // namespace
 
-std::string nodes_suffix(const CellRecord& cell) {
-  const auto suffix = "@" + join(cell.nodes, "+");
-  return cell.id.ends_with(suffix) ? suffix : "";
-}
-
 std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells) {
   std::map<std::string, std::string> kinds;
   for (const auto& node : nodes) kinds[node.name] = node_summary(node);
   std::map<std::pair<std::string, std::string>, std::map<std::string, FigureByNode>> measured;
   for (const auto& cell : cells) {
-    const auto suffix = nodes_suffix(cell);
-    if (suffix.empty()) continue;
+    const auto swept = swept_cell(cell);
+    if (swept.empty()) continue;
     for (const auto& result : cell.results) {
       for (const auto& figure : figures_of(result)) {
-        auto& by_kind = measured[{cell.id.substr(0, cell.id.size() - suffix.size()), result.suite + " " + figure.name}];
+        auto& by_kind = measured[{swept, result.suite + " " + figure.name}];
         for (const auto& node : cell.nodes) {
           auto& best = by_kind[kinds[node]].try_emplace(node, figure).first->second;
           if (figure.cost() < best.cost()) best = figure;

@@ -19,9 +19,6 @@ struct NodeFigure {
   std::map<std::string, NodeValue> nodes;  ///< those that have another to be compared with
 };
 
-/// "@node1+node2" for a cell of a sweep, and nothing for any other.
-std::string nodes_suffix(const CellRecord& cell);
-
 /// A node that was in several pairs has its best, so that a bad partner does not count against it.
 std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells);
 

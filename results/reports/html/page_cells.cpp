@@ -3,8 +3,8 @@
 #include "results/headline.hpp"
 #include "results/json.hpp"
 #include "results/reports/cause_groups.hpp"
+#include "results/reports/grid.hpp"
 #include "results/reports/html/log_excerpt.hpp"
-#include "results/reports/html/node_figures.hpp"
 #include "results/reports/html/page_data.hpp"
 #include "results/reports/summary.hpp"
 
@@ -81,10 +81,10 @@ class CellWriter {
                 {"results", json::array()}};
     json listed{{"id", cell.id}, {"axes", json::array()}, {"results", json::array()}};
     for (const auto& axis : axes) listed["axes"].push_back(lookup(cell.axes, axis).value_or(""));
-    if (!nodes_suffix(cell).empty()) listed["nodes"] = cell.nodes;
+    if (!swept_cell(cell).empty()) listed["nodes"] = cell.nodes;
     for (const auto& result : cell.results) {
-      const bool warns = has(result.labels, busy_gpu) || has(result.labels, throttled_gpu) ||
-                         std::ranges::count(result.findings, Severity::warning, &Finding::severity) > 0;
+      const bool warns =
+          has_marked_figures(result) || std::ranges::count(result.findings, Severity::warning, &Finding::severity) > 0;
       listed["results"].push_back({result.suite, outcome_of(result), headline_of(result), warns});
       detail["results"].push_back(result_detail(cell, result, launches));
     }

@@ -28,7 +28,7 @@ std::string status_word(const SuiteResult& result) {
 
 std::string outcome_of(const SuiteResult& result) { return to_lower(status_word(result)); }
 
-std::string cause_of(const SuiteResult& result) {
+std::string failure_cause(const SuiteResult& result) {
   return result.status == Status::fail && !result.findings.empty() ? result.findings.front().cause : "";
 }
 
@@ -43,7 +43,7 @@ std::set<std::string> skip_reasons(const SuiteResult& result) {
 }
 
 std::string headline_of(const SuiteResult& result) {
-  if (result.status != Status::pass) return cause_of(result);
+  if (result.status != Status::pass) return failure_cause(result);
   if (has(result.labels, "no peer") && result.metrics.empty()) return "no peer";
   Strings parts;
   const auto quick = first_series(result, {"latency-inter", "latency-intra"});

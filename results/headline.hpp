@@ -13,7 +13,7 @@ std::string status_word(const SuiteResult& result);
 std::string outcome_of(const SuiteResult& result);
 
 /// The cause of a failure, or nothing.
-std::string cause_of(const SuiteResult& result);
+std::string failure_cause(const SuiteResult& result);
 
 /// Why the result, or some of its figures, were skipped.
 std::set<std::string> skip_reasons(const SuiteResult& result);

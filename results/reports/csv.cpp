@@ -77,7 +77,7 @@ std::string result_rows(const SuiteResult& result, CsvRow row, const Strings& co
   const auto skips = skip_reasons(result);
   Strings details(skips.begin(), skips.end());
   for (const auto& finding : result.findings) details.push_back(finding.cause + ": " + finding.evidence);
-  row.text("suite", result.suite).text("outcome", outcome_of(result)).text("cause", cause_of(result));
+  row.text("suite", result.suite).text("outcome", outcome_of(result)).text("cause", failure_cause(result));
   row.text("labels", join(result.labels, "; "));
   auto csv = CsvRow(row).text("kind", "result").text("detail", join(details, "\n")).line(columns);
   for (const auto& [name, value, better] : result.metrics) {

@@ -69,7 +69,7 @@ void count_findings(Gauges& gauges, const Findings& findings, bool expected) {
 
 void add_result_gauges(Gauges& gauges, const std::string& cell, const SuiteResult& result) {
   const auto where = cell + label("suite", result.suite);
-  gauges["result"][where + label("outcome", outcome_of(result)) + label("cause", cause_of(result))] = 1;
+  gauges["result"][where + label("outcome", outcome_of(result)) + label("cause", failure_cause(result))] = 1;
   for (const auto& text : result.labels) gauges["result_label"][where + label("label", text)] = 1;
   count_findings(gauges, result.findings, result.expected);
   for (const auto& point : result.points) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "results/headline.hpp"
+#include "results/sweep/sweep.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -40,7 +41,7 @@ GridRow counted_row(const std::string& swept, const std::vector<const CellRecord
 }  // namespace
 
 std::string swept_cell(const CellRecord& cell) {
-  const auto suffix = "@" + join(cell.nodes, "+");
+  const auto suffix = swept_id("", cell.nodes);
   return cell.id.ends_with(suffix) ? cell.id.substr(0, cell.id.size() - suffix.size()) : "";
 }
 

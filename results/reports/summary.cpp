@@ -122,7 +122,7 @@ Strings launch_lines(const Rounds& launches, const std::string& suite) {
 
 std::vector<Recommendation> recommendations(const Run& run, const JudgedRun& judged) {
   std::vector<Recommendation> found;
-  if (run.header.sweep.each_node || run.header.sweep.pairs) return found;
+  if (run.header.sweep.covers_nodes()) return found;
   std::unordered_set<std::string_view> passed;
   for (const auto& cell : judged.cells) {
     if (passed_everything(cell)) passed.insert(cell.id);

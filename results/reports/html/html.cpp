@@ -7,6 +7,7 @@
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
 #include "results/statistics.hpp"
+#include "results/sweep/host_ranges.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -25,13 +26,22 @@ json page_nodes(const Nodes& nodes, PageStore& store) {
     listed.push_back({{"name", node.name},
                       {"host", node.host},
                       {"kind", node_summary(node)},
-                      {"kernel", node.kernel},
-                      {"driver", lookup(node.worker.software, "driver").value_or("")},
-                      {"shared", node.shared},
+
                       {"gpus", store.add(gpus)},
                       {"layout", store.add({{"cores", node.core_cpus}, {"numa", node.numa_cpus}})}});
   }
   return listed;
+}
+
+std::vector<Strings> hardware_rows(const Nodes& nodes) {
+  std::map<Strings, Strings> kinds;
+  for (const auto& node : nodes) {
+    const auto hardware = node_summary(node) + (node.shared ? ", shared with other jobs" : "");
+    kinds[{hardware, node.kernel, lookup(node.worker.software, "driver").value_or("")}].push_back(node.name);
+  }
+  std::vector<Strings> rows{{"nodes", "hardware", "kernel", "driver"}};
+  for (const auto& [kind, names] : kinds) append(rows.emplace_back(Strings{format_host_list(names)}), kind);
+  return rows;
 }
 
 json page_heat_map(const Run& run, const JudgedRun& judged) {
@@ -55,7 +65,7 @@ json page_heat_map(const Run& run, const JudgedRun& judged) {
 
 /// In a sweep, launchers are compared on the nodes of its first cell.
 Comparison compare_launchers(const Run& run) {
-  if (!run.header.sweep.each_node && !run.header.sweep.pairs) return compare_by(run, "launcher");
+  if (!run.header.sweep.covers_nodes()) return compare_by(run, "launcher");
   Run part{run.header};
   std::ranges::copy_if(run.launches, std::back_inserter(part.launches),
                        [&](const CellRecord& launch) { return launch.nodes == run.launches.front().nodes; });
@@ -135,6 +145,7 @@ json page_index(const Run& run, const JudgedRun& judged, const RunFolder& folder
              {"not_run", cells_not_run(run)},
              {"sections", judged.assessment.sections},
              {"nodes", page_nodes(header.nodes, store)},
+             {"hardware", hardware_rows(header.nodes)},
              {"heat", page_heat_map(run, judged)},
              {"trends", page_trends(read_trends(folder), store)},
              {"stacks", json::array()},

@@ -27,16 +27,13 @@ function fastestPart() {
 }
 
 function machinePart() {
-  const kindOf = node => [node.kind + (node.shared ? ', shared with other jobs' : ''), node.kernel, node.driver];
-  const kinds = [...groupBy(data.nodes, node => JSON.stringify(kindOf(node))).values()];
-  const kindRow = nodes => [...kindOf(nodes[0]), nodes.map(node => node.name).sort(naturalOrder).join(', ')];
   const versions = stack => Object.entries(stack.software).map(entry => entry.join(' ')).join('; ');
   const stackRow = stack => [stack.name, versions(stack), stack.modules.join(', ') || 'none'];
   const gpus = data.nodes.flatMap(node => stored(node.gpus).map(gpu => [node.name, gpu.uuid, gpu.pci]));
   const gpuTable = () => table([['node', 'GPU', 'PCI'], ...gpus]);
   const signatures = ['Reviewed by', 'Date', 'Signature'].map(text => html('span', {}, text));
   return [
-    table([['hardware', 'kernel', 'driver', 'nodes'], ...kinds.map(kindRow)]),
+    table(data.hardware),
     table([['stack', 'software', 'modules'], ...data.stacks.map(stackRow)]),
     gpus.length > 0 && (printing ? gpus.length <= 64 && gpuTable() : folded(countOf(gpus.length, 'GPU'), gpuTable())),
     note(`Run ${data.run}, by launchmatrix ${data.version}.`),

@@ -20,6 +20,7 @@ constexpr double always_outlying = 1.1;
 /// What the switches between two distant nodes add.
 constexpr double switch_hops_us = 1.5;
 constexpr std::size_t most_launches_of_a_suspect = 12;
+constexpr std::size_t many_launches = 100;
 
 /// One figure of one launch.
 struct Reading {
@@ -104,7 +105,10 @@ class OutlierSearch {
   /// Gives the least slowdown that these twins can show.
   double set_thresholds() {
     const double least = least_slowdown(by_node_.size() / cell_.width);
-    usual_ = usual_costs(all_, by_node_.size(), least);
+    // Where they can be spared, retries must not move the thresholds: each move would raise new suspects.
+    auto planned = all_;
+    std::erase_if(planned, [](const Reading* reading) { return reading->retry; });
+    usual_ = usual_costs(planned.size() >= many_launches ? planned : all_, by_node_.size(), least);
     const bool crosses_switches = cell_.width == 2 && figure_.kind == Figure::Kind::microseconds;
     const double floor = std::max(least, crosses_switches ? std::log1p(switch_hops_us / std::exp(usual_.centre)) : 0);
     chance_ = false_naming_chance / static_cast<double>(chances_ * by_node_.size());
@@ -199,7 +203,7 @@ class OutlierSearch {
   /// Whether passing slow launches, as often as good nodes have them, could make `slow` out of `launches`.
   bool could_be_spikes(const Samples& slow, std::size_t launches, const Subject* link) const {
     // A few launches tell little of how often that is.
-    if (slow.size() < (innocent_.size() < 100 ? 4U : 3U)) return true;
+    if (slow.size() < (innocent_.size() < many_launches ? 4U : 3U)) return true;
     const double share = spike_share(std::ranges::min(slow), link);
     double chance = 1;
     for (std::size_t i = 1; i <= slow.size(); ++i)

@@ -133,7 +133,7 @@ TEST(Sweep, FindsASlowAndAHungNodeAmongFourInEveryPlace) {
 }
 
 TEST(Sweep, TellsABadLinkFromItsNodes) {
-  SimulatedCluster cluster(64, false, true);
+  SimulatedCluster cluster(256, false, true);
   cluster.slow["n3+n4"] = 1.5;
   cluster.failing["n9+n10"] = "hang";
   EXPECT_LE(cluster.sweep(), 4);

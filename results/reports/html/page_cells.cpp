@@ -109,8 +109,10 @@ class CellWriter {
                 {"metrics", result.metrics},   {"launches", launch_lines(launches, result.suite)},
                 {"curves", curves_of(result)}, {"findings", json::array()}};
     for (const auto& finding : result.findings) detail["findings"].push_back(store_.add(finding));
-    if (result.status == Status::fail && (searched_ += std::ssize(cells_)) < most_cells_searched)
+    if (result.status == Status::fail && searched_ < most_cells_searched) {
+      searched_ += std::ssize(cells_);
       detail["instead"] = alternative_line(cell, result.suite, cells_);
+    }
     return detail;
   }
 

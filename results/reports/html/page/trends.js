@@ -46,7 +46,7 @@ function trendChart(trend, marks) {
   const reading = [trend.unit, `${trend.higher ? 'higher' : 'lower'} is better`, drift].filter(Boolean).join(', ');
   const caption = html(
       'figcaption', {}, html('b', {}, trend.name), ' ',
-      trend.slower.includes(nights.length - 1) && badge('fail', '▼ slower in this run'),
+      trend.slower.some(night => nights[night].run === data.run) && badge('fail', '▼ slower in this run'),
       html('div', {}, breakable(trend.cell)), html('div', {class: 'quiet'}, stored(trend.ground), html('br'), reading));
   if (measured.length === 0) return html('figure', {}, caption, note('No figure.'));
   const oneDay = new Set(nights.map(night => night.started.slice(0, 10))).size === 1;

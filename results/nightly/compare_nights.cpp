@@ -71,16 +71,16 @@ class NightComparer {
  private:
   using Kind = Change::Kind;
 
-  void note(Kind kind, const Reading& reading, std::string detail) {
+  void note(Kind kind, const NightResult& reading, std::string detail) {
     nightly_.changes.push_back({kind, reading.cell, reading.suite, "", std::move(detail)});
   }
 
-  std::string where(const Reading& reading) const {
+  std::string where(const NightResult& reading) const {
     return "on " + join(hosts_of(*rounds_.at(reading.cell).back()), ",");
   }
 
   /// `before` is null for a suite that has not run before.
-  void compare_ending(const Reading& reading, const PastSuite::Ending* before) {
+  void compare_ending(const NightResult& reading, const PastSuite::Ending* before) {
     if (reading.cause.empty()) {
       if (before != nullptr && !before->cause.empty()) note(Kind::fixed, reading, "was " + before->cause);
       return;
@@ -113,7 +113,7 @@ class NightComparer {
     return baseline ? std::optional(std::move(baseline)) : std::nullopt;
   }
 
-  void compare_figure(const Reading& reading, const Figure& figure, const SeriesBaseline& baseline) {
+  void compare_figure(const NightResult& reading, const Figure& figure, const SeriesBaseline& baseline) {
     ++nightly_.figures;
     nightly_.assumed_noise += baseline.knows_noise() ? 0 : 1;
     const Rounds& rounds = rounds_.at(reading.cell);
@@ -137,7 +137,11 @@ class NightComparer {
                               format_value(value_at_cost(baseline.cost(), figure.kind), figure.kind),
                               100 * (figure.value / value_at_cost(baseline.cost(), figure.kind) - 1));
     if (kind == Kind::slower || kind == Kind::suspect) detail += " " + where(reading);
-    if (was_suspect && rounds.back()->retry) detail += fmt::format(", at best in {} launches", rounds.size());
+    if (kind == Kind::spike) {
+      detail += " when measured again";
+    } else if (was_suspect && rounds.back()->retry) {
+      detail += fmt::format(", at best in {} launches", rounds.size());
+    }
     const auto& labels = find_result(*rounds.back(), reading.suite)->labels;
     for (const char* label : {busy_gpu, throttled_gpu})
       detail += has(labels, label) ? fmt::format(", with a {}", label) : "";
@@ -145,7 +149,7 @@ class NightComparer {
                                 on_shared_node(*rounds.back(), run_.header.nodes)});
   }
 
-  void compare_suite(const Reading& reading, const NightRange& range) {
+  void compare_suite(const NightResult& reading, const NightRange& range) {
     const PastSuite& past = history_.suite(reading.cell, reading.suite);
     const auto ending = std::find_if(past.endings.rbegin(), past.endings.rend(), [&](const auto& before) {
       return !question_.baseline || before.night == range.last;

@@ -44,7 +44,7 @@ class Absences {
 };
 
 /// A passing suite can lose a benchmark, some sizes or a metric.
-void add_missing_figures(const PastSuite& past, const Reading& reading, const NightRange& range,
+void add_missing_figures(const PastSuite& past, const NightResult& reading, const NightRange& range,
                          std::vector<Change>& changes) {
   for (const auto& series : past.series) {
     if (series.ground != reading.ground || std::ranges::count(reading.figures, series.name, &Figure::name) > 0)
@@ -58,7 +58,7 @@ void add_missing_figures(const PastSuite& past, const Reading& reading, const Ni
 
 std::vector<Change> coverage_changes(const History& history, const NightRange& range, const Run& run,
                                      const Night& tonight) {
-  std::map<std::pair<std::string_view, std::string_view>, const Reading*> readings;
+  std::map<std::pair<std::string_view, std::string_view>, const NightResult*> readings;
   for (const auto& reading : tonight.readings) readings[{reading.cell, reading.suite}] = &reading;
   const Absences absences(run, tonight);
   std::vector<Change> changes;

@@ -5,20 +5,17 @@
 #include <set>
 
 #include "results/nightly/night_file.hpp"
+#include "results/sweep/host_ranges.hpp"
 
 namespace launchmatrix {
 namespace {
 
-std::string entries_missing_from(const std::string& other, const std::string& list) {
+Strings entries_missing_from(const std::string& other, const std::string& list) {
   const auto others = split(other, ',');
   const std::set known(others.begin(), others.end());
   auto entries = split(list, ',');
   std::erase_if(entries, [&](const std::string& entry) { return known.contains(entry); });
-  if (constexpr std::size_t most = 8; entries.size() > most + 1) {
-    entries[most] = fmt::format("and {} more", entries.size() - most);
-    entries.resize(most + 1);
-  }
-  return join(entries, ", ");
+  return entries;
 }
 
 }  // namespace
@@ -91,7 +88,11 @@ std::vector<SetupChange> setup_changes(const Setup& before, const Setup& now) {
     const auto value = lookup(now, name).value_or("");
     if (old_value == value) continue;
     if (name == "nodes" || name.starts_with("modules")) {
-      changes.push_back({name, entries_missing_from(value, old_value), entries_missing_from(old_value, value)});
+      const auto listed = [&](const Strings& entries) {
+        return name == "nodes" ? format_host_list(entries) : join(entries, ", ");
+      };
+      changes.push_back(
+          {name, listed(entries_missing_from(value, old_value)), listed(entries_missing_from(old_value, value))});
     } else {
       changes.push_back({name, old_value, value});
     }

@@ -126,7 +126,7 @@ Night night_of(const Run& run) {
     for (const auto& result : cell.results) {
       if (result.status == Status::skip) continue;
       auto& reading = night.readings.emplace_back(
-          Reading{cell.id, result.suite, ground, cause_of(result), static_cast<int>(cell.ranks.size())});
+          NightResult{cell.id, result.suite, ground, cause_of(result), static_cast<int>(cell.ranks.size())});
       for (auto& [figure, planned, disturbed] : launched_figures(rounds[i], result.suite)) {
         figure.name = on_one_line(figure.name);
         const auto suspect = suspects.find({cell.id, result.suite, figure.name});

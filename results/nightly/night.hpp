@@ -11,7 +11,7 @@ struct NightFigure : Figure {
 };
 
 /// One suite of one cell that was launched.
-struct Reading {
+struct NightResult {
   std::string cell;
   std::string suite;
   std::string ground;  ///< what must be the same for figures to be compared
@@ -28,7 +28,7 @@ struct Night {
   std::string matrix;  ///< runs with the same one share a history
   std::string started;
   Setup setup;
-  std::vector<Reading> readings;
+  std::vector<NightResult> readings;
 };
 
 std::string matrix_key(const std::string& name, bool host_only);

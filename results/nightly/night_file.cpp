@@ -25,7 +25,7 @@ std::string_view take_until(std::string_view& rest, char separator = '\t') {
   return field;
 }
 
-bool parse_reading(std::string_view line, Reading& reading) {
+bool parse_reading(std::string_view line, NightResult& reading) {
   for (auto* field : {&reading.cell, &reading.suite, &reading.ground, &reading.cause}) *field = take_until(line);
   reading.ranks = parse_int(take_until(line)).value_or(0);
   while (!line.empty()) {

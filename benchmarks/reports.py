@@ -35,9 +35,9 @@ def seconds_to_open(page: Path) -> float:
 
 def time_report(what: str, build: Path, run: Path, page: Path) -> None:
     page.write_bytes(subprocess.check_output(html_command(build, run)))
-    seconds, megabytes = timed(html_command(build, run), 3)
+    seconds = timed(html_command(build, run), 3)[0]
     opening = statistics.median(seconds_to_open(page) for _ in range(5))
-    print(f"{what}: {page.stat().st_size / 1e6:.1f} MB, written in {seconds:.2f} s with {megabytes:.0f} MB, opens in {opening:.2f} s")
+    print(f"{what}: {page.stat().st_size / 1e6:.1f} MB, written in {seconds:.2f} s, opens in {opening:.2f} s")
 
 
 def main() -> None:

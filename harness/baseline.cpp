@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/sweep/run_sweep.hpp"
 #include "results/nightly/night_file.hpp"
 #include "support/error.hpp"
 
@@ -41,13 +42,25 @@ std::vector<Cell> Baseline::stalest_first(std::vector<Cell> cells, const RunFold
   return cells;
 }
 
-void Baseline::settle(const Running& running) {
-  if (asked_.empty()) return;
+std::string Baseline::run_and_compare(const Running& running) {
+  if (asked_.empty()) return run_rounds(running);
   const History& history = history_before(running.folder, running.run.header);
-  settle_night(history, night_, running.run, [&](const Strings& ids) {
-    fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
-    run_again(running, ids);
-  });
+  const auto run_part = [&](const Running& part) {
+    auto stopped = run_rounds(part);
+    settle_night(history, night_, running.run, [&](const Strings& ids) {
+      if (!stopped.empty() && stopped != out_of_time) return;
+      fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
+      if (auto again = run_again(running, ids); !again.empty()) stopped = std::move(again);
+    });
+    return stopped;
+  };
+  // Without time to measure its suspects again, a night that is always short of time could never raise an alarm.
+  Running early = running;
+  early.finish_by = running.venue.stop_at - (running.venue.stop_at - Clock::now()) / 5;
+  const auto stopped = run_part(early);
+  if (stopped != out_of_time || Clock::now() >= running.venue.stop_at) return stopped;
+  running.run.header.nightly.compared = false;
+  return run_part(running);
 }
 
 Nightly Baseline::compare(const RunFolder& folder, const Run& run) {

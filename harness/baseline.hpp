@@ -16,8 +16,9 @@ class Baseline {
 
   /// `cells`, with the least recently measured first.
   std::vector<Cell> stalest_first(std::vector<Cell> cells, const RunFolder& folder, const RunHeader& header);
-  /// After cells have run: measures suspects again, and puts the comparison in the run's header.
-  void settle(const Running& running);
+  /// Runs what the run lacks, measures suspects again, and puts the comparison in its header.
+  /// Returns why it stopped early, or nothing.
+  std::string run_and_compare(const Running& running);
   /// For a finished run.
   Nightly compare(const RunFolder& folder, const Run& run);
 

@@ -59,10 +59,10 @@ std::string Planner::too_small(const Cell& cell, const Node& node) const {
   // Only mpirun's core binding counts in whole cores.
   const int have = !is_srun && cell["cpu_bind"] == "cores" ? node.cores : node.cpus;
   if ((own_cpus || site_.allocation().is_slurm()) && cpus > have)
-    return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
+    return fmt::format("{}{} on a node, and {} {}", too_large_start, count_of(cpus, "CPU"), owner, have);
   // A node without a usable GPU is a failure, not a small node.
   if (node.gpu_count > 0 && gpus > node.gpu_count) {
-    return fmt::format("it needs {} on a node, and {} {}", count_of(gpus, "GPU"), owner, node.gpu_count);
+    return fmt::format("{}{} on a node, and {} {}", too_large_start, count_of(gpus, "GPU"), owner, node.gpu_count);
   }
   return "";
 }
@@ -167,9 +167,9 @@ PlacedCell Planner::place(const Cell& cell) const {
   auto placed = place(cell, {0});
   const auto small = std::ranges::find_if(all, [&](const Node& node) { return !too_small(cell, node).empty(); });
   if (placed.skip.empty()) {
-    placed.skip = all.size() >= node_count(cell)
-                      ? too_small(cell, *small)
-                      : fmt::format("it needs {}, and this run has {}", count_of(node_count(cell), "node"), all.size());
+    placed.skip = all.size() >= node_count(cell) ? too_small(cell, *small)
+                                                 : fmt::format("{}{}, and this run has {}", too_large_start,
+                                                               count_of(node_count(cell), "node"), all.size());
   }
   return placed;
 }

@@ -73,6 +73,7 @@ std::optional<double> parse_slurm_time(std::string_view time) {
 Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table) {
   Allocation allocation{.kind = Allocation::Kind::slurm, .job_id = lookup(environment, "SLURM_JOB_ID").value_or("")};
   allocation.gpus_per_task_cap = gpus_in_gres(slurm_field(job, "TresPerTask"));
+  allocation.recurs = slurm_field(job, "CronJob") == "Yes";
   // The interactive and extern steps, which hold nothing, have numbers beyond an int.
   allocation.inside_step = parse_int(lookup(environment, "SLURM_STEP_ID").value_or("")).value_or(-1) >= 0;
   if (const auto limit = parse_slurm_time(slurm_field(job, "TimeLimit"))) {

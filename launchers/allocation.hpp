@@ -21,6 +21,7 @@ struct Allocation {
   bool manages_gpus = false;  ///< the nodes' GPUs are GRES, so a step has only those that it asks for
   int gpus_per_task_cap = 0;  ///< the job's own --gpus-per-task, which no step may exceed
   bool inside_step = false;   ///< we run in a step, which holds resources that ours must share
+  bool recurs = false;        ///< a scrontab entry, each of whose runs looks like a requeue of the same job
 
   bool is_slurm() const { return kind == Kind::slurm; }
 };

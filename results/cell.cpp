@@ -26,6 +26,10 @@ SuiteResult merge_suite_rounds(const std::vector<const SuiteResult*>& rounds) {
     merged.flaky = true;
     merged.labels.push_back(fmt::format("flaky: passed {} of {} launches", passes, rounds.size()));
   }
+  for (const char* mark : {busy_gpu, throttled_gpu}) {
+    const auto is_marked = [&](const SuiteResult* result) { return has(result->labels, mark); };
+    if (!is_marked(&merged) && std::ranges::any_of(rounds, is_marked)) merged.labels.emplace_back(mark);
+  }
   for (auto& point : merged.points) {
     Points twins;
     for (const auto* round : rounds) {

@@ -99,7 +99,8 @@ int run_command(const RunOptions& options) {
   Baseline baseline(resumed && options.baseline.empty() ? resumed->read_header().nightly.baseline : options.baseline,
                     options.runs);
   const auto request = request_of(options.matrix, sweep);
-  if (!resumed) resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
+  if (!resumed && !site.allocation().recurs)
+    resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
   if (resumed) sweep = resumed_sweep(resumed->read_header().sweep, sweep);
   if (sweep.pairs && site.allocation().nodes.size() < 2)
     throw InputError("--pairs needs two nodes or more, and this run has one.");
@@ -147,8 +148,7 @@ int run_command(const RunOptions& options) {
   try {
     const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells, folder, run.header);
     const Running running{venue, loaded.matrix, planner, cells, folder, run};
-    run.header.stopped = run_rounds(running);
-    baseline.settle(running);
+    run.header.stopped = baseline.run_and_compare(running);
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);
     store_night(folder, run);

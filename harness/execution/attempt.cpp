@@ -34,7 +34,7 @@ AttemptFolder::~AttemptFolder() {
 Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough) {
   Outcome outcome;
   if (!command.pump(log, std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at), enough)) {
-    if (Clock::now() >= venue.stop_at) throw Interrupted("out of time");
+    if (Clock::now() >= venue.stop_at) throw Interrupted(out_of_time);
     outcome.timed_out_after_s = venue.timeout_s;
     command.stop(log);
   }

@@ -36,6 +36,9 @@ Strings helper_argv(const Site& site, const Step& helper, const std::string& mod
 /// Raises the limit on open files for `wanted` launches at once, and gives how many it allows.
 std::size_t room_for_launches(std::size_t wanted);
 
+/// Why a run stops at its budget or time limit.
+inline constexpr const char* out_of_time = "out of time";
+
 struct Invocation {
   Step step;
   Strings program;

@@ -32,6 +32,7 @@ class Scheduler {
         cells_(running.cells),
         folder_(running.folder),
         run_(running.run),
+        finish_by_(std::min(running.finish_by, venue_.stop_at)),
         free_(venue_.site.allocation().nodes.size(), true),
         most_at_once_(room_for_launches(free_.size())),
         avoided_(avoided),
@@ -104,8 +105,8 @@ class Scheduler {
   }
 
   bool start(const Turn& turn, const PlacedCell& placed, const NodeIndices& nodes) {
-    if (seconds_from_now(longest_s_) >= venue_.stop_at) {
-      stopped_ = "out of time";
+    if (seconds_from_now(longest_s_) >= finish_by_) {
+      stopped_ = out_of_time;
       return false;
     }
 
@@ -184,6 +185,7 @@ class Scheduler {
   const std::vector<Cell>& cells_;
   const RunFolder& folder_;
   Run& run_;
+  Clock::time_point finish_by_;
   std::vector<bool> free_;
   std::size_t taken_ = 0;  ///< nodes that are in use or lost
   std::size_t most_at_once_;

@@ -16,6 +16,7 @@ struct Running {
   const std::vector<Cell>& cells;  ///< in the order in which to start them
   const RunFolder& folder;
   Run& run;
+  Clock::time_point finish_by = Clock::time_point::max();  ///< no launch starts that looks like ending later
 };
 
 /// One launch of a cell.

@@ -1,6 +1,8 @@
 """Nights of a site's own program, whose speed the test sets, under a real launcher."""
 import json
 
+from conftest import TEST_WORKER
+
 MATRIX = """
 suites:
   - {name: md, command: ./md, metrics: {ns_per_day: {pattern: 'ns/day ([0-9.]+)', better: higher}}}
@@ -54,3 +56,12 @@ def test_a_slowdown_only_warns_on_a_part_of_a_node(login):
     for job, code in (("salloc -N1 -c2", 0), ("salloc -N1 --exclusive", 1)):
         night(login, 100, job=job)
         assert night(login, 50, job=job, code=code) == ["slower"]
+
+
+def test_a_scrontab_job_never_takes_last_nights_run_for_its_own_before_a_requeue(login):
+    # Debian's Slurm has no scrontab, so a job is made to look like one.
+    login.write("scontrol", '#!/bin/sh\n/usr/bin/scontrol "$@"; echo CronJob=Yes\n')
+    login.write("matrix.yaml", "suites: placement\nmatrix: {nodes: 1}")
+    run = f"SLURM_RESTART_COUNT=1 launchmatrix run matrix.yaml --worker {TEST_WORKER}"
+    login.in_job("salloc -N1 --gres=gpu:1", f"PATH=$PWD:$PATH; {run}; truncate -s0 launchmatrix-runs/latest/cells.jsonl; {run}")
+    assert len(list(login.folder.glob("launchmatrix-runs/2*"))) == 2

@@ -50,8 +50,10 @@ WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus
 void add_topology(Node& node, hwloc_topology* topology, const IndexSet& cpus) {
   for_each_object(topology, HWLOC_OBJ_CORE, cpus,
                   [&](const hwloc_obj&, const std::string& own) { node.core_cpus.push_back(own); });
-  for_each_object(topology, HWLOC_OBJ_PACKAGE, cpus,
-                  [&](const hwloc_obj&, const std::string& own) { node.socket_cpus.push_back(own); });
+  for_each_object(topology, HWLOC_OBJ_PACKAGE, cpus, [&](hwloc_obj& socket, const std::string& own) {
+    node.socket_cpus.push_back(own);
+    if (const char* model = hwloc_obj_get_info_by_name(&socket, "CPUModel")) node.cpu_model = trim(model);
+  });
   for_each_object(topology, HWLOC_OBJ_NUMANODE, cpus, [&](const hwloc_obj& numa, const std::string& own) {
     node.numa_cpus.resize(std::max<std::size_t>(node.numa_cpus.size(), numa.os_index + 1));
     node.numa_cpus[numa.os_index] = own;

@@ -38,8 +38,8 @@ DEFINE_JSON(GpuHealth, error, corrected_ecc, uncorrected_ecc, held_back_by, too_
             pcie_full_width, processes)
 DEFINE_JSON(RdmaPort, name, active)
 DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated, ceilings)
-DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel,
-            worker, rdma_ports)
+DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices,
+            cpu_model, kernel, worker, rdma_ports)
 DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
             bus_gb_per_s, samples, iterations, skipped)
 DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices,

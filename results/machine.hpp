@@ -85,6 +85,7 @@ struct Node {
   Strings numa_cpus;  ///< the CPU list of each NUMA node, by its number
   Strings socket_cpus;
   std::optional<std::string> given_devices;  ///< CUDA_VISIBLE_DEVICES as the whole share has it
+  std::string cpu_model;
   std::string kernel;
   WorkerInfo worker;
   std::vector<RdmaPort> rdma_ports;

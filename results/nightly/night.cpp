@@ -46,11 +46,14 @@ Setup setup_of(const RunHeader& header) {
 std::string ground_of(const CellRecord& cell, const Nodes& nodes, const NodesByHost& by_host) {
   if (cell.ranks.empty()) return "";
   Names models;
+  Names cpu_models;
   std::set<int> cores;
   std::map<std::string, std::size_t> ranks_by_gpu;
   std::size_t most_on_a_gpu = 0;
   for (const auto& rank : cell.ranks) {
     cores.insert(rank.cores);
+    if (const Node* node = node_at(by_host, rank.host); node != nullptr && !node->cpu_model.empty())
+      cpu_models.insert(node->cpu_model);
     const auto gpu = std::ranges::find(rank.gpus, rank.gpu, &Gpu::uuid);
     if (gpu == rank.gpus.end()) continue;
     models.insert(gpu->name);
@@ -58,6 +61,7 @@ std::string ground_of(const CellRecord& cell, const Nodes& nodes, const NodesByH
   }
   Strings parts(models.begin(), models.end());
   if (!models.empty()) parts.push_back(count_of(most_on_a_gpu, "rank") + " per GPU");
+  parts.insert(parts.end(), cpu_models.begin(), cpu_models.end());
   parts.push_back(fmt::format("{} core{} per rank", fmt::join(cores, " or "), *cores.rbegin() == 1 ? "" : "s"));
   if (auto link = link_kind(cell, by_host); !link.empty()) parts.push_back(std::move(link));
   if (cell.axes.at("nodes") == "all") parts.push_back(count_of(cell.nodes.size(), "node"));

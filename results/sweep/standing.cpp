@@ -6,11 +6,11 @@ namespace launchmatrix {
 namespace {
 
 std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
-  std::map<std::tuple<int, int, int, std::size_t, std::string>, std::size_t> types;
+  std::map<std::tuple<int, int, int, std::size_t, std::string, std::string>, std::size_t> types;
   std::vector<SweptNode> swept;
   for (const auto& node : nodes) {
     const auto& gpus = node.worker.gpus;
-    const std::tuple type(node.cpus, node.cores, node.gpu_count, node.socket_cpus.size(),
+    const std::tuple type(node.cpus, node.cores, node.gpu_count, node.socket_cpus.size(), node.cpu_model,
                           gpus.empty() ? "" : gpus.front().name);
     swept.push_back({node.name, types.try_emplace(type, types.size()).first->second, node.shared});
   }

@@ -46,10 +46,14 @@ class User:
         self.folder = folder
         self.cluster = cluster
         self.prefix = cluster.on_login_host(folder) if cluster else []
+        (folder / ".mps").mkdir()
         self.environment = {
             "PATH": f"{BIN}:{ROOT}/tests/cluster/bin:{os.environ['PATH']}", "HOME": str(folder),
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
             "TEST_WORKER": str(TEST_WORKER), "TEST_OWNER": str(folder),
+            **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
+            # Open MPI's own would be shared with other tests, and an mpirun that ends removes it under one that starts.
+            "OMPI_MCA_orte_tmpdir_base": str(folder / ".mpi"),
             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             # These only spare the tests' few cores time.
             "OMPI_MCA_pml": "ob1", "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
@@ -110,12 +114,18 @@ class User:
                 pass  # it has ended, or is another user's
         return found
 
+    def mps_folders(self):
+        """Those that still exist of the folders in /tmp where this shell's MPS daemons ran."""
+        return [folder for note in self.folder.glob(".mps/*") if (folder := Path("/tmp", note.name)).exists()]
+
     def leftovers(self):
-        return self.processes() + [*self.folder.glob("**/.attempt-*"), *set(mps_folders()) - self.earlier_mps_folders]
+        return self.processes() + self.mps_folders() + temporary_files(self.folder)
 
 
-def mps_folders():
-    return Path("/tmp").glob("launchmatrix-mps-*")
+def temporary_files(folder):
+    # Unlike a glob, this bears a folder that vanishes while it is read.
+    return [Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files
+            if name.startswith((".attempt-", ".claim-")) or name.endswith(".new")]
 
 
 def wait_until(condition, seconds=30):
@@ -128,7 +138,6 @@ def wait_until(condition, seconds=30):
 def tidy_user(folder, cluster=None):
     """Every test also proves that it left no process, MPS folder or temporary file."""
     user = User(folder, cluster)
-    user.earlier_mps_folders = set(mps_folders())
     yield user
     wait_until(lambda: not user.leftovers(), 15)
     leftovers = user.leftovers()

@@ -1,6 +1,6 @@
 """Masks, MPS and concurrent jobs under mpirun, on simulated GPUs."""
 import pytest
-from conftest import ROOT, TEST_WORKER, mps_folders
+from conftest import ROOT, TEST_WORKER
 
 
 def visible(report, **axes):
@@ -47,7 +47,7 @@ def test_mps_must_be_proven(user, mps, daemon, cause):
     user.add_gpus(1)
     report = user.run(f"suites: [placement, ipc]\nmatrix: {{tasks_per_node: 2, mps: {mps}}}", code=1, TEST_MPS=daemon)
     assert report.outcomes() == {"placement": cause, "ipc": cause}
-    assert set(mps_folders()) == user.earlier_mps_folders
+    assert not user.mps_folders()
 
 
 def test_the_sites_daemon_is_used_only_when_asked_and_never_stopped(user):

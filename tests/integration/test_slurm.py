@@ -171,7 +171,8 @@ def test_a_runs_folder_that_a_node_cannot_see_is_an_error(login):
 def test_hosts_come_from_a_pbs_node_file(login):
     """In place of ssh, mpirun's remote shell enters a node's namespaces, with an empty environment."""
     login.write("remote", '#!/bin/sh\nnode=$(cat /run/slurmd-$1.pid); shift\n'
-                'exec nsenter -t $node -n -u -i -m env -i PATH="$PATH" TEST_GPUS="$TEST_GPUS" TEST_WORKER="$TEST_WORKER" sh -c "$*"\n')
+                'exec nsenter -t $node -n -u -i -m env -i PATH="$PATH" TEST_GPUS="$TEST_GPUS" TEST_WORKER="$TEST_WORKER" '
+                'TEST_OWNER="$TEST_OWNER" sh -c "$*"\n')
     login.write("nodes", "".join(f"{node}\r\n{node}\r\n" for node in login.cluster.nodes))
     report = login.run("suites: [placement, ipc]\ntimeout: 15s\n"
                        "matrix: {nodes: all, tasks_per_node: 2, mask: per-rank, mps: [off, on], cpu_bind: none}",

@@ -29,10 +29,12 @@ BatchJob::BatchJob(const fs::path& runs, const Strings& sbatch_options, Strings 
 
 std::string BatchJob::script() const {
   // Slurm's own exit code cannot tell a failed cell from a lost node. Without the trap, the shell would end at
-  // Slurm's SIGTERM, and Slurm would kill launchmatrix before it had cleaned up.
+  // Slurm's SIGTERM, and Slurm would kill launchmatrix before it had cleaned up. Slurm ends the steps first, so
+  // launchmatrix may stop before that signal comes; the job's state tells then.
   return fmt::format(
-      "#!/bin/bash\nended_by_slurm=\ntrap ended_by_slurm=yes TERM\n{} {}\nstatus=$?\n[[ $ended_by_slurm ]] || echo "
-      "$status >{}\nexit $status\n",
+      "#!/bin/bash\nstate=\ntrap state=ENDED TERM\n{} {}\nstatus=$?\n"
+      "((status == 0)) || state+=$(squeue --noheader --format=%T --jobs=\"$SLURM_JOB_ID\")\n"
+      "echo $status ${{state#RUNNING}} >{}\nexit $status\n",
       shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), shell_quote(status_.string()));
 }
 
@@ -66,7 +68,8 @@ int BatchJob::wait() const {
     if (output) fmt::print("{}", read_all(output));
     std::fflush(stdout);
   };
-  const auto exit_code = [&] { return fs::exists(status_) ? parse_int(trim(read_file(status_))) : std::nullopt; };
+  // The exit code; and the job's state if Slurm was ending it, when it may yet be run again.
+  const auto status = [&] { return fs::exists(status_) ? split_words(read_file(status_)) : Strings(); };
 
   catch_interrupts();
   const auto start = Clock::now();
@@ -74,7 +77,7 @@ int BatchJob::wait() const {
   // A network file system may show the job's last files late.
   auto give_up = Clock::time_point::max();
   try {
-    while (!exit_code() && Clock::now() < give_up) {
+    while (status().size() != 1 && Clock::now() < give_up) {
       relay();
       throw_if_interrupted(std::clamp(seconds_since(start) / 20, 0.1, 5.0));
       if (Clock::now() < next_question) continue;
@@ -86,10 +89,12 @@ int BatchJob::wait() const {
     throw Interrupted(fmt::format("stopped waiting. Job {0} goes on; `scancel {0}` ends it", id_));
   }
   relay();
-  const auto code = exit_code();
-  if (!code || *code > 3) throw Interrupted(fmt::format("job {} ended before launchmatrix had finished", id_));
+  const auto words = status();
   fs::remove(status_);
-  return *code;
+  const int code = words.empty() ? -1 : parse_int(words.front()).value_or(-1);
+  if (code < 0 || code > (words.size() == 1 ? 3 : 1))
+    throw Interrupted(fmt::format("job {} ended before launchmatrix had finished", id_));
+  return code;
 }
 
 }  // namespace launchmatrix

@@ -6,6 +6,24 @@
 #include "support/error.hpp"
 
 namespace launchmatrix {
+namespace {
+
+bool began_for(const RunFolder& folder, const std::string& job_id, const std::string& request) {
+  try {
+    const auto header = folder.read_header();
+    return header.job_id == job_id && header.request == request;
+  } catch (const std::runtime_error&) {
+    return false;  // a damaged run, or one of another user or a newer launchmatrix, must not end this job
+  }
+}
+
+bool has_work_left(const Run& run) {
+  const RunHeader& header = run.header;
+  return unfinished_launches(run) > 0 || (header.sweep.is_open_ended() && !header.sweep.finished) ||
+         (!header.nightly.baseline.empty() && !header.nightly.compared);
+}
+
+}  // namespace
 
 std::string request_of(const MatrixOptions& options, const Sweep& sweep) {
   const auto environment = current_environment();
@@ -24,11 +42,9 @@ std::optional<RunFolder> run_before_requeue(const fs::path& runs, const std::str
   if (parse_int(lookup(current_environment(), "SLURM_RESTART_COUNT").value_or("0")) < 1 || !fs::is_directory(runs))
     return std::nullopt;
   for (const auto& entry : fs::directory_iterator(runs)) {
-    if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) continue;
+    if (entry.is_symlink() || !RunFolder::is_run(entry.path())) continue;
     auto folder = RunFolder::open(entry.path());
-    if (const auto header = folder.read_header(); header.job_id != job_id || header.request != request) continue;
-    const auto run = folder.read();
-    if (unfinished_launches(run) > 0 || (run.header.sweep.is_open_ended() && !run.header.sweep.finished)) return folder;
+    if (began_for(folder, job_id, request) && has_work_left(folder.read())) return folder;
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "results/json.hpp"
@@ -12,6 +13,23 @@
 namespace launchmatrix {
 namespace {
 constexpr const char* header_file = "run.json";
+
+/// The first name for the present second that `take` can get.
+std::string take_run_name(const std::function<bool(const std::string&)>& take) {
+  const auto now = std::time(nullptr);
+  std::tm local{};
+  ::localtime_r(&now, &local);
+  const auto time = fmt::format("{:%Y%m%d-%H%M%S}", local);
+  auto name = time;
+  for (int twin = 2; !take(name); ++twin) name = fmt::format("{}-{}", time, twin);
+  return name;
+}
+
+/// The link is made in `drafts` and then moved, so that there always is one.
+void point_latest_at(const fs::path& run, const fs::path& drafts) {
+  fs::create_directory_symlink(run.filename(), drafts / "latest.new");
+  fs::rename(drafts / "latest.new", run.parent_path() / "latest");
+}
 
 }  // namespace
 
@@ -25,15 +43,27 @@ void make_runs_folder(const fs::path& runs) {
 
 RunFolder RunFolder::create(const fs::path& runs) {
   make_runs_folder(runs);
-  const auto time = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
-  auto name = time;
-  for (int twin = 2; !fs::create_directory(runs / name); ++twin) name = fmt::format("{}-{}", time, twin);
+  const auto name = take_run_name([&](const std::string& each) { return fs::create_directory(runs / each); });
   fs::create_directory(runs / name / "launches");
   RunFolder folder(fs::canonical(runs / name));
   write_file(folder.cells_file(), "");
-  fs::create_directory_symlink(name, runs / name / "latest");
-  fs::rename(runs / name / "latest", runs / "latest");
+  point_latest_at(folder.path_, folder.path_);
   return folder;
+}
+
+void RunFolder::move_to(const fs::path& runs) {
+  const auto name = take_run_name([&](const std::string& each) {
+    if (::rename(path_.c_str(), (runs / each).c_str()) == 0) return true;
+    if (errno != ENOTEMPTY && errno != EEXIST) throw_errno("cannot create " + (runs / each).string());
+    return false;
+  });
+  const auto drafts = std::exchange(path_, fs::canonical(runs / name)).parent_path();
+  point_latest_at(path_, drafts);
+}
+
+void RunFolder::require_claim() const {
+  if (!claim_.empty() && ::access(claim_.c_str(), F_OK) != 0)
+    throw_errno("another launchmatrix has taken over " + path_.string());
 }
 
 bool RunFolder::is_run(const fs::path& path) {
@@ -51,10 +81,14 @@ RunFolder RunFolder::open(const fs::path& path) {
 void RunFolder::write_header(const RunHeader& header) const {
   nlohmann::json json = header;
   json["format_version"] = format_version;
-  replace_file(path_ / header_file, to_text(json, 1) + '\n');
+  require_claim();
+  const auto folder = claim_.empty() ? path_ : claim_;
+  replace_file(folder / header_file, to_text(json, 1) + '\n');
+  if (folder != path_) fs::rename(folder / header_file, path_ / header_file);
 }
 
 void RunFolder::append_cell(const CellRecord& cell) const {
+  require_claim();
   write_all(open_file(cells_file(), O_WRONLY | O_APPEND), to_text(cell) + '\n', cells_file());
 }
 
@@ -64,10 +98,12 @@ std::string RunFolder::whole_cell_lines() const {
   return text;
 }
 
-void RunFolder::prepare_to_resume() const {
+void RunFolder::tidy() const {
+  require_claim();
   fs::resize_file(cells_file(), whole_cell_lines().size());
   for (const auto& entry : fs::directory_iterator(path_)) {
-    if (entry.path().filename().string().starts_with(attempt_prefix)) fs::remove_all(entry.path());
+    if (entry.path().filename().string().starts_with(attempt_prefix) || entry.path().extension() == ".new")
+      fs::remove_all(entry.path());
   }
 }
 

@@ -25,10 +25,15 @@ class RunFolder {
   fs::path cells_file() const { return path_ / "cells.jsonl"; }
   fs::path matrix_file() const { return path_ / "matrix.yaml"; }
 
+  /// Moves a run that was created elsewhere on the same file system to `runs`, as if it had been created there.
+  void move_to(const fs::path& runs);
+  /// From now on, writing fails unless the folder `claim` is still in this run. Drafts are kept there.
+  void write_through(fs::path claim) { claim_ = std::move(claim); }
+
   void write_header(const RunHeader& header) const;
   void append_cell(const CellRecord& cell) const;
-  /// Removes what a lost node left, a torn last line and attempts' folders, so that cells can be appended again.
-  void prepare_to_resume() const;
+  /// Removes what a lost node or a full disk left: a torn last line, drafts and attempts' folders.
+  void tidy() const;
 
   /// Both throw InputError for a damaged run or a newer format. A last line that was cut short is left out.
   RunHeader read_header() const;
@@ -38,7 +43,10 @@ class RunFolder {
   explicit RunFolder(fs::path path) : path_(std::move(path)) {}
   std::string whole_cell_lines() const;
 
+  void require_claim() const;
+
   fs::path path_;
+  fs::path claim_;
 };
 
 }  // namespace launchmatrix

@@ -4,15 +4,14 @@
 #include "harness/commands/commands.hpp"
 #include "harness/execution/interrupt.hpp"
 #include "harness/execution/scheduler.hpp"
-#include "harness/reading/misspelt_variables.hpp"
 #include "harness/resume.hpp"
+#include "harness/run_claim.hpp"
 #include "harness/run_header.hpp"
+#include "harness/site_survey.hpp"
 #include "harness/sweep/node_states.hpp"
-#include "harness/verdict/blame.hpp"
 #include "launchers/variables.hpp"
 #include "results/nightly/night_file.hpp"
 #include "results/reports/reports.hpp"
-#include "results/sweep/host_ranges.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -26,49 +25,20 @@ Clock::time_point stopping_time(const RunOptions& options, const Allocation& all
   return stop;
 }
 
-void survey_stacks(const Venue& venue, Site& site, const LoadedMatrix& loaded) {
-  for (auto& [name, stack] : site.stacks()) {
-    const auto usable = std::ranges::find_if(stack.launchers, [](const auto& entry) {
-      return entry.second.unusable.empty() && entry.second.broken.empty();
-    });
-    if (usable != stack.launchers.end()) survey_nodes(venue, stack, usable->first, loaded.uses_gpus());
-  }
-}
-
-/// One finding for each cause, however many nodes it kept from answering.
-Findings survey_findings(const Stack& stack) {
-  std::map<std::string, Strings> by_cause;
-  for (const auto& [node, trouble] : stack.trouble) by_cause[trouble.front().cause].push_back(node);
-  Findings findings;
-  for (const auto& [cause, nodes] : by_cause) {
-    auto& finding = findings.emplace_back(stack.trouble.at(nodes.front()).front());
-    finding.evidence = fmt::format("{} did not answer the survey. {}", format_host_list(nodes), finding.evidence);
-  }
-  return findings;
-}
-
-/// A node that is broken fails the run even if no cell lands on it.
-Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
-  Findings findings;
-  for (const auto& [name, stack] : site.stacks()) {
-    append(findings, survey_findings(stack));
-    append(findings, misspelt_variables(stack.environment));
-    for (const auto& node : stack.nodes) {
-      if (loaded.uses_gpus() && !node.host.empty())
-        append(findings, judge_node(node, stack.nodes, site.allocation().manages_gpus));
-    }
-  }
-  for (const auto& [name, variables] : loaded.matrix.envs) append(findings, misspelt_variables(variables));
-  return findings;
-}
-
-void store_matrix(const RunFolder& folder, const LoadedMatrix& loaded) {
+/// The run is put together out of sight, so that `runs` never holds half of one.
+RunFolder store_new_run(const Venue& venue, const LoadedMatrix& loaded, const RunHeader& header) {
+  make_runs_folder(venue.folder);
+  const AttemptFolder draft(venue);
+  auto folder = RunFolder::create(draft.path);
   write_file(folder.matrix_file(), "");
   for (const auto& [name, variables] : loaded.matrix.envs) {
     if (std::ranges::any_of(keys_of(variables), looks_secret))
       fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
   }
   write_file(folder.matrix_file(), loaded.text);
+  folder.write_header(header);
+  folder.move_to(venue.folder);
+  return folder;
 }
 
 LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& site,
@@ -83,11 +53,19 @@ LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& 
   return load_matrix(options.matrix, site);
 }
 
-}  // namespace
+/// After a failure to write, as on a full disk. What has been found still counts, but a pass only if it was stored.
+void give_up_storing(const RunFolder& folder, Run& run, const std::string& reason) {
+  std::fprintf(stderr, "launchmatrix: %s\n", reason.c_str());
+  try {
+    folder.tidy();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): a resumed run tidies too
+  }
+  if (judge_run(run).verdict == Verdict::pass) run.header = folder.read_header();
+  run.header.stopped = reason;
+}
 
-int run_command(const RunOptions& options) {
+int run_or_resume(const RunOptions& options) {
   const auto start = Clock::now();
-  catch_interrupts();
   auto resumed = options.resume.empty() ? std::nullopt : std::optional(RunFolder::open(options.resume));
   auto site_options = options.matrix.site;
   if (resumed && site_options.worker.empty()) site_options.worker = resumed->read_header().worker;
@@ -101,7 +79,11 @@ int run_command(const RunOptions& options) {
   const auto request = request_of(options.matrix, sweep);
   if (!resumed && !site.allocation().recurs)
     resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
-  if (resumed) sweep = resumed_sweep(resumed->read_header().sweep, sweep);
+  std::optional<RunClaim> claim;
+  if (resumed) {
+    claim.emplace(site.shim(), *resumed);
+    sweep = resumed_sweep(resumed->read_header().sweep, sweep);
+  }
   if (sweep.pairs && site.allocation().nodes.size() < 2)
     throw InputError("--pairs needs two nodes or more, and this run has one.");
 
@@ -120,14 +102,14 @@ int run_command(const RunOptions& options) {
     planned.push_back(cell.id);
     if (!planner.place(cell).skip.empty()) skipped.push_back(cell.id);
   }
-  const RunFolder folder = resumed ? *resumed : RunFolder::create(options.runs);
+  // Ctrl-C also ends the programs that were being asked about the site, whose silence must not be stored.
+  throw_if_interrupted();
   Run run;
   if (resumed) {
-    run = folder.read();
+    run = resumed->read();
     require_same_ground(run, site, planned, skipped);
-    folder.prepare_to_resume();
+    resumed->tidy();
   } else {
-    store_matrix(folder, loaded);
     run.header = new_run_header(loaded.matrix, planned);
     run.header.skipped = skipped;
     run.header.request = request;
@@ -141,7 +123,9 @@ int run_command(const RunOptions& options) {
   run.header.nightly.baseline = baseline.asked();
   run.header.nightly.compared = false;
   add_site(run.header, site, site_findings(site, loaded));
-  folder.write_header(run.header);
+  if (resumed) resumed->write_header(run.header);
+  RunFolder folder = resumed ? *resumed : store_new_run(venue, loaded, run.header);
+  if (!claim) claim.emplace(site.shim(), folder);
 
   venue.folder = folder.path();
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
@@ -153,13 +137,23 @@ int run_command(const RunOptions& options) {
     folder.write_header(run.header);
     store_night(folder, run);
   } catch (const std::system_error& error) {
-    // Such as a full disk. What has been found still counts.
-    fmt::print(stderr, "launchmatrix: {}\n", error.what());
-    run.header.stopped = error.what();
+    give_up_storing(folder, run, error.what());
   }
 
   fmt::print("\n{}", text_report(run, folder.path(), false));
   return exit_code_of(judge_run(run).verdict);
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options) {
+  catch_interrupts();
+  try {
+    return run_or_resume(options);
+  } catch (const InputError&) {
+    throw_if_interrupted();  // Ctrl-C may be why Slurm or a launcher did not answer
+    throw;
+  }
 }
 
 }  // namespace launchmatrix

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "harness/execution/interrupt.hpp"
+#include "launchers/shim/survivors.hpp"
 #include "launchers/survey.hpp"
 #include "results/rank_file.hpp"
 #include "results/run_folder.hpp"
@@ -20,23 +21,59 @@ std::size_t count_lines(std::string_view text, std::string_view line) {
   return count;
 }
 
-}  // namespace
+/// A disk with less room than this counts as full.
+constexpr std::size_t room_bytes = 64 << 10;
 
-AttemptFolder::AttemptFolder(const Venue& venue) : path(venue.folder / (attempt_prefix + random_token())) {
-  make_private_folder(path);
+/// A launcher may end while a rank on another node does not, and kill the shim that would have told of it. So the
+/// nodes are asked, if a record was left open.
+Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& records, const Outcome& outcome) {
+  const Allocation& allocation = venue.site.allocation();
+  if (allocation.kind == Allocation::Kind::this_machine || step.launch.as_typed ||
+      std::ranges::all_of(outcome.ranks, &RankRecord::closed))
+    return {};
+  const Step helper = helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, false);
+  LaunchLog log("");
+  Warded search(venue.site.shim(),
+                Spawn{helper_argv(venue.site, helper, "survivors", {.attempt = records}), helper.environment()});
+  Venue patient = venue;
+  patient.timeout_s = dying_s + 10;
+  watch_command(patient, search, log);
+  Findings findings;
+  for (const auto& line : split(log.head(), '\n')) {
+    if (contains(line, survivor_text)) findings.push_back(make_finding("unkillable-rank", line));
+  }
+  return findings;
 }
 
-AttemptFolder::~AttemptFolder() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
+}  // namespace
+
+AttemptFolder::AttemptFolder(const Venue& venue) : ScratchFolder(venue.site.shim(), venue.folder, attempt_prefix) {}
+
+void AttemptFolder::throw_if_full(const LaunchLog& log) const {
+  const std::string_view said = log.head();
+  const auto name = path.filename().string();
+  for (auto at = said.find(name); at != std::string_view::npos; at = said.find(name, at + 1)) {
+    const auto rest = said.substr(at, said.find('\n', at) - at);
+    for (const int error : {ENOSPC, EDQUOT}) {
+      if (contains(rest, std::generic_category().message(error)))
+        throw std::system_error(error, std::generic_category(),
+                                "a node cannot write in " + path.parent_path().string());
+    }
+  }
+  write_file(path / "room", std::string(room_bytes, ' '));
 }
 
 Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough) {
   Outcome outcome;
-  if (!command.pump(log, std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at), enough)) {
-    if (Clock::now() >= venue.stop_at) throw Interrupted(out_of_time);
-    outcome.timed_out_after_s = venue.timeout_s;
-    command.stop(log);
+  try {
+    if (!command.pump(log, std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at), enough)) {
+      if (Clock::now() >= venue.stop_at) throw Interrupted(out_of_time);
+      outcome.timed_out_after_s = venue.timeout_s;
+      command.stop(log);
+    }
+  } catch (const Interrupted&) {
+    log.finish();  // its tail is not on disk yet
+    throw;
   }
   if (!command.ended()) return outcome;
   outcome.status = command.status();
@@ -102,12 +139,13 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     keeper_log.emplace(fs::path(invocations.front().log).replace_extension(".mps.log"));
     const bool input_reaches_all = venue.site.allocation().kind != Allocation::Kind::host_list;
     // Not the cell's variables: they are for its ranks.
-    keeper.emplace(venue.site.shim(), attempt.path, Spawn{argv, first.stack->environment}, input_reaches_all ? 15 : 2);
+    keeper.emplace(venue.site.shim(), Spawn{argv, first.stack->environment}, input_reaches_all ? 15 : 2);
     const auto ready = [&] { return count_lines(keeper_log->head(), mps_ready_line) == first.nodes.size(); };
     const auto start = watch_command(venue, *keeper, *keeper_log,
                                      [&] { return ready() || contains(keeper_log->head(), shim_error_start); });
     if (!ready() || keeper->ended()) {
       keeper->stop(*keeper_log);
+      attempt.throw_if_full(*keeper_log);
       const auto said = start.timed_out_after_s != 0 ? "It did not answer. " : "";
       return {invocations.size(),
               Outcome{.argv = argv,
@@ -123,15 +161,16 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     const auto& [step, program, log_file, working_folder, listener] = invocations[job];
     const auto argv =
         step.argv(venue.site.shim(), step.rank_options(records_of(job), mps_folder, venue.timeout_s), program);
-    Warded& launcher =
-        launchers.emplace_back(venue.site.shim(), attempt.path,
-                               Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
+    Warded& launcher = launchers.emplace_back(
+        venue.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
     running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
       LaunchLog log(invocations[job].log, invocations[job].listener);
       auto outcome = watch_command(venue, launcher, log);
+      attempt.throw_if_full(log);
       outcome.argv = argv;
       outcome.ranks = read_rank_records(records_of(job));
       if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = venue.timeout_s;
+      append(outcome.obstacles, remote_survivors(venue, invocations[job].step, records_of(job), outcome));
       return outcome;
     }));
   }
@@ -140,10 +179,12 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   for (auto& result : running) outcomes.push_back(result.get());
 
   if (keeper) {
+    // A keeper that is killed takes its daemons with it, and says nothing.
+    const bool lost = keeper->pump(*keeper_log, Clock::now());
     keeper->stop(*keeper_log);
-    if (contains(keeper_log->head(), mps_died_text)) {
-      for (auto& outcome : outcomes)
-        outcome.obstacles.push_back(make_finding("mps-server-failed", keeper_log->last_lines()));
+    if (lost || contains(keeper_log->head(), mps_died_text)) {
+      const auto evidence = fmt::format("{}. The log ends: {}", sentence(mps_died_text), keeper_log->last_lines());
+      for (auto& outcome : outcomes) outcome.obstacles.push_back(make_finding("mps-server-failed", evidence));
     }
   }
   return outcomes;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "harness/execution/scratch_folder.hpp"
 #include "harness/execution/warded.hpp"
 #include "harness/step.hpp"
 #include "harness/verdict/outcome.hpp"
@@ -17,14 +18,13 @@ struct Venue {
   Clock::time_point stop_at = Clock::time_point::max();  ///< a launch that is still running then is interrupted
 };
 
-/// A private folder for one attempt's records. Its wardens remove it too, for when we cannot.
-struct AttemptFolder {
+/// For one attempt's records.
+struct AttemptFolder : ScratchFolder {
   explicit AttemptFolder(const Venue& venue);
-  AttemptFolder(const AttemptFolder&) = delete;
-  AttemptFolder& operator=(const AttemptFolder&) = delete;
-  ~AttemptFolder();
 
-  fs::path path;
+  /// To be asked before its records are believed, since a full disk looks like ranks that crashed.
+  /// Throws std::system_error if there is no room in it now, or `log` says that there was none.
+  void throw_if_full(const LaunchLog& log) const;
 };
 
 /// Relays a command's output until it ends or `enough` holds, and stops it at the timeout.

@@ -40,7 +40,7 @@ SurveyAnswer ask_nodes(const Venue& venue, const Step& helper, double timeout_s)
   SurveyAnswer answer;
   LaunchLog log("");
   const auto start = Clock::now();
-  Warded survey(venue.site.shim(), attempt.path, Spawn{argv, helper.environment()});
+  Warded survey(venue.site.shim(), Spawn{argv, helper.environment()});
   Venue patient = venue;
   patient.timeout_s = timeout_s;
   while (helper.nodes.size() > 1 && answer.half_s == 0) {
@@ -51,6 +51,7 @@ SurveyAnswer ask_nodes(const Venue& venue, const Step& helper, double timeout_s)
     if (survey.ended() || waited_s >= timeout_s || Clock::now() >= venue.stop_at) break;
   }
   const auto outcome = watch_command(patient, survey, log);
+  attempt.throw_if_full(log);
   if (contains(log.head(), folder_unseen_text))
     answer.trouble = {make_finding("runs-folder-not-shared", std::string(trim(log.head())))};
 

@@ -8,16 +8,15 @@
 
 namespace launchmatrix {
 
-Warded::Warded(const fs::path& shim, const fs::path& folder, const Spawn& command, double grace_s) {
+Warded::Warded(const fs::path& shim, const Spawn& command, double grace_s) {
   Pipe control;
   Pipe output;
   Pipe status;
-  Spawn warden{
-      .argv = {shim.string(), "warden", "--attempt=" + folder.string(), fmt::format("--grace={}", grace_s), "--"},
-      .environment = command.environment,
-      .descriptors = {control.read.get(), output.write.get(), output.write.get(), status.write.get()},
-      .folder = command.folder,
-      .own_session = true};
+  Spawn warden{.argv = {shim.string(), "warden", fmt::format("--grace={}", grace_s), "--"},
+               .environment = command.environment,
+               .descriptors = {control.read.get(), output.write.get(), output.write.get(), status.write.get()},
+               .folder = command.folder,
+               .own_session = true};
   append(warden.argv, command.argv);
   warden_ = spawn(warden);
   control_ = std::move(control.write);

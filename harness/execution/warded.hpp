@@ -5,11 +5,11 @@
 
 namespace launchmatrix {
 
-/// A command under a warden, which ends it and removes `folder` when this object goes away, or this process does.
+/// A command under a warden, which ends it when this object goes away, or this process does.
 class Warded {
  public:
   /// With `grace_s`, the command has an open standard input, and is stopped by closing it.
-  Warded(const fs::path& shim, const fs::path& folder, const Spawn& command, double grace_s = 0);
+  Warded(const fs::path& shim, const Spawn& command, double grace_s = 0);
   Warded(const Warded&) = delete;
   Warded& operator=(const Warded&) = delete;
   ~Warded();

@@ -26,7 +26,9 @@ int shim_main(int argc, char** argv) {
   bool gpus = false;
   CLI::App app("launchmatrix's helper on the nodes. Its options are not for users, and may change.",
                "launchmatrix-shim");
-  app.add_option("mode", mode)->required()->check(CLI::IsMember({"rank", "warden", "mps", "survey"}));
+  app.add_option("mode", mode)
+      ->required()
+      ->check(CLI::IsMember({"rank", "warden", "janitor", "mps", "survey", "survivors"}));
   app.add_option("--attempt", options.attempt);
   app.add_option("--worker", options.worker);
   app.add_option("--mask", options.mask);
@@ -46,10 +48,12 @@ int shim_main(int argc, char** argv) {
   const Strings program(std::min(dashes + 1, end), end);
   if (options.mask == "empty") options.mask.clear();
 
-  if (mode == "warden") return run_warden(options.attempt, grace_s, program);
+  if (mode == "warden") return run_warden(grace_s, program);
+  if (mode == "janitor") return run_janitor(options.attempt);
   if (!options.attempt.empty() && !fs::is_directory(options.attempt)) {
     throw std::runtime_error(fmt::format("{} {}", folder_unseen_text, options.attempt.parent_path().string()));
   }
+  if (mode == "survivors") return report_survivors(options.attempt);
   return mode == "rank" ? run_rank(options, program) : mode == "mps" ? keep_mps(options) : run_survey(options, gpus);
 }
 

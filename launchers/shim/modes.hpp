@@ -10,9 +10,15 @@ namespace launchmatrix {
 int run_rank(const RankOptions& options, const Strings& program);
 
 /// Runs `command` until it ends or until standard input has a byte or closes, and then ends all that it left.
-/// Writes its status, or "unkillable", to descriptor 3. Removes `folder` once standard input has closed.
+/// Writes its status, or "unkillable", to descriptor 3.
 /// With `grace_s`, the command is first asked to stop by the end of its own input, and has that long.
-int run_warden(const fs::path& folder, double grace_s, const Strings& command);
+int run_warden(double grace_s, const Strings& command);
+
+/// Removes `folder` once standard input has closed.
+int run_janitor(const fs::path& folder);
+
+/// Names a process of this node's ranks in `attempt` that does not end, after their launcher has.
+int report_survivors(const fs::path& attempt);
 
 /// Keeps private MPS daemons for this node's GPUs in `options.mps_folder` until standard input closes.
 int keep_mps(const RankOptions& options);

@@ -14,6 +14,7 @@
 #include "results/rank_file.hpp"
 #include "support/error.hpp"
 #include "support/index_set.hpp"
+#include "support/process_table.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -98,6 +99,7 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
   } catch (const std::system_error& error) {
     return give_up(writer, {"", error.what(), "program-not-found"});
   }
+  writer.write({{"process", process_name(child)}});
   const bool overdue = supervisor.wait(seconds_from_now(deadline_s)) == Supervisor::Event::deadline;
   const bool stopped = overdue || supervisor.told_to_stop();
   supervisor.terminate();

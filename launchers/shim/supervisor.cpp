@@ -6,25 +6,10 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
+
+#include "support/process_table.hpp"
 
 namespace launchmatrix {
-namespace {
-
-/// Our children that have not been reaped, whose ids therefore cannot have passed to anyone else.
-std::vector<pid_t> own_children() {
-  std::vector<pid_t> children;
-  for (const auto& entry : fs::directory_iterator("/proc")) {
-    const auto pid = parse_int(entry.path().filename().string());
-    std::string stat;
-    if (!pid || !std::getline(std::ifstream(entry.path() / "stat"), stat)) continue;
-    const auto fields = split_words(stat.substr(stat.rfind(')') + 1));
-    if (fields.size() > 1 && parse_int(fields[1]) == ::getpid()) children.push_back(*pid);
-  }
-  return children;
-}
-
-}  // namespace
 
 Supervisor::Supervisor() {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -85,7 +70,7 @@ void Supervisor::terminate() {
 
 bool Supervisor::kill_all() {
   // Each death hands us the next generation.
-  for (const auto deadline = seconds_from_now(20); reap();) {
+  for (const auto deadline = seconds_from_now(dying_s); reap();) {
     for (const pid_t child : own_children()) ::kill(child, SIGKILL);
     if (!wait_readable({signals_.get()}, deadline)) return false;
   }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "launchers/shim/survivors.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "launchers/shim/modes.hpp"
 #include "launchers/shim/supervisor.hpp"
 
@@ -25,7 +27,7 @@ std::string ward(Supervisor& supervisor, double grace_s, const Strings& command)
 
 }  // namespace
 
-int run_warden(const fs::path& folder, double grace_s, const Strings& command) {
+int run_warden(double grace_s, const Strings& command) {
   Supervisor supervisor;
   constexpr int status_descriptor = 3;
   ::fcntl(status_descriptor, F_SETFD, FD_CLOEXEC);
@@ -35,14 +37,22 @@ int run_warden(const fs::path& folder, double grace_s, const Strings& command) {
   } catch (const std::system_error& error) {
     fmt::print(stderr, "launchmatrix-shim: {}\n", error.what());
   }
-  // This fails if the harness has died, and then only the clean-up matters.
+  // This fails if the harness has died.
   [[maybe_unused]] const auto written = ::write(status_descriptor, status.data(), status.size());
-  ::close(status_descriptor);
-
-  read_all(Fd(STDIN_FILENO));
-  std::error_code ignored;
-  fs::remove_all(folder, ignored);
   return 0;
+}
+
+int run_janitor(const fs::path& folder) {
+  const Supervisor deaf_to_signals;
+  read_all(Fd(STDIN_FILENO));
+  // Ranks may still be adding files, and NFS keeps those that they have open.
+  for (const auto deadline = seconds_from_now(60); Clock::now() < deadline;) {
+    std::error_code error;
+    fs::remove_all(folder, error);
+    if (!error) return 0;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  return 1;
 }
 
 }  // namespace launchmatrix

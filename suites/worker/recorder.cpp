@@ -7,12 +7,29 @@
 
 #include "results/json.hpp"
 #include "suites/worker/failure.hpp"
+#include "support/process_table.hpp"
 
 namespace launchmatrix {
 
 using nlohmann::json;
 
-Recorder::Recorder(const fs::path& record) : writer_(record), watcher_([this] { watch(); }) {}
+namespace {
+
+/// A rank that cannot record, as on a full disk, can only say so in the log.
+void write_or_exit(const RankWriter& writer, const json& part) {
+  try {
+    writer.write(part);
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "launchmatrix-worker: {}\n", error.what());
+    ::_exit(1);
+  }
+}
+
+}  // namespace
+
+Recorder::Recorder(const fs::path& record) : writer_(record), watcher_([this] { watch(); }) {
+  write_or_exit(writer_, {{"process", process_name(::getpid())}});
+}
 
 Recorder::~Recorder() {
   {
@@ -27,33 +44,34 @@ void Recorder::placed(const Rank& rank) {
   json part = rank;
   for (const char* from_shim : {"rank", "host", "given_devices"}) part.erase(from_shim);
   part["placed"] = true;
-  writer_.write(part);
+  write_or_exit(writer_, part);
 }
 
 void Recorder::joined(int rank, int world_size) {
   rank_ = rank;
   // Singletons all call themselves rank 0; the launcher's number tells them apart.
-  writer_.write(world_size == 1 ? json{{"world_size", 1}} : json{{"rank", rank}, {"world_size", world_size}});
+  write_or_exit(writer_, world_size == 1 ? json{{"world_size", 1}} : json{{"rank", rank}, {"world_size", world_size}});
 }
 
-void Recorder::rebound(const std::string& cpus) { writer_.write({{"cpus", cpus}}); }
+void Recorder::rebound(const std::string& cpus) { write_or_exit(writer_, {{"cpus", cpus}}); }
 
 void Recorder::enter(const std::string& suite, const std::string& phase) {
   suite_ = suite;
-  writer_.write({{"suite", suite}, {"phase", phase}});
+  write_or_exit(writer_, {{"suite", suite}, {"phase", phase}});
 }
 
-void Recorder::write_to_suite(const json& progress) { writer_.write({{"suites", {{suite_, progress}}}}); }
+void Recorder::write_to_suite(const json& progress) { write_or_exit(writer_, {{"suites", {{suite_, progress}}}}); }
 void Recorder::passed(const std::string& check) { write_to_suite({{"checks", json::array({check})}}); }
 void Recorder::measured(const Point& point) { write_to_suite({{"points", json::array({point})}}); }
 void Recorder::label(const std::string& text) { write_to_suite({{"labels", json::array({text})}}); }
 void Recorder::finished_suite() { write_to_suite({{"finished", true}}); }
-void Recorder::finished_worker() { writer_.write({{"worker_done", true}}); }
+void Recorder::finished_worker() { write_or_exit(writer_, {{"worker_done", true}}); }
 
 void Recorder::fault(const std::exception& error) {
   const auto* failure = dynamic_cast<const Failure*>(&error);
   fmt::print(stderr, "launchmatrix-worker: {}{}\n", rank_ < 0 ? "" : fmt::format("rank {}: ", rank_), error.what());
-  writer_.write({{"faults", json::array({Fault{suite_, error.what(), failure != nullptr ? failure->cause() : ""}})}});
+  write_or_exit(writer_,
+                {{"faults", json::array({Fault{suite_, error.what(), failure != nullptr ? failure->cause() : ""}})}});
 }
 
 void Recorder::fatal(const std::exception& error) {
@@ -69,7 +87,7 @@ void Recorder::watch() {
   while (!wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; })) {
     const auto steps = steps_.load();
     if (std::exchange(seen, steps) == steps && std::exchange(written, steps) != steps)
-      writer_.write({{"steps", steps}});
+      write_or_exit(writer_, {{"steps", steps}});
     if (deadline_ == nullptr || Clock::now() < deadline_->end_) continue;
     fault(Failure(fmt::format("{} did not finish within {}", deadline_->what_, format_duration(deadline_->seconds_)),
                   "hang"));

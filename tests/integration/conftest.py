@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from slurm import Cluster
+from slurm import Cluster, can_start_cluster
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("LAUNCHMATRIX_BIN", ROOT / "build" / "bin"))
@@ -104,12 +104,12 @@ class User:
         return Report(json.loads(self.sh(f"launchmatrix report {run} --format json")))
 
     def processes(self):
-        """The command lines of the processes that came from this shell."""
-        found = []
+        """The command lines of the processes that came from this shell, by their ids."""
+        found = {}
         for process in Path("/proc").glob("[0-9]*"):
             try:
                 if f"TEST_OWNER={self.folder}\0".encode() in (process / "environ").read_bytes():
-                    found.append((process / "cmdline").read_text().replace("\0", " "))
+                    found[int(process.name)] = (process / "cmdline").read_text().replace("\0", " ")
             except OSError:
                 pass  # it has ended, or is another user's
         return found
@@ -119,7 +119,7 @@ class User:
         return [folder for note in self.folder.glob(".mps/*") if (folder := Path("/tmp", note.name)).exists()]
 
     def leftovers(self):
-        return self.processes() + self.mps_folders() + temporary_files(self.folder)
+        return [*self.processes().values(), *self.mps_folders(), *temporary_files(self.folder)]
 
 
 def temporary_files(folder):
@@ -128,10 +128,10 @@ def temporary_files(folder):
             if name.startswith((".attempt-", ".claim-")) or name.endswith(".new")]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=30, pause=0.02):
     deadline = time.monotonic() + seconds
     while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
+        time.sleep(pause)
     return condition()
 
 
@@ -162,7 +162,7 @@ def clusters():
     started = {}
 
     def cluster(**kind):
-        need(os.geteuid() == 0 and shutil.which("slurmctld", path="/usr/sbin:" + os.environ["PATH"]), "root and Slurm")
+        need(can_start_cluster(), "root and Slurm")
         key = frozenset(kind.items())
         if key not in started:
             started[key] = Cluster(**kind)

@@ -10,10 +10,15 @@ from pathlib import Path
 SCRIPT = Path(__file__).parent.parent / "cluster" / "cluster.sh"
 
 
-class Cluster:
-    """With `binds`, nodes have two real cores and Slurm binds to them. Without, they claim eight and bind nothing."""
+def can_start_cluster():
+    return os.geteuid() == 0 and shutil.which("slurmctld", path="/usr/sbin:" + os.environ["PATH"])
 
-    def __init__(self, constrain=True, binds=False, count=2):
+
+class Cluster:
+    """With `binds`, nodes have two real cores and Slurm binds to them. Without, they claim eight and bind nothing.
+    `inside` is the words in front of the command that starts it."""
+
+    def __init__(self, constrain=True, binds=False, count=2, inside=()):
         self.folder = Path(tempfile.mkdtemp(prefix="launchmatrix-cluster-"))
         self.folder.chmod(0o755)
         stem = "t" + secrets.token_hex(3) + "n"
@@ -26,7 +31,7 @@ class Cluster:
         environment = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
         if binds:
             environment["NODE_ENVIRONMENT"] = "HWLOC_SYNTHETIC=pack:2 core:1 pu:1"
-        self.process = subprocess.Popen([SCRIPT, self.folder, *self.nodes], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        self.process = subprocess.Popen([*inside, SCRIPT, self.folder, *self.nodes], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         env=environment, text=True, start_new_session=True)
         self.pid = self.process.stdout.readline().strip()
         if not self.pid:

@@ -1,11 +1,20 @@
 """Real launches with a fault in one rank or in the harness. None may pass, hang or leave anything behind."""
 import json
-import signal
 
+import campaign
 import pytest
-from conftest import TEST_WORKER, wait_until
+from conftest import need
+from slurm import can_start_cluster
 
 PAIR = "suites: [placement, ipc, mpi]\ntimeout: {}\nmatrix: {{tasks_per_node: 2, memory: host}}\n"
+
+
+def test_the_quick_campaign_of_seeded_faults():
+    trials = [campaign.Trial(1, number) for number in range(len(campaign.QUICK))]
+    campaign.run_side_by_side([trial for trial in trials if can_start_cluster() or not trial.needs_root], len(trials))
+    assert [trial.number for trial in trials if trial.broken] == []
+    need(can_start_cluster(), "root and Slurm for some of its trials")
+    assert [len(trial.passed) for trial in trials] == [len(trial.faults) for trial in trials]
 
 
 @pytest.mark.parametrize("fault, placement, ipc, mpi", [
@@ -14,12 +23,7 @@ PAIR = "suites: [placement, ipc, mpi]\ntimeout: {}\nmatrix: {{tasks_per_node: 2,
     ("stale,1,ipc", "pass", "wrong-result", "pass"),
     ("stale,1,ipc-timing", "pass", "wrong-result", "pass"),
     ("corrupt,1,mpi", "pass", "pass", "wrong-result"),
-    ("crash,1,ipc", "pass", "crash", "pass"),
-    ("crash,0,ipc-timing", "pass", "crash", "pass"),
     ("crash,1,mpi", "pass", "pass", "crash"),
-    ("exit,1,ipc", "pass", "incomplete-results", "pass"),
-    ("crash,1,start", "crash", "crash", "crash"),
-    ("crash,1,end", "crash", "crash", "crash"),
     ("exit,1,end", "incomplete-results", "incomplete-results", "incomplete-results"),
 ])
 def test_a_fault_fails_the_suite_that_it_is_in(user, fault, placement, ipc, mpi):
@@ -39,17 +43,10 @@ def test_start_up_fails_once_and_the_end_keeps_the_figures(user):
     assert user.run(PAIR.format("60s"), code=1, TEST_FAULT="crash,0,end").result("mpi")["points"]
 
 
-@pytest.mark.parametrize("kind", ["hang", "deaf", "flood"])
-def test_a_hung_rank_is_stopped_and_the_other_suites_still_run(user, kind):
-    report = user.run(PAIR.format("3s"), code=1, TEST_FAULT=kind + ",1,ipc")
-    assert report.outcomes() == {"placement": "pass", "ipc": "hang", "mpi": "pass"}
-    assert "in ipc, check fresh-rounds" in report.result("ipc")["findings"][0]["evidence"]
-    assert max(log.stat().st_size for log in user.folder.glob("launchmatrix-runs/latest/launches/*.log")) < 4 << 20
-
-
 def test_the_rank_that_the_others_wait_for_is_named(user):
     report = user.run(PAIR.format("3s"), code=1, TEST_FAULT="hang,1,mpi")
-    assert "rank 1 on" in report.result("mpi")["findings"][0]["evidence"]
+    evidence = report.result("mpi")["findings"][0]["evidence"]
+    assert "rank 1 on" in evidence and "in mpi, check" in evidence
 
 
 def test_singletons_that_exit_0_fail(user, mpich):
@@ -65,7 +62,6 @@ def test_singletons_that_exit_0_fail(user, mpich):
     ("wrapper: {absent: no-such-profiler}", "wrapper: absent", "program-not-found"),
     ("wrapper: {filter: env GTEST_FILTER=-ipc.fresh*}", "wrapper: filter", "incomplete-results"),
     ("wrapper: {filter: env BENCHMARK_FILTER=copy}", "wrapper: filter", "incomplete-results"),
-    ("""wrapper: {tear: [sh, -c, '"$@"; printf {\\"sui >>$LAUNCHMATRIX_RECORD', sh]}""", "wrapper: tear", "incomplete-results"),
 ])
 def test_exit_code_0_proves_nothing(user, definition, axis, cause):
     report = user.run(f"{definition}\nsuites: ipc\nmatrix: {{{axis}, tasks_per_node: 2, memory: host}}", code=1)
@@ -79,32 +75,9 @@ def test_a_failure_is_expected_only_with_its_cause(user):
     assert not user.run(matrix, code=1, TEST_FAULT="crash,1,ipc").result("ipc")["expected"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_harness_leaves_nothing_and_resumes(user, number):
-    user.add_gpus(1)
-    user.write("stall", '#!/bin/sh\n[ -e go ] || { touch stalled; trap "" TERM; sleep 100; }\nexec "$@"\n')
-    user.write("matrix.yaml", "suites: ipc\nsizes: 8\nwrapper: {stall: ./stall}\nmatrix: {wrapper: [none, stall], mps: on, tasks_per_node: 2}")
-    process = user.start(f"exec launchmatrix run matrix.yaml --worker {TEST_WORKER}")
-    assert wait_until((user.folder / "stalled").exists)
-    assert any("nvidia-cuda-mps-control" in line for line in user.processes())
-    process.send_signal(number)
-    process.communicate()
-    assert process.returncode == (-number if number == signal.SIGKILL else 3)
-    assert wait_until(lambda: not user.leftovers())
-    assert (user.report()["verdict"], len(user.report()["cells"])) == ("incomplete", 1)
-
-    user.write("go", "")
-    with open(user.folder / "launchmatrix-runs/latest/cells.jsonl", "a") as cells:
-        cells.write('{"id": "cut sho')
-    user.sh("launchmatrix run --resume launchmatrix-runs/latest")
-    assert (user.report()["verdict"], len(user.report()["cells"])) == ("pass", 2)
-
-
-def test_a_budget_stops_cleanly_and_a_changed_matrix_is_not_resumed(user):
+def test_a_budget_stops_cleanly(user):
     report = user.run(PAIR.format("60s"), "--budget 1s --repeat 100", code=3)
     assert "--resume" in user.output and report["counts"]["failed"] == 0
-    user.write("matrix.yaml", PAIR.format("61s"))
-    assert "changed" in user.sh("launchmatrix run matrix.yaml --resume launchmatrix-runs/latest", code=2)
 
 
 def test_a_newer_format_is_refused(user):

@@ -142,14 +142,6 @@ matrix: [{memory: host, launcher_args: greedy}, {memory: host, tasks_per_node: 2
     assert login.report().outcomes() == {"ipc": "step-resources-busy"}
 
 
-def test_a_hung_step_is_ended_and_the_next_cell_runs(login):
-    report = login.run('suites: ipc\ntimeout: 3s\nenv: {faulty: {TEST_FAULT: "deaf,1,ipc"}}\n'
-                       "matrix: {launcher: [srun, mpirun], memory: host, tasks_per_node: 2, env: [faulty, none], cpu_bind: none}", job=WHOLE, code=1)
-    for launcher in ("srun", "mpirun"):
-        assert report.outcomes(launcher=launcher, env="faulty") == {"ipc": "hang"}
-        assert report.outcomes(launcher=launcher, env="none") == {"ipc": "pass"}
-
-
 def test_it_runs_inside_a_step(login):
     login.write("matrix.yaml", "suites: placement\nmatrix: {launcher: [srun, mpirun], tasks_per_node: 2, cpu_bind: none}")
     login.sh(f"srun -N1 -n1 -c4 --gres=gpu:4 --cpu-bind=cores launchmatrix run matrix.yaml --worker {TEST_WORKER}")

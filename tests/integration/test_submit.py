@@ -1,13 +1,7 @@
 """`submit`, from the login host of a real Slurm."""
-from conftest import TEST_WORKER, wait_until
+from conftest import TEST_WORKER
 
 SUBMIT = f"launchmatrix submit matrix.yaml --worker {TEST_WORKER}"
-STALLING = "suites: placement\nwrapper: {stall: ./stall}\nmatrix: {nodes: all, wrapper: [none, stall], mps: on}\n"
-
-
-def stall_until_go(login):
-    login.write("stall", '#!/bin/sh\n[ -e go ] || { touch stalled; sleep 100; }\nexec "$@"\n')
-    login.write("matrix.yaml", STALLING)
 
 
 def test_the_job_is_sized_for_the_matrix(login):
@@ -35,34 +29,9 @@ def test_a_refused_job_and_a_bad_matrix_exit_2(login):
     assert "matrix.yaml:1" in login.sh(SUBMIT, code=2)
 
 
-def test_a_cancelled_job_is_incomplete_and_can_be_resumed(login):
-    stall_until_go(login)
-    waiting = login.start(SUBMIT + " --wait")
-    assert wait_until((login.folder / "stalled").exists)
-    login.sh("scancel --name=launchmatrix")
-    waiting.communicate()
-    assert waiting.returncode == 3
-    assert (login.report()["verdict"], len(login.report()["cells"])) == ("incomplete", 1)
-    login.write("go", "")
-    login.sh("launchmatrix submit --resume launchmatrix-runs/latest --wait")
-    assert login.report()["counts"]["passed"] == 2
-
-
-def test_a_requeued_job_continues_its_run(login):
-    stall_until_go(login)
-    waiting = login.start(SUBMIT + " --wait")
-    assert wait_until((login.folder / "stalled").exists)
-    login.write("go", "")
-    login.sh("job=$(squeue -h -o %i); scontrol requeue $job; until squeue -h -t PD | grep -q .; do sleep 0.1; done; "
-             "sleep 1; scontrol update job $job StartTime=now")
-    waiting.communicate()
-    assert waiting.returncode == 0
-    assert len((login.folder / "launchmatrix-runs/latest/cells.jsonl").read_text().splitlines()) == 2
-    assert len(list(login.folder.glob("launchmatrix-runs/2*"))) == 1
-
-
 def test_a_run_stops_before_the_time_limit(login):
-    stall_until_go(login)
+    login.write("stall", "#!/bin/sh\nsleep 100\n")
+    login.write("matrix.yaml", "suites: placement\nwrapper: {stall: ./stall}\nmatrix: {nodes: all, wrapper: [none, stall], mps: on}")
     # Slurm's limits are whole minutes, so the job is made to look older.
     login.write("scontrol", '#!/bin/sh\n/usr/bin/scontrol "$@" | sed "s/RunTime=[0-9:]*/RunTime=00:00:55/"\n')
     output = login.in_job("salloc -N2 --gres=gpu:1 --time=1", f"PATH=$PWD:$PATH launchmatrix run matrix.yaml --worker {TEST_WORKER}", code=3)

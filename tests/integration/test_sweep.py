@@ -85,22 +85,6 @@ def test_submit_sizes_a_sweep_and_refuses_one_without_cells(five_nodes):
     assert "--pairs runs the cells with `nodes: 2`" in five_nodes.sh(SUBMIT + " --pairs", code=2)
 
 
-def test_a_requeued_sweep_goes_on(five_nodes):
-    five_nodes.write("stall", '#!/bin/sh\n[ -e go ] || { touch stalled; sleep 100; }\nexec "$@"\n')
-    five_nodes.write("matrix.yaml", "suites: placement\nwrapper: {stall: ./stall}\n"
-                     "matrix: [{memory: host}, {memory: host, nodes: 2, wrapper: stall}]")
-    waiting = five_nodes.start(SUBMIT + " --each-node --pairs -N2 --wait")
-    assert wait_until((five_nodes.folder / "stalled").exists)
-    assert five_nodes.report()["verdict"] == "incomplete"
-    five_nodes.write("go", "")
-    five_nodes.sh("job=$(squeue -h -t R -o %i); nodes=$(squeue -h -t R -o %N); scontrol requeue $job; "
-                  "until squeue -h -t PD | grep -q .; do sleep 0.1; done; "
-                  "sleep 1; scontrol update job $job ReqNodeList=$nodes StartTime=now")
-    output = waiting.communicate()
-    assert waiting.returncode == 0, output
-    assert len((five_nodes.folder / "launchmatrix-runs/latest/cells.jsonl").read_text().splitlines()) == 3
-
-
 def test_the_built_in_matrix_can_be_swept(five_nodes):
     five_nodes.in_job("salloc -N2 --exclusive", "launchmatrix run --host --each-node --pairs --only suite=placement --only tasks_per_node=1 "
                       "--only launcher=srun --only cpu_bind=none")

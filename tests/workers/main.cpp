@@ -1,70 +1,138 @@
-// The worker of the tests, which is never installed: the product's own, with simulated GPUs in $TEST_GPUS and, in host
-// memory, the fault that $TEST_FAULT names as KIND,RANK,WHEN. $TEST_FAULT_HOST does so for one host, and its RANK may
-// be "all".
+// The worker of the tests, which is never installed: the product's own, with simulated GPUs in $TEST_GPUS and the fault
+// that $TEST_FAULT names as KIND,RANK,WHEN. $TEST_FAULT_HOST does so for one host, and its RANK may be "all". WHEN is
+// init or finalize or, in host memory, start, ipc, ipc-timing, mpi or end. A fault creates the file $TEST_STRUCK.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <thread>
 
+#include "results/rank_file.hpp"
 #include "suites/device/host_device.hpp"
+#include "support/process_table.hpp"
 #include "tests/workers/simulated_gpus.hpp"
 
 namespace launchmatrix {
 namespace {
 
-class FaultyDevice : public HostDevice {
+std::string variable(const std::string& name) { return lookup(current_environment(), name).value_or(""); }
+
+void flood(std::size_t bytes) {
+  const std::string padding(200, '.');
+  for (std::size_t line = 0; line * padding.size() < bytes; ++line) fmt::print("flood {} {}\n", line, padding);
+  fmt::print("the flood is over\n");
+  std::fflush(stdout);
+}
+
+void kill_mps_daemon() {
+  const auto daemon = std::stoi(read_file(variable("CUDA_MPS_PIPE_DIRECTORY") + "/nvidia-cuda-mps-control.pid"));
+  ::kill(daemon, SIGKILL);
+  while (!process_name(daemon).empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
+class PlantedFault {
  public:
-  explicit FaultyDevice(const Strings& fault) {
+  PlantedFault() {
+    const auto own = variable("TEST_FAULT_" + host_name());
+    const auto fault = split(own.empty() ? variable("TEST_FAULT") : own, ',');
     if (fault.size() == 3 && (fault[1] == "all" || parse_int(fault[1]) == launcher_rank(current_environment())))
       std::tie(kind_, when_) = std::tie(fault[0], fault[2]);
-    strike("start", nullptr);
   }
-  ~FaultyDevice() override { strike("end", nullptr); }
+
+  bool is(std::string_view kind, std::string_view when) const { return kind_ == kind && when_ == when; }
+  const std::string& proof() const { return proof_; }
+
+  void strike(std::string_view when, Word* data = nullptr) {
+    if (when != when_) return;
+    if (kind_ == "corrupt" && data != nullptr) *data ^= 1U;
+    if (kind_ == "slow") std::this_thread::sleep_for(std::chrono::microseconds(200));
+    if (std::exchange(struck_, true)) return;
+    if (kind_ == "deaf") std::signal(SIGTERM, SIG_IGN);
+    if (kind_ == "mps") kill_mps_daemon();
+    if (kind_ == "tear") write_all(open_file(variable(record_variable), O_WRONLY | O_APPEND), R"({"sui)", "the record");
+    if (!proof_.empty()) write_file(proof_, std::to_string(::getpid()));
+    if (kind_ == "crash") {
+      std::signal(SIGSEGV, SIG_DFL);  // a sanitizer would make it an exit code
+      std::raise(SIGSEGV);
+    }
+    if (kind_ == "exit") ::_exit(0);
+    if (kind_ == "burst") flood(3'200'000);
+    if (kind_ == "flood") flood(SIZE_MAX);
+    while (kind_ == "hang" || kind_ == "deaf") ::pause();
+  }
+
+ private:
+  std::string kind_;
+  std::string when_;
+  std::string proof_ = variable("TEST_STRUCK");
+  bool struck_ = false;
+};
+
+PlantedFault& planted() {
+  static PlantedFault fault;
+  return fault;
+}
+
+class FaultyDevice : public HostDevice {
+ public:
+  FaultyDevice() { planted().strike("start"); }
+  ~FaultyDevice() override { planted().strike("end"); }
 
   void accumulate(const PeerGroup& group, std::size_t words) override {
     // No check uses 1 KiB.
     const auto* when = words == 128 ? "ipc-timing" : "ipc";
     // The first sum is right, so that only fresh data can show the stale total.
-    if (kind_ == "stale" && when_ == when && std::exchange(summed_, true)) return;
+    if (planted().is("stale", when) && std::exchange(summed_, true)) return;
     HostDevice::accumulate(group, words);
     const auto share = group.share_start(group.self, words);
-    if (share < group.share_start(group.self + 1, words)) strike(when, group.buffers[0] + group.total() + share);
+    if (share < group.share_start(group.self + 1, words))
+      planted().strike(when, group.buffers[0] + group.total() + share);
   }
 
   void fill(Word* data, std::size_t words, const Pattern& pattern) override {
     HostDevice::fill(data, words, pattern);
-    if (pattern.element == Element::int32) strike("mpi", data + words - 1);
+    if (pattern.element == Element::int32) planted().strike("mpi", data + words - 1);
   }
 
  private:
-  void strike(const std::string& when, Word* data) const {
-    if (when != when_) return;
-    if (kind_ == "corrupt") *data ^= 1U;
-    if (kind_ == "crash") std::raise(SIGSEGV);
-    if (kind_ == "exit") ::_exit(0);
-    if (kind_ == "deaf") std::signal(SIGTERM, SIG_IGN);
-    if (kind_ == "slow") std::this_thread::sleep_for(std::chrono::microseconds(200));
-    while (kind_ == "flood")
-      std::puts("the same line again and again and again and again and again and again and again");
-    while (kind_ == "hang" || kind_ == "deaf") ::pause();
-  }
-
-  std::string kind_;
-  std::string when_;
   bool summed_ = false;
 };
 
 }  // namespace
 }  // namespace launchmatrix
 
+// MPI's profiling interface, declared here because this file is compiled once for all MPIs.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+int PMPI_Init(int* argc, char*** argv);
+int PMPI_Finalize();
+
+int MPI_Init(int* argc, char*** argv) {
+  launchmatrix::planted().strike("init");
+  return PMPI_Init(argc, argv);
+}
+
+int MPI_Finalize() {
+  launchmatrix::planted().strike("finalize");
+  return PMPI_Finalize();
+}
+
+/// Where many faults are tried side by side, ranks that wait would otherwise take the tests' few cores.
+int sched_yield() noexcept {
+  const auto& proof = launchmatrix::planted().proof();
+  if (proof.empty()) return static_cast<int>(::syscall(SYS_sched_yield));
+  return ::usleep(::access(proof.c_str(), F_OK) == 0 ? 2000 : 20);
+}
+}
+// NOLINTEND(readability-identifier-naming)
+
 int main(int argc, char** argv) {
   using namespace launchmatrix;
-  const auto environment = current_environment();
+  planted();
   auto platform = host_platform();
-  platform.open_host = [&] {
-    const auto own = lookup(environment, "TEST_FAULT_" + host_name());
-    return std::make_unique<FaultyDevice>(split(own.value_or(lookup(environment, "TEST_FAULT").value_or("")), ','));
-  };
-  if (const auto folder = lookup(environment, "TEST_GPUS")) simulate_gpus(platform, *folder);
+  platform.open_host = [] { return std::make_unique<FaultyDevice>(); };
+  if (const auto folder = lookup(current_environment(), "TEST_GPUS")) simulate_gpus(platform, *folder);
   return worker_main(argc, argv, platform);
 }

@@ -1,0 +1,49 @@
+#include "harness/site_survey.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/reading/misspelt_variables.hpp"
+#include "harness/verdict/blame.hpp"
+#include "results/sweep/host_ranges.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// One finding for each cause, however many nodes it kept from answering.
+Findings survey_findings(const Stack& stack) {
+  std::map<std::string, Strings> by_cause;
+  for (const auto& [node, trouble] : stack.trouble) by_cause[trouble.front().cause].push_back(node);
+  Findings findings;
+  for (const auto& [cause, nodes] : by_cause) {
+    auto& finding = findings.emplace_back(stack.trouble.at(nodes.front()).front());
+    finding.evidence = fmt::format("{} did not answer the survey. {}", format_host_list(nodes), finding.evidence);
+  }
+  return findings;
+}
+
+}  // namespace
+
+void survey_stacks(const Venue& venue, Site& site, const LoadedMatrix& loaded) {
+  for (auto& [name, stack] : site.stacks()) {
+    const auto usable = std::ranges::find_if(stack.launchers, [](const auto& entry) {
+      return entry.second.unusable.empty() && entry.second.broken.empty();
+    });
+    if (usable != stack.launchers.end()) survey_nodes(venue, stack, usable->first, loaded.uses_gpus());
+  }
+}
+
+Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
+  Findings findings;
+  for (const auto& [name, stack] : site.stacks()) {
+    append(findings, survey_findings(stack));
+    append(findings, misspelt_variables(stack.environment));
+    for (const auto& node : stack.nodes) {
+      if (loaded.uses_gpus() && !node.host.empty())
+        append(findings, judge_node(node, stack.nodes, site.allocation().manages_gpus));
+    }
+  }
+  for (const auto& [name, variables] : loaded.matrix.envs) append(findings, misspelt_variables(variables));
+  return findings;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,32 @@
+#include "launchers/shim/survivors.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "launchers/shim/modes.hpp"
+#include "results/rank_file.hpp"
+#include "support/process_table.hpp"
+#include "support/units.hpp"
+
+namespace launchmatrix {
+
+int report_survivors(const fs::path& attempt) {
+  Strings processes;
+  for (const auto& entry : fs::directory_iterator(attempt)) {
+    if (entry.path().extension() != record_extension || entry.path().stem().stem() != host_name()) continue;
+    for (const auto& line : split(read_file(entry.path()), '\n')) {
+      const auto part = nlohmann::json::parse(line, nullptr, false);
+      if (part.contains("process")) processes.push_back(part.at("process"));
+    }
+  }
+  const auto deadline = seconds_from_now(dying_s);
+  while (std::ranges::any_of(processes, process_lives) && Clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  if (const auto left = std::ranges::find_if(processes, process_lives); left != processes.end())
+    fmt::print("\n{}{}{}.\n", host_name(), survivor_text, left->substr(0, left->find('@')));
+  return 0;
+}
+
+}  // namespace launchmatrix

@@ -130,13 +130,11 @@ PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
   PlacedCell placed{.skip = launcher.unusable};
   for (const auto& job : jobs) {
     if (auto reason = needs_a_gpu(job); !reason.empty()) return {.skip = std::move(reason)};
-    Step step{.launch = launch_of(job, nodes, tasks_on_node, jobs.size() > 1),
-              .stack = &stack,
-              .nodes = nodes,
-              .wrapper = matrix_.wrappers.at(std::string(job["wrapper"]))};
-    auto command = launcher_command(step.launch, launcher, site_.allocation());
+    auto launch = launch_of(job, nodes, tasks_on_node, jobs.size() > 1);
+    auto command = launcher_command(launch, launcher, site_.allocation());
     if (auto* refusal = std::get_if<Unsupported>(&command)) return {.skip = std::move(refusal->reason)};
-    step.command = std::get<Command>(std::move(command));
+    Step step{std::move(launch), std::get<Command>(std::move(command)), &stack, nodes,
+              matrix_.wrappers.at(std::string(job["wrapper"]))};
 
     if (const auto& by_launcher = matrix_.launcher_args.at(std::string(job["launcher_args"])); !by_launcher.empty()) {
       const auto words = by_launcher.find(step.launch.launcher);

@@ -114,8 +114,7 @@ class MpiSuite : public Suite {
                 },
             // Ranks that take turns on a GPU fall into rhythms, which single calls would sample unevenly.
             .least_iterations = 8,
-            .traffic = 2.0 * (ranks - 1) / ranks,
-            .takes_turns = true};
+            .traffic = 2.0 * (ranks - 1) / ranks};
   }
 
   /// Each turn receives into a slot of its own, so that all can be verified at the end.

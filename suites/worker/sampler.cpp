@@ -8,7 +8,7 @@ namespace {
 /// A sample should last long enough that the clock and the barrier before it do not show.
 constexpr double sample_seconds = 0.5e-3;
 /// The most time for one point at the usual precision. An interval half as wide takes four times the samples.
-constexpr double usual_point_seconds = 9e-3;
+constexpr double usual_point_seconds = 8e-3;
 
 }  // namespace
 

@@ -46,7 +46,8 @@ struct Measurement {
   int parts = 1;       ///< an operation lasts this many times the time that is reported for it
   double payload = 1;  ///< bytes moved for the user, as a multiple of the size
   double traffic = 1;  ///< bytes on the bus, as a multiple of the size
-  /// Whether `time` works, and takes as long, whatever other sizes have left in the buffers.
+  /// Whether `time` works, and takes as long, after any other size. Not so a reduction, whose scratch memory the MPI
+  /// gets from a heap that larger sizes have grown.
   bool takes_turns = false;
   std::string skipped;
 };

@@ -3,21 +3,31 @@
 #include <fmt/core.h>
 
 #include "harness/execution/attempt.hpp"
-#include "launchers/variables.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
 
-std::string export_lines(const Environment& variables) {
+std::string export_lines(const Environment& variables, const Secrets& secrets) {
   std::string text;
   for (const auto& [name, value] : variables) {
-    text += fmt::format("export {}={}\n", name, looks_secret(name) ? "${" + name + ":?}" : shell_quote(value));
+    const bool is_secret = looks_secret(name) || secrets.hide(value) != value;
+    text += fmt::format("export {}={}\n", name, is_secret ? "${" + name + ":?}" : shell_quote(value));
   }
   return text;
 }
 
+/// A user's own line can set variables that are not in its environment.
+Secrets step_secrets(const Step& step) {
+  auto variables = step.launch.variables;
+  variables.merge(step.environment());
+  return Secrets(variables);
+}
+
 std::string setup_lines(const Stack& stack) {
-  return stack.definition.setup.empty() ? "" : join(stack.definition.setup, "\n") + "\n";
+  return stack.definition.setup.empty()
+             ? ""
+             : Secrets(stack.environment).shell_lines(join(stack.definition.setup, "\n")) + "\n";
 }
 
 constexpr const char* own_gpus_line =
@@ -116,9 +126,11 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
         "coproc mps {{ {}; }}\ntrap 'exec {{mps[1]}}>&-; wait' EXIT\ngrep -m {} {} <&\"${{mps[0]}}\" || exit\n",
         shell_join(keeper), step.nodes.size(), shell_quote(mps_ready_line));
   }
-  text += export_lines(step.command.environment) + (step.launch.as_typed ? "" : export_lines(step.launch.variables));
+  const Secrets secrets = step_secrets(step);
+  text += export_lines(step.command.environment, secrets);
+  if (!step.launch.as_typed) text += export_lines(step.launch.variables, secrets);
   return text +
-         shell_join(
+         secrets.shell_words(
              step.argv(site.shim(), step.rank_options("", keeper.empty() ? "" : mps_folder, timeout_s), program)) +
          "\n";
 }
@@ -139,9 +151,11 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
 
   for (std::size_t job = 0; job < steps.size(); ++job) {
     const Step& step = steps[job];
+    const Secrets secrets = step_secrets(step);
     // Without a job of its own shape, the line has to name the hosts.
-    auto line = shell_join(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);
-    text += (steps.size() > 1 ? "(\n" : "") + export_lines(step.launch.variables);
+    auto line =
+        secrets.shell_words(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);
+    text += (steps.size() > 1 ? "(\n" : "") + export_lines(step.launch.variables, secrets);
     // Over ssh, Open MPI passes on only the variables that it is told to.
     if (has_private_mps(step.launch) && has(step.command.line, "-x")) line += " -x mps";
     if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0);
@@ -150,7 +164,7 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
       line += R"sh( bash -c "$(declare -f place); place \"\$@\"" -)sh";
     }
     text += fmt::format("{} {}\"${{@:-./your_program}}\"{}\n", line,
-                        step.wrapper.empty() ? "" : shell_join(step.wrapper) + " ",
+                        step.wrapper.empty() ? "" : secrets.shell_words(step.wrapper) + " ",
                         steps.size() > 1 ? "\n) & jobs+=($!)" : "");
   }
   return steps.size() > 1 ? text + "for job in \"${jobs[@]}\"; do wait \"$job\" || failed=1; done\nexit ${failed:-0}\n"

@@ -15,13 +15,18 @@ std::string slurm_field(std::string_view text, const std::string& key) {
   return "";
 }
 
+/// The count that `text` starts with, or zero. None is so large that sums and products of a few overflow.
+int leading_count(std::string_view text, int most = 40'000) {
+  return std::min(parse_int(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0), most);
+}
+
 /// "8(x2),4" as 8, 8, 4.
 std::vector<int> expand_slurm_counts(std::string_view text) {
   std::vector<int> counts;
   for (const auto& item : split(text, ',')) {
     const auto times = item.find("(x");
-    counts.insert(counts.end(), times == std::string::npos ? 1 : std::atoi(item.c_str() + times + 2),
-                  std::atoi(item.c_str()));
+    counts.insert(counts.end(), times == std::string::npos ? 1 : leading_count(item.substr(times + 2), 1'000'000),
+                  leading_count(item));
   }
   return counts;
 }
@@ -51,7 +56,7 @@ int gpus_in_gres(std::string_view gres) {
   int gpus = 0;
   for (const auto& item : split(replace_all(plain, "gres:", ""), ',')) {
     const auto parts = split(item, ':');
-    if (!parts.empty() && parts.front() == "gpu") gpus += parse_int(parts.back()).value_or(1);
+    if (!parts.empty() && parts.front() == "gpu") gpus += parse_int(parts.back()) ? leading_count(parts.back()) : 1;
   }
   return gpus;
 }
@@ -90,9 +95,8 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
   for (const auto& line : split(node_table, '\n')) {
     const auto words = split_words(line);
     if (words.size() < 5) continue;
-    all_cpus[words[0]] = std::atoi(words[1].c_str());
-    cpus_per_core[words[0]] =
-        all_cpus[words[0]] / std::max(std::atoi(words[2].c_str()) * std::atoi(words[3].c_str()), 1);
+    all_cpus[words[0]] = leading_count(words[1]);
+    cpus_per_core[words[0]] = all_cpus[words[0]] / std::max(leading_count(words[2]) * leading_count(words[3]), 1);
     allocation.manages_gpus = allocation.manages_gpus || gpus_in_gres(words[4]) > 0;
   }
 

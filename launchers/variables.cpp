@@ -25,13 +25,6 @@ constexpr std::string_view software[] = {
 
 }  // namespace
 
-bool looks_secret(const std::string& name) {
-  const auto lower = to_lower(name);
-  return std::ranges::any_of(
-      std::array{"token", "secret", "passw", "credential", "auth", "key", "cookie", "precondition"},
-      [&](const char* word) { return contains(lower, word); });
-}
-
 Strings shape_variables(const Environment& environment, const Allocation& allocation) {
   Strings names;
   for (const auto& [name, value] : environment) {
@@ -42,9 +35,10 @@ Strings shape_variables(const Environment& environment, const Allocation& alloca
 }
 
 Environment software_variables(const Environment& environment) {
+  const Secrets secrets(environment);
   Environment kept;
   for (const auto& [name, value] : environment) {
-    if (matches_any(name, software) && name != mask_variable && !looks_secret(name)) kept[name] = value;
+    if (matches_any(name, software) && name != mask_variable && !looks_secret(name)) kept[name] = secrets.hide(value);
   }
   return kept;
 }

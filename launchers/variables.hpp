@@ -1,16 +1,15 @@
 #pragma once
 
 #include "launchers/allocation.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
 /// The inherited variables that would change a cell's shape or binding, which `run` therefore clears.
 Strings shape_variables(const Environment& environment, const Allocation& allocation);
 
-bool looks_secret(const std::string& name);
-
 /// The variables that select and tune the software under test: the only ones that a run records. Those whose names
-/// suggest a secret are left out.
+/// suggest a secret are left out, and secrets in the others are hidden.
 Environment software_variables(const Environment& environment);
 
 }  // namespace launchmatrix

@@ -6,7 +6,6 @@ namespace launchmatrix {
 
 using nlohmann::json;
 
-// An unknown word reads as the first entry, so a damaged record cannot turn into a pass.
 NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::fail, "fail"}, {Status::pass, "pass"}, {Status::skip, "skip"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Severity,
                              {{Severity::error, "error"}, {Severity::warning, "warning"}, {Severity::note, "note"}})
@@ -24,8 +23,8 @@ void put_axes(json& object, const Axes& axes) {
 }
 
 void get_axes(const json& object, Axes& axes) {
-  for (const auto& [axis, value] : object.at("axes").items()) {
-    axes[axis] = value.is_string() ? value.get<std::string>() : value.dump();
+  for (const auto& [axis, value] : object.at("axes").get_ref<const json::object_t&>()) {
+    axes[axis] = value.is_number_integer() ? value.dump() : value.get<std::string>();
   }
 }
 

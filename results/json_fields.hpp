@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <string>
+#include <type_traits>
 
 namespace launchmatrix {
 
@@ -17,14 +19,32 @@ void put_field(nlohmann::json& object, const char* name, const std::optional<T>&
   object[name] = value ? nlohmann::json(*value) : nlohmann::json();
 }
 
+[[noreturn]] inline void refuse_field(const std::string& message) {
+  throw nlohmann::json::type_error::create(302, message, nullptr);
+}
+
+/// Left to itself, the library reads 1.5, true or 2^40 as some int, and an unknown word as some enumerator.
 template <class T>
-void get_field(const nlohmann::json& object, const char* name, T& value) {
-  if (const auto found = object.find(name); found != object.end()) found->get_to(value);
+void get_value(const nlohmann::json& json, const char* name, T& value) {
+  constexpr bool is_exact = std::is_integral_v<T> || std::is_enum_v<T>;
+  if (!is_exact || !json.is_number_float()) json.get_to(value);
+  if constexpr (is_exact) {
+    if (json.is_number_float() || nlohmann::json(value) != json ||
+        (std::is_unsigned_v<T> && json.is_number() && json < 0))
+      refuse_field(std::string("the value of \"") + name + "\" is none that it can have");
+  }
 }
 
 template <class T>
-void get_field(const nlohmann::json& object, const char* name, std::optional<T>& value) {
-  if (const auto found = object.find(name); found != object.end() && !found->is_null()) value = found->get<T>();
+void get_value(const nlohmann::json& json, const char* name, std::optional<T>& value) {
+  if (!json.is_null()) get_value(json, name, value.emplace());
+}
+
+template <class T>
+void get_field(const nlohmann::json& object, const char* name, T& value) {
+  if (!object.is_object())
+    refuse_field(std::string("an object with \"") + name + "\" belongs where there is " + object.type_name());
+  if (const auto found = object.find(name); found != object.end()) get_value(*found, name, value);
 }
 
 #define PUT_FIELD(name) put_field(object, #name, from.name);

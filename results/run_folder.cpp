@@ -7,11 +7,20 @@
 #include <nlohmann/json.hpp>
 
 #include "results/json.hpp"
+#include "results/run_damage.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
 namespace {
 constexpr const char* header_file = "run.json";
+
+std::string read_part(const fs::path& file) {
+  try {
+    return read_file(file);
+  } catch (const std::system_error& error) {
+    throw InputError("cannot read {}: {}.", file.string(), error.code().message());
+  }
+}
 
 }  // namespace
 
@@ -59,7 +68,7 @@ void RunFolder::append_cell(const CellRecord& cell) const {
 }
 
 std::string RunFolder::whole_cell_lines() const {
-  auto text = read_file(cells_file());
+  auto text = read_part(cells_file());
   text.erase(text.rfind('\n') + 1);
   return text;
 }
@@ -73,10 +82,13 @@ void RunFolder::prepare_to_resume() const {
 
 RunHeader RunFolder::read_header() const {
   try {
-    const auto json = nlohmann::json::parse(read_file(path_ / header_file));
-    if (const int version = json.at("format_version"); version > format_version) {
+    const auto json = nlohmann::json::parse(read_part(path_ / header_file));
+    const auto& version = json.at("format_version");
+    if (!version.is_number_unsigned() || version == 0)
+      throw InputError("{} is damaged: its format_version is no version.", (path_ / header_file).string());
+    if (version > format_version) {
       throw InputError("{} has format version {}, and this launchmatrix reads up to {}. Use a newer launchmatrix.",
-                       path_.string(), version, format_version);
+                       path_.string(), version.dump(), format_version);
     }
     return json;
   } catch (const nlohmann::json::exception& error) {
@@ -85,8 +97,11 @@ RunHeader RunFolder::read_header() const {
 }
 
 Run RunFolder::read() const {
-  Run run{read_header(), {}};
+  // A newer format may have no such file.
+  if (std::error_code ignored; !fs::exists(cells_file(), ignored)) read_header();
+  // The cells first: a run that is going on plans each cell before it adds it.
   const auto text = whole_cell_lines();
+  Run run{read_header(), {}};
   try {
     for (auto line = text.begin(); line != text.end(); ++line) {
       const auto end = std::find(line, text.end(), '\n');
@@ -96,6 +111,8 @@ Run RunFolder::read() const {
   } catch (const nlohmann::json::exception& error) {
     throw InputError("{}:{} is damaged: {}", cells_file().string(), run.launches.size() + 1, error.what());
   }
+  if (const auto damage = damage_in(run); !damage.empty())
+    throw InputError("{} is damaged: {}.", path_.string(), damage);
   return run;
 }
 

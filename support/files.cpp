@@ -55,7 +55,11 @@ std::string read_file(const fs::path& path) { return read_all(open_file(path, O_
 std::string read_text_file(const fs::path& path) {
   std::string text;
   try {
-    text = read_file(path);
+    const Fd file = open_file(path, O_RDONLY);
+    for (auto more = read_some(file); !more.empty(); more = read_some(file)) {
+      if ((text += more).size() > std::size_t{64} << 20U)
+        throw InputError("{} is larger than 64 MiB. Is it the right file?", path.string());
+    }
   } catch (const std::system_error& error) {
     throw InputError("cannot read {}: {}.", path.string(), error.code().message());
   }

@@ -48,10 +48,13 @@ std::string join(const Strings& pieces, std::string_view separator) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string replaced;
+  std::size_t copied = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, copied)) {
+    replaced.append(text, copied, at - copied).append(to);
+    copied = at + from.size();
   }
-  return text;
+  return copied == 0 ? std::move(text) : std::move(replaced.append(text, copied));
 }
 
 std::optional<int> parse_int(std::string_view text) {
@@ -92,6 +95,7 @@ std::size_t edit_distance(std::string_view first, std::string_view second) {
 
 std::string suggest(std::string_view word, const Strings& choices) {
   if (choices.empty()) return "None is defined.";
+  word = word.substr(0, 100);  // the time to compare grows with it
   const auto& nearest =
       *std::ranges::min_element(choices, {}, [&](const std::string& choice) { return edit_distance(word, choice); });
   const auto question = fmt::format("Did you mean \"{}\"?", nearest);

@@ -43,6 +43,8 @@ std::string shell_join(const Strings& words);
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+inline bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
+
 template <class Range, class Value>
 bool has(const Range& range, const Value& value) {
   return std::any_of(std::begin(range), std::end(range), [&](const auto& item) { return item == value; });

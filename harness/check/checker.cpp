@@ -117,12 +117,14 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     }
   }
   auto cell = run_cell(venue, matrix_, steps, std::to_string(header_.planned.size() + 1));
-  cell.id = id;
+  // Launches that follow one another on one line have the same name.
+  cell.id = has(header_.planned, id) ? fmt::format("{} ({})", id, header_.planned.size() + 1) : id;
+  for (auto* words : {&cell.command, &cell.launch_line}) *words = launches.front().secrets().hide_each(*words);
   cell.axes = axes_of(steps.front().launch);
-  header_.planned.push_back(id);
+  header_.planned.push_back(cell.id);
   header_.wall_s = seconds_since(start_);
-  folder_.append_cell(cell);
   folder_.write_header(header_);
+  folder_.append_cell(cell);
   return cell;
 }
 

@@ -134,12 +134,15 @@ bool is_slurms_mask(const Environment& environment) {
 }  // namespace
 
 std::string UserLaunch::text() const {
-  auto words = line.launcher;
-  append(words, line.wrappers);
-  append(words, line.program);
   auto lines = shell_lines;
-  lines.push_back(shell_join(words));
+  lines.push_back(secrets().shell_words(line.words()));
   return join(lines, "\n");
+}
+
+Secrets UserLaunch::secrets() const {
+  auto variables = line.asked.variables;
+  variables.insert(environment.begin(), environment.end());
+  return Secrets(variables);
 }
 
 UserLaunch read_user_launch(const Strings& words, Environment environment) {

@@ -3,6 +3,7 @@
 #include "harness/reading/launch_line.hpp"
 #include "launchers/launcher.hpp"
 #include "results/finding.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -14,6 +15,8 @@ struct UserLaunch {
 
   /// The lines to paste instead of the original one.
   std::string text() const;
+  /// Those of the environment, and those that the line itself sets.
+  Secrets secrets() const;
 };
 
 /// Reads `words` as a launch in `environment`, in which a mask counts as the user's unless Slurm set it.

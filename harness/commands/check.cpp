@@ -27,10 +27,16 @@ UserLaunch launch_in_script(const ScriptLaunch& found) {
   auto environment = after_setup(found.setup, current_environment(), "the script");
   for (const auto& name : found.unset) environment.erase(name);
   for (const auto& [name, value] : found.exported) environment[name] = value;
-  auto words = found.launch.launcher;
-  append(words, found.launch.wrappers);
-  append(words, found.launch.program);
-  return read_user_launch(words, environment);
+  return read_user_launch(found.launch.words(), environment);
+}
+
+/// A script's words are shown with their variables filled in.
+void print_reading(const JobScript& script, const std::string& text) {
+  auto shown = Secrets(current_environment()).hide(text);
+  for (const auto* launches : {&script.launches, &script.partly_known}) {
+    for (const auto& found : *launches) shown = UserLaunch{found.launch, found.exported}.secrets().hide(shown);
+  }
+  fmt::print("{}", shown);
 }
 
 int check_in_new_job(const CheckOptions& options, const JobScript& script) {
@@ -82,7 +88,7 @@ int check_here(const CheckOptions& options, const JobScript& script) {
       fmt::print("Warning  {}\n{}\n", finding.cause, format_finding(finding, "      "));
   }
   for (const auto& line : script.unresolved)
-    fmt::print("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason);
+    print_reading(script, fmt::format("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason));
   const bool passed = checker.all_passed();
   const bool whole = std::ranges::none_of(script.unresolved, &Unresolved::hides_launch);
   fmt::print("{}: launchmatrix checked the launch{}, and did not run your program.\n",
@@ -105,11 +111,11 @@ int check_command(const CheckOptions& options) {
                                              : read_job_script(read_text_file(options.script), options.script.string(),
                                                                current_environment());
   if (options.dry_run) {
-    fmt::print("{}", options.json ? to_text(script_json(script), 1) + '\n' : describe_script(script));
+    print_reading(script, options.json ? to_text(script_json(script), 1) + '\n' : describe_script(script));
     return 0;
   }
   if (script.launches.empty()) {
-    fmt::print("{}\nINCOMPLETE: there is no launch that can be checked.\n", describe_script(script));
+    print_reading(script, describe_script(script) + "\nINCOMPLETE: there is no launch that can be checked.\n");
     return 3;
   }
   return options.here || script.scheduler.empty() ? check_here(options, script) : check_in_new_job(options, script);

@@ -13,6 +13,7 @@
 #include "results/json.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -29,6 +30,9 @@ Findings diagnose_log_file(const std::string& log) {
         chunk.starts_with("\x28\xb5\x2f\xfd")) {
       throw InputError("{} is compressed. Unpack it into a pipe, as in: zcat LOG | launchmatrix explain -",
                        log_display_name(log));
+    }
+    for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
+      if (chunk.starts_with(mark)) chunk.replace(0, mark.size(), " ");
     }
     LogScanner scanner;
     for (; !chunk.empty(); chunk = read_some(fd)) scanner.feed(chunk);
@@ -124,7 +128,9 @@ int explain_command(const ExplainOptions& options) {
     return 0;
   }
   if (options.logs.empty()) throw InputError("explain needs a log file, or - for standard input.");
-  const auto findings = explain_logs(options.logs);
+  auto findings = explain_logs(options.logs);
+  const Secrets secrets(current_environment());
+  for (auto& finding : findings) finding.evidence = secrets.hide(finding.evidence);
   fmt::print("{}\n", trim(options.json ? findings_json(findings) : explanation_text(findings)));
   return 0;
 }

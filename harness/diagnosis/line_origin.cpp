@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "support/text.hpp"
 
@@ -11,8 +12,7 @@ namespace {
 bool is_label_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_rank_list_byte(char byte) { return is_label_digit(byte) || byte == '-' || byte == ','; }
 bool is_host_name_byte(char byte) {
-  const bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
-  return is_letter || is_label_digit(byte) || byte == '-' || byte == '.' || byte == '_';
+  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '-' || byte == '.' || byte == '_';
 }
 
 /// Removes the longest start of `text` that `belongs`, and returns it.
@@ -31,7 +31,7 @@ void read_label(std::string_view text, std::string_view form, LineOrigin& origin
       if (std::ranges::all_of(found.host, is_rank_list_byte) || found.host.size() > 100) return;
     } else if (part == '$') {
       found.ranks = take_label_run(text, is_rank_list_byte);
-      if (found.ranks.empty() || !is_label_digit(found.ranks.front())) return;
+      if (!starts_with_digit(found.ranks)) return;
     } else if (part == '#') {
       if (take_label_run(text, is_label_digit).empty()) return;
     } else if (text.starts_with(part)) {

@@ -99,7 +99,8 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   std::optional<Warded> keeper;
   if (!mps_folder.empty()) {
     const auto argv = keeper_command(venue.site, first, records_of(0), mps_folder);
-    keeper_log.emplace(fs::path(invocations.front().log).replace_extension(".mps.log"));
+    keeper_log.emplace(fs::path(invocations.front().log).replace_extension(".mps.log"), nullptr,
+                       Secrets(first.stack->environment));
     const bool input_reaches_all = venue.site.allocation().kind != Allocation::Kind::host_list;
     // Not the cell's variables: they are for its ranks.
     keeper.emplace(venue.site.shim(), attempt.path, Spawn{argv, first.stack->environment}, input_reaches_all ? 15 : 2);
@@ -127,9 +128,10 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
         launchers.emplace_back(venue.site.shim(), attempt.path,
                                Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
     running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
-      LaunchLog log(invocations[job].log, invocations[job].listener);
+      const Secrets secrets(invocations[job].step.environment());
+      LaunchLog log(invocations[job].log, invocations[job].listener, secrets);
       auto outcome = watch_command(venue, launcher, log);
-      outcome.argv = argv;
+      outcome.argv = secrets.hide_each(argv);
       outcome.ranks = read_rank_records(records_of(job));
       if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = venue.timeout_s;
       return outcome;

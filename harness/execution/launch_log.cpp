@@ -3,18 +3,27 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "support/text.hpp"
 
 namespace launchmatrix {
 
-LaunchLog::LaunchLog(fs::path path, std::function<void(std::string_view)> listener)
-    : path_(std::move(path)), listener_(std::move(listener)) {
+LaunchLog::LaunchLog(fs::path path, std::function<void(std::string_view)> listener, Secrets secrets)
+    : path_(std::move(path)), listener_(std::move(listener)), secrets_(std::move(secrets)) {
   if (!path_.empty()) file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
 }
 
 void LaunchLog::add(std::string_view text) {
-  scanner_.feed(text);
   if (listener_) listener_(text);
+  undecided_ += text;
+  const auto decided = undecided_.size() - secrets_.undecided_length(undecided_);
+  keep(secrets_.hide(undecided_.substr(0, decided)));
+  undecided_.erase(0, decided);
+}
+
+void LaunchLog::keep(std::string_view text) {
+  scanner_.feed(text);
   const auto early = text.substr(0, kept_bytes - head_.size());
   head_ += early;
   if (file_) write_all(file_, early, path_);
@@ -26,6 +35,7 @@ void LaunchLog::add(std::string_view text) {
 }
 
 Findings LaunchLog::finish() {
+  keep(secrets_.hide(std::exchange(undecided_, "")));
   if (file_) write_all(file_, (dropped_ > 0 ? fmt::format("\n[{} bytes left out]\n", dropped_) : "") + tail_, path_);
   return scanner_.finish();
 }

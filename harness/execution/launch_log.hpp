@@ -4,6 +4,7 @@
 
 #include "harness/diagnosis/log_diagnosis.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -13,7 +14,9 @@ class LaunchLog {
   static constexpr std::size_t kept_bytes = std::size_t{1} << 20U;
 
   /// An empty path keeps nothing on disk. The head is written as it comes, so that it can be watched.
-  explicit LaunchLog(fs::path path, std::function<void(std::string_view)> listener = {});
+  /// Only `listener` sees the `secrets`.
+  explicit LaunchLog(fs::path path, std::function<void(std::string_view)> listener = {},
+                     Secrets secrets = Secrets(current_environment()));
 
   void add(std::string_view text);
   /// Writes the tail, and gives what the log shows.
@@ -24,9 +27,13 @@ class LaunchLog {
   std::string last_lines() const;
 
  private:
+  void keep(std::string_view text);
+
   fs::path path_;
   Fd file_;
   std::function<void(std::string_view)> listener_;
+  Secrets secrets_;
+  std::string undecided_;  ///< may be the start of a secret
   LogScanner scanner_;
   std::string head_;
   std::string tail_;

@@ -9,11 +9,14 @@ bool made_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
 }
 
+const char* list_advice(const std::string& value) {
+  return has(value, ',') ? " Write several values as a list: [1, 2]." : "";
+}
+
 std::string count_or(const std::string& value, const std::string& word) {
   if (to_lower(value) == word) return word;
   if (!parse_int(value))
-    throw InputError("\"{}\" is neither a whole number nor \"{}\".{}", value, word,
-                     has(value, ',') ? " Write several values as a list: [1, 2]." : "");
+    throw InputError("\"{}\" is neither a whole number nor \"{}\".{}", value, word, list_advice(value));
   return std::to_string(count_from(value));
 }
 
@@ -133,8 +136,7 @@ std::string one_of(const std::string& value, const Strings& choices) {
 int count_from(const std::string& value, int most) {
   const auto count = parse_int(value);
   if (!count || *count < 1 || *count > most) {
-    throw InputError("\"{}\" is not a whole number from 1 to {}.{}", value, most,
-                     has(value, ',') ? " Write several values as a list: [1, 2]." : "");
+    throw InputError("\"{}\" is not a whole number from 1 to {}.{}", value, most, list_advice(value));
   }
   return *count;
 }

@@ -3,7 +3,8 @@
 #include <ranges>
 
 #include "harness/matrix/axes.hpp"
-#include "harness/verdict/program_output.hpp"
+#include "harness/reading/names.hpp"
+#include "harness/verdict/metric_pattern.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -36,13 +37,18 @@ Strings command_of(const Field& field, const fs::path& folder) {
   return words;
 }
 
+/// A command that stands behind a launcher's options.
+Strings launched_command_of(const Field& field, const fs::path& folder) {
+  auto words = command_of(field, folder);
+  if (has(words, "") || has(words, ":")) {
+    field.fail("launchers drop an empty word, and start another program after \":\". Put such a command in a script.");
+  }
+  return words;
+}
+
 LauncherTemplate read_template(const Field& field, const fs::path& folder) {
   const auto checked = [](const Field& part, Strings words) {
-    try {
-      for (const auto& word : words) check_placeholders(word);
-    } catch (const InputError& error) {
-      part.fail(error.what());
-    }
+    for (const auto& word : words) part.located([&] { check_placeholders(word); });
     return words;
   };
   LauncherTemplate words;
@@ -79,11 +85,8 @@ Environment read_variables(const Field& field) {
   if (!field.is_map()) field.fail("`env` defines named sets of variables, as in env: {tuned: {NCCL_ALGO: Ring}}.");
   Environment variables;
   for (const auto& variable : field.entries()) {
-    const auto& name = variable.key();
-    if (!is_word(name, "_") || std::isdigit(static_cast<unsigned char>(name[0])) != 0) {
-      variable.fail("this is not the name of a variable.");
-    }
-    variables[name] = variable.text();
+    if (!is_variable_name(variable.key())) variable.fail("this is not the name of a variable.");
+    variables[variable.key()] = variable.text();
   }
   return variables;
 }
@@ -92,7 +95,7 @@ MetricRule read_metric(const Field& field) {
   MetricRule rule{.name = field.key()};
   for (const auto& part : field.entries({"pattern", "better"})) {
     if (part.key() == "pattern") {
-      part.as(check_metric_pattern);
+      part.as([](const std::string& pattern) { return MetricPattern(pattern); });
       rule.pattern = part.text();
     } else {
       rule.better = part.as([](const std::string& value) { return one_of(value, {"higher", "lower"}); });
@@ -123,15 +126,13 @@ bool read_definitions(const Field& field, const fs::path& folder, Matrix& matrix
     } else if (kind == "env") {
       matrix.envs[name] = read_variables(entry);
     } else if (kind == "wrapper") {
-      matrix.wrappers[name] = command_of(entry, folder);
+      matrix.wrappers[name] = launched_command_of(entry, folder);
     } else {
       auto& by_launcher = matrix.launcher_args[name];
       for (const auto& words : entry.entries()) {
-        try {
-          by_launcher[all_axes()[axis_index("launcher")].canonical(words.key(), matrix)] = words_of(words);
-        } catch (const InputError& error) {
-          words.fail(error.what());
-        }
+        const auto launcher =
+            words.located([&] { return all_axes()[axis_index("launcher")].canonical(words.key(), matrix); });
+        if (!by_launcher.emplace(launcher, words_of(words)).second) words.fail(launcher + " is given twice.");
       }
     }
   }
@@ -145,9 +146,10 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
     if (key == "name") {
       check_name(part, program.name = part.text());
     } else if (key == "command") {
-      program.command = command_of(part, folder);
+      program.command = launched_command_of(part, folder);
     } else if (key == "output") {
       program.output = part.text();
+      if (program.output.empty()) part.fail("the value is missing.");
       if (fs::path(program.output).is_absolute() || contains(program.output, "..")) {
         part.fail("this must be inside the launch's own folder, so that an old file cannot pass for a new one.");
       }
@@ -156,7 +158,8 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
     } else if (key == "inputs") {
       for (const auto& input : part.items()) {
         const auto path = (folder / input.text() / "").lexically_normal().parent_path();
-        if (!fs::exists(path)) input.fail(path.string() + " does not exist.");
+        if (std::error_code error; !fs::exists(path, error))
+          input.fail(path.string() + " does not exist, or cannot be reached.");
         if (has(program.inputs | std::views::transform(&fs::path::filename), path.filename()))
           input.fail("two inputs have this name.");
         program.inputs.push_back(path);
@@ -165,6 +168,8 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
       auto& texts = key == "success" ? program.success : program.failure;
       texts = part.texts();
       if (has(texts, "")) part.fail("an empty text is in every output.");
+      if (join(texts, "").find_first_of("\r\n") != std::string::npos)
+        part.fail("a text is sought within one line, so it cannot hold a line break.");
     }
   }
   if (program.name.empty() || program.command.empty()) field.fail("a program needs a `name` and a `command`.");

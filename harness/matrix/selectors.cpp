@@ -1,18 +1,18 @@
 #include "harness/matrix/selectors.hpp"
 
+#include <set>
+
 namespace launchmatrix {
 
 Strings read_axis(const Field& field, const Matrix& matrix) {
   const Axis& axis = all_axes()[axis_index(field.key())];
   Strings values;
+  std::set<std::string> seen;
   for (const auto& item : field.items()) {
     std::string value;
     if (axis.name == "mask" && item.is_list()) {  // [[0, 2], [1, 3]]
-      try {
-        value = axis.canonical(join(item.texts(), ","), matrix);
-      } catch (const InputError& error) {
-        item.fail(error.what());
-      }
+      const auto joined = join(item.texts(), ",");
+      value = item.located([&] { return axis.canonical(joined, matrix); });
     } else {
       const bool has_commas = axis.name == "mask" || axis.name == "gpu_bind";
       if (has_commas && field.is_list() && parse_int(item.text()) && item.touches_previous()) {
@@ -21,7 +21,7 @@ Strings read_axis(const Field& field, const Matrix& matrix) {
       }
       value = item.as([&](const std::string& text) { return axis.canonical(std::string(trim(text)), matrix); });
     }
-    if (!has(values, value)) values.push_back(value);
+    if (seen.insert(value).second) values.push_back(value);
   }
   if (values.empty()) field.fail("the list is empty, which leaves no cell.");
   return values;

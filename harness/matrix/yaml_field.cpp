@@ -2,12 +2,10 @@
 
 #include <set>
 
+#include "harness/matrix/yaml_limits.hpp"
+
 namespace launchmatrix {
 namespace {
-
-constexpr std::size_t most_yaml_bytes = std::size_t{4} << 20U;
-/// Aliases can make a small file stand for a huge one.
-constexpr std::size_t most_yaml_values = 1'000'000;
 
 /// Slips that YAML reads as something else, or reports far from their cause.
 void refuse_typing_slips(const std::string& text, const std::string& file) {
@@ -20,6 +18,7 @@ void refuse_typing_slips(const std::string& text, const std::string& file) {
     if (has(content.substr(0, content.find_first_not_of(" \t")), '\t')) {
       throw InputError("{}:{}: this line is indented with a tab. YAML needs spaces.", file, number);
     }
+    if (content.starts_with("```")) throw InputError("{}:{}: this is a Markdown fence. Remove it.", file, number);
     if (contains(content, "\u00a0"))
       throw InputError("{}:{}: this line has a no-break space. Type a plain one.", file, number);
     for (const char* curly : {" \u201c", "[\u201c", " \u2018", "[\u2018"}) {
@@ -34,15 +33,13 @@ void refuse_typing_slips(const std::string& text, const std::string& file) {
 }  // namespace
 
 Field::Field(const YAML::Node& node, std::string key, int line, std::shared_ptr<Source> source)
-    : node_(node), key_(std::move(key)), line_(line), source_(std::move(source)) {
-  if (++source_->visits > most_yaml_values) fail("the file, with its aliases written out, has over a million values.");
-}
+    : node_(node), key_(std::move(key)), line_(line), source_(std::move(source)) {}
 
 Field Field::parse(const std::string& text, const std::string& file) {
-  if (text.size() > most_yaml_bytes) throw InputError("{} is larger than 4 MiB, which no matrix needs.", file);
   refuse_typing_slips(text, file);
   std::vector<YAML::Node> documents;
   try {
+    require_yaml_limits(text, file);
     for (const auto& document : YAML::LoadAll(text)) {
       if (!document.IsNull()) documents.push_back(document);
     }
@@ -90,8 +87,9 @@ std::vector<Field> Field::entries(const Strings& known) const {
     const Field name(entry.first, "", entry.first.Mark().line, source_);
     auto key = name.text();
     if (!known.empty()) key = replace_all(to_lower(key), "-", "_");
-    if (parse_int(key) && entry.second.IsNull())
-      name.fail("inside { }, a comma ends the value. Put a mask in quotes: \"0,2\".");
+    if (starts_with_digit(key) && entry.second.IsNull())
+      name.fail("inside { }, a comma ends the value. Put a mask in quotes: \"0,2\", and write decimals with a point.");
+    if (key == "<<") name.fail("merge keys are not read. Write the entries out, or use an alias for a whole value.");
     if (!known.empty() && !has(known, key))
       name.fail(fmt::format("unknown key \"{}\". {}", name.text(), suggest(key, known)));
     if (!seen.insert(key).second) name.fail(fmt::format("the key \"{}\" is given twice.", key));

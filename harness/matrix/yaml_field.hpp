@@ -2,7 +2,6 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <functional>
 #include <memory>
 #include <vector>
 
@@ -33,22 +32,27 @@ class Field {
 
   [[noreturn]] void fail(const std::string& message) const;
 
-  /// Calls `read` with the text, and adds the place to an InputError from it.
+  /// Calls `read`, and adds the place to an InputError from it.
   template <class Read>
-  auto as(const Read& read) const {
-    const auto value = text();
+  auto located(const Read& read) const {
     try {
-      return read(value);
+      return read();
     } catch (const InputError& error) {
       fail(error.what());
     }
+  }
+
+  /// The same for a `read` that takes the text.
+  template <class Read>
+  auto as(const Read& read) const {
+    const auto value = text();
+    return located([&] { return read(value); });
   }
 
  private:
   struct Source {
     std::string file;
     std::string text;
-    std::size_t visits = 0;
   };
 
   Field(const YAML::Node& node, std::string key, int line, std::shared_ptr<Source> source);

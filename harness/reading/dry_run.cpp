@@ -26,18 +26,12 @@ nlohmann::json text_or_null(const std::string& text) {
   return is_known(text) ? nlohmann::json(text) : nlohmann::json();
 }
 
-/// Values stay out of the output, since scripts export tokens too.
-Strings names_of_variables(const Environment& variables) {
-  Strings names;
-  for (const auto& [name, value] : variables) names.push_back(name);
-  return names;
-}
-
 nlohmann::json script_mask_json(const LaunchLine& line) {
   if (contains(join(line.program, " "), fmt::format("{}=", mask_variable))) return nullptr;
   return text_or_null(lookup(line.asked.variables, mask_variable).value_or("inherit"));
 }
 
+/// Variables go by name only, since scripts export tokens too.
 nlohmann::json script_launch_json(const ScriptLaunch& launch) {
   const auto& asked = launch.launch.asked;
   return {{"line", launch.line},
@@ -56,7 +50,7 @@ nlohmann::json script_launch_json(const ScriptLaunch& launch) {
           {"pmi", text_or_null(asked.pmi)},
           {"mask", script_mask_json(launch.launch)},
           {"program", launch.launch.program},
-          {"exported", names_of_variables(launch.exported)},
+          {"exported", keys_of(launch.exported)},
           {"unset", launch.unset}};
 }
 
@@ -74,7 +68,7 @@ std::string describe_script_launch(const ScriptLaunch& launch, const std::vector
   }
 
   std::vector<Strings> rows = {{"Asks for:", join(facts, " ")}};
-  if (!launch.exported.empty()) rows.push_back({"Exported:", join(names_of_variables(launch.exported), " ")});
+  if (!launch.exported.empty()) rows.push_back({"Exported:", join(keys_of(launch.exported), " ")});
   if (!launch.unset.empty()) rows.push_back({"Unset:", join(launch.unset, " ")});
   if (!beside.empty()) rows.push_back({"Runs beside:", "line " + join(beside, ", line ")});
   if (is_checkable(launch)) {

@@ -167,6 +167,10 @@ class JobScriptReader {
     if (!command.enclosure.empty()) {
       return name_line(command, fmt::format("A launch inside {} is not read.", command.enclosure), true);
     }
+    if (command.words.back().ends_with("\\ ") || command.words.back().ends_with("\\\t")) {
+      return name_line(command, "A blank follows the backslash, so the shell does not join the next line to this one.",
+                       true);
+    }
     if (!header_.obstacle.empty()) return name_line(command, header_.obstacle, true);
     if (command.background && !launching_subshells_.insert(command.subshell).second) {
       return name_line(command, "Only the first launch of a sequence in the background is read.", true);
@@ -237,6 +241,8 @@ JobScript read_job_script(std::string_view text, const std::string& name, const 
                           [](char byte) { return byte == '\0' || byte == unknown_begin || byte == unknown_end; })) {
     throw InputError("{} is not a text file.", name);
   }
+  if (text.size() > std::size_t{1} << 20U)
+    throw InputError("{} is larger than 1 MiB, the limit for a job script.", name);
   return JobScriptReader(text, name, environment).read(text);
 }
 

@@ -49,9 +49,27 @@ void refuse_unsafe_variables(std::string_view launcher, const Environment& envir
   }
 }
 
+/// A word processor or a web page changes these. The launcher would refuse them, or take them for the program.
+void refuse_typeset_signs(const LaunchLine& line) {
+  auto words = line.launcher;
+  if (!line.program.empty()) words.push_back(line.program.front());
+  for (const auto& word : words) {
+    if (word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212"))
+      throw InputError("{} starts with a typeset dash. Type plain hyphens.", word);
+    if (contains(word, "\u00a0")) throw InputError("\"{}\" has a no-break space. Type a plain one.", word);
+  }
+}
+
 std::size_t first_option_word(std::string_view launcher) { return launcher == "flux" ? 2 : 1; }
 
 }  // namespace
+
+Strings LaunchLine::words() const {
+  auto all = launcher;
+  append(all, wrappers);
+  append(all, program);
+  return all;
+}
 
 std::optional<std::string> launcher_family(std::string_view command) {
   const auto name = command_name(command);
@@ -84,6 +102,7 @@ LaunchLine read_partly_known_line(const Strings& words, const Environment& envir
     next = end;
   }
   line.program.assign(next, words.end());
+  refuse_typeset_signs(line);
   line.asked = asked_launch(*family, request, environment);
   return line;
 }

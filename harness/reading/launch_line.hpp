@@ -14,6 +14,9 @@ struct LaunchLine {
   Strings wrappers;  ///< `env NAME=VALUE ...`, the only wrapper that is safe to keep
   Strings program;   ///< the program and its arguments; may be empty
   Launch asked;
+
+  /// The whole line.
+  Strings words() const;
 };
 
 /// Throws InputError where it cannot tell where the options end, and for a line that starts several programs or

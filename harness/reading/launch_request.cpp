@@ -15,7 +15,7 @@ int add_counts(int first, int second) {
 }
 
 std::string without_verbosity(std::string_view binding) {
-  auto pieces = split(binding, ',');
+  auto pieces = split(to_lower(binding), ',');
   std::erase_if(pieces, [](const auto& piece) { return is_among(piece, "verbose v quiet q"); });
   return join(pieces, ",");
 }
@@ -137,7 +137,7 @@ void apply_mpirun_option(LaunchRequest& request, const std::string& name, const 
   if (name == "hostfile") request.hosts = RankLayout{};
   if (is_among(name, "bind-to binding cpu-bind")) request.cpu_bind = cpu_bind_name(value);
   if (name.starts_with("bind-to-")) request.cpu_bind = cpu_bind_name(name.substr(8));
-  if (name == "bind-to" && value.starts_with("core:")) {
+  if (name == "bind-to" && to_lower(value).starts_with("core:")) {
     request.cpu_bind = "cores";
     if (starts_with_digit(value.substr(5))) request.cpus_per_task = read_count(value.substr(5));
   }

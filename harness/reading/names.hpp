@@ -9,7 +9,16 @@
 namespace launchmatrix {
 
 /// Whether `word` is one of the blank-separated words of `list`.
-inline bool is_among(std::string_view word, std::string_view list) { return has(split_words(list), word); }
+inline bool is_among(std::string_view word, std::string_view list) {
+  if (word.empty() || contains(word, " ")) return false;
+  for (auto at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+    const auto end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
+}
+
+inline bool is_any_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
 
 /// What follows the last slash.
 inline std::string_view command_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
@@ -17,8 +26,6 @@ inline std::string_view command_name(std::string_view path) { return path.substr
 inline bool is_shell_script_name(std::string_view path) {
   return contains(path, ".") && is_among(path.substr(path.rfind('.') + 1), "sh bash csh zsh");
 }
-
-inline bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
 
 /// The variable name that `text` starts with; empty if there is none.
 inline std::string_view leading_name(std::string_view text) {

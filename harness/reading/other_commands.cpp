@@ -9,7 +9,7 @@ namespace launchmatrix {
 namespace {
 
 bool mentions_launcher(std::string text) {
-  std::ranges::replace_if(text, [](char letter) { return contains("()`;|&'\"\x01\x02", {&letter, 1}); }, ' ');
+  std::ranges::replace_if(text, [](char letter) { return is_any_of(letter, "()`;|&'\"\x01\x02"); }, ' ');
   return std::ranges::any_of(split_words(text), [](const auto& word) { return launcher_family(word).has_value(); });
 }
 
@@ -67,7 +67,7 @@ std::optional<Unresolved> doubt_about_command(const Strings& arguments) {
   if (activates && is_among(name, "conda mamba micromamba spack uenv")) {
     return Unresolved{.reason = "The check does not repeat it, so the software that it sets up is missing."};
   }
-  if (is_among(name, "nvidia-cuda-mps-control")) {
+  if (name == "nvidia-cuda-mps-control") {
     return Unresolved{.reason = "The check does not start or stop the script's MPS daemon."};
   }
   return std::nullopt;

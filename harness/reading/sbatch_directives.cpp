@@ -14,6 +14,10 @@ bool is_left_out_of_check(const LauncherOption& option) {
                   "time-min signal wait parsable quiet requeue reboot");
 }
 
+bool is_bare_site_option(const std::string& word) {
+  return word.starts_with("--") && !contains(word, "=") && !knows_long_option(option_table("sbatch"), word.substr(2));
+}
+
 /// Sites add options of their own. No directive takes a bare word, so one behind such an option is its value.
 Strings with_site_values_attached(const Strings& words) {
   Strings joined;
@@ -24,20 +28,16 @@ Strings with_site_values_attached(const Strings& words) {
     } else {
       joined.push_back(word);
     }
-    takes_value =
-        word.starts_with("--") && !contains(word, "=") && !knows_long_option(option_table("sbatch"), word.substr(2));
+    takes_value = is_bare_site_option(word);
   }
   return joined;
 }
 
 LauncherOptions read_directive_word(const Strings& words, std::size_t at) {
-  const auto& table = option_table("sbatch");
   const auto& word = words[at];
   if (!is_option_word(word)) throw InputError("sbatch refuses \"{}\", which is neither an option nor a comment.", word);
-  if (word.starts_with("--") && !contains(word, "=") && !knows_long_option(table, word.substr(2))) {
-    return {{.name = word.substr(2), .word = at, .end = at + 1}};
-  }
-  return read_option_word(table, words, at);
+  if (is_bare_site_option(word)) return {{.name = word.substr(2), .word = at, .end = at + 1}};
+  return read_option_word(option_table("sbatch"), words, at);
 }
 
 }  // namespace

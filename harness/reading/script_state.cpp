@@ -67,7 +67,7 @@ std::optional<Strings> ScriptState::follow(const ShellCommand& command, const St
     for (std::string_view rest = text; !rest.empty();) {
       const auto variable = leading_name(rest);
       const auto before = rest.data() == text.data() ? '-' : rest.data()[-1];
-      if (!variable.empty() && !contains("-${", {&before, 1})) lose_track_of(command, std::string(variable));
+      if (!variable.empty() && !is_any_of(before, "-${")) lose_track_of(command, std::string(variable));
       rest.remove_prefix(std::max<std::size_t>(variable.size(), 1));
     }
   } else {

@@ -33,7 +33,7 @@ class WordExpander {
     bool in_unknown = false;
     for (const char letter : text) {
       in_unknown = letter == unknown_begin || (in_unknown && letter != unknown_end);
-      if (!in_unknown && (letter == ' ' || letter == '\t' || letter == '\n')) {
+      if (!in_unknown && is_any_of(letter, " \t\n")) {
         in_field_ = false;
       } else {
         add({&letter, 1});

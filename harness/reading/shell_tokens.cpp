@@ -8,8 +8,6 @@ namespace {
 
 constexpr auto never_closed = std::string_view::npos;
 
-bool is_any_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
-
 std::size_t end_of_line(std::string_view text, std::size_t at) { return std::min(text.find('\n', at), text.size()); }
 
 std::size_t end_of_escaped(std::string_view text, std::size_t at, char closer) {

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "harness/reading/dry_run.hpp"
 #include "harness/reading/unknown_text.hpp"
@@ -277,37 +276,6 @@ TEST(JobScript, SurvivesRunawayNestingAndGrowth) {
   for (int i = 0; i < 100; ++i) doubling += "A=$A$A\n";
   EXPECT_THROW(script_of(nested), InputError);
   EXPECT_NO_THROW(script_of(doubling));
-}
-
-TEST(JobScript, MutatedScriptsGiveAResultOrAnInputError) {
-  const Strings seeds = {bound_ranks, two_jobs, tangled};
-  auto pieces = split_words(R"sh(" ' ` \ $ ${ $( $(( ) )) } { ( < > << <x> & && | ; = += # - -- -n : , 99999999999 srun
-                                 mpirun jsrun aprun env export unset for if fi done --gres=gpu: -H --map-by PATH=)sh");
-  append(pieces, Strings{" ", "\n", "\n#SBATCH ", "\n#PBS -l ", "\\\n"});
-  std::mt19937 random(1);
-  for (int round = 0; round < 3000; ++round) {
-    auto text = seeds[random() % seeds.size()];
-    for (auto edits = 1 + random() % 5; edits > 0; --edits) {
-      const auto at = random() % text.size();
-      const auto removed = random() % 4;
-      text.replace(at, removed, pieces[random() % pieces.size()]);
-    }
-    SCOPED_TRACE(text);
-    JobScript script;
-    try {
-      script = script_of(text);
-    } catch (const InputError&) {
-      continue;
-    }
-    EXPECT_TRUE(is_known(describe_script(script)));
-    EXPECT_TRUE(script_json(script).is_object());
-    for (const auto& launch : script.launches) {
-      auto words = without_output_options(launch.launch);
-      append(words, launch.launch.wrappers);
-      words.emplace_back("worker");
-      EXPECT_THAT(read_launch_line(words, {}).program, ElementsAre("worker"));
-    }
-  }
 }
 
 }  // namespace

@@ -30,6 +30,11 @@ std::tuple<int, int, int> layout(std::string_view text, const Environment& envir
   return {launch.nodes, launch.tasks, launch.tasks_per_node};
 }
 
+TEST(LaunchLine, BindingsAreReadInAnyLetterCase) {
+  EXPECT_EQ(asked("srun --gpu-bind=Verbose,None ./a").gpu_bind, "none");
+  EXPECT_EQ(asked("mpirun --bind-to CORE ./a").cpu_bind, "cores");
+}
+
 Strings traps(std::string_view text, const Environment& environment = {}) {
   Strings causes;
   for (const auto& finding : launch_traps(line_of(text, environment), environment)) {

@@ -81,8 +81,35 @@ TEST(MatrixFile, BadInputIsRefusedWithItsLineAndTheNearestSpelling) {
       {"matrix: {nodes: 1}\nsuites: [{name: ../x, command: y}]", "must be 1 to 64 letters"},
       {"matrix: {nodes: 1}\nsuites: [{name: x, command: y, metrics: {m: {pattern: a, better: lower}}}]",
        "needs a group"},
+      {"matrix: {nodes: 1}\nMatrix: {nodes: 2}", "m.yaml:2: the key \"matrix\" is given twice"},
+      {"env: {e: {A: 1, A: 2}}", "the key \"A\" is given twice"},
+      {"launcher_args: {a: {mpirun: -a, mpiexec: -b}}", "mpirun is given twice"},
+      {"matrix: [&a {nodes: 1}, {<<: *a}]", "merge keys are not read"},
+      {"wrapper: {w: [a, '', b]}", "launchers drop an empty word"},
+      {"suites: [{name: x, command: 'y : z'}]", "start another program"},
+      {"suites: [{name: x, command: y, failure: \"NaN\\n\"}]", "cannot hold a line break"},
+      {"matrix: {nodes: 1}\nlimits: [{min_driver: 550,1}]", "decimals with a point"},
+      {"matrix: {nodes: 1}\nlimits: [{max_latency: 2,5 us}]", "decimals with a point"},
+      {", matrix: {nodes: 1}", "m.yaml:1: this is not valid YAML"},
   };
   for (const auto& [text, message] : cases) EXPECT_THAT(matrix_refusal(text), testing::HasSubstr(message)) << text;
+}
+
+TEST(MatrixFile, PastALimitItIsRefusedBeforeItIsBuilt) {
+  std::string aliases = "a0: &a0 [x, x, x, x]\n";
+  for (int i = 0; i < 40; ++i) aliases += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i + 1, i);
+  std::string counts = "[1";
+  for (int i = 2; i <= 101; ++i) counts += fmt::format(", {}", i);
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {aliases, "m.yaml:15: the file, with its aliases written out, has over 100,000 values"},
+      {"a: &a " + std::string(60'000, 'x') + "\nb: [" + join(Strings(80, "*a"), ", ") + "]", "or 4 MiB"},
+      {"matrix: &a [*a]", "m.yaml:1: this alias stands inside"},
+      {"matrix: " + std::string(5000, '['), "m.yaml:1: lists and maps are nested over 32 deep"},
+      {"\nname: " + std::string(70'000, 'x'), "m.yaml:2: this line is longer than 64 KiB"},
+      {std::string(5 << 20, 'x'), "larger than 4 MiB"},
+      {fmt::format("matrix: {{nodes: {0}], tasks_per_node: {0}], cpus_per_task: {0}]}}", counts),
+       "the limit is 1000000"}};
+  for (const auto& [text, message] : cases) EXPECT_THAT(matrix_refusal(text), testing::HasSubstr(message));
 }
 
 TEST(MatrixFile, TheBuiltInOneAlwaysHasRanksThatShareAGpu) {

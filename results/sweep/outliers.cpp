@@ -20,6 +20,7 @@ constexpr double always_outlying = 1.1;
 /// What the switches between two distant nodes add.
 constexpr double switch_hops_us = 1.5;
 constexpr std::size_t most_launches_of_a_suspect = 12;
+constexpr std::size_t many_launches = 100;
 
 /// One figure of one launch.
 struct Reading {
@@ -88,10 +89,7 @@ class OutlierSearch {
     }
     if (!has_twins) return;
     discount_slow_rounds();
-    for (const auto& [node, subjects] : by_node_) {
-      const auto slow = [&](const Subject* subject) { return mostly_slow(by_subject_.at(subject)); };
-      if (4 * std::ranges::count_if(subjects, slow) >= 3 * std::ssize(subjects)) doubted_.insert(node);
-    }
+    doubt_nodes();
     cell_.unproven.insert(doubted_.begin(), doubted_.end());
     for (const auto* reading : all_) {
       if (doubted_in(*reading->subject) == 0) innocent_.push_back(reading);
@@ -107,7 +105,10 @@ class OutlierSearch {
   /// Gives the least slowdown that these twins can show.
   double set_thresholds() {
     const double least = least_slowdown(by_node_.size() / cell_.width);
-    usual_ = usual_costs(all_, by_node_.size(), least);
+    // Where they can be spared, retries must not move the thresholds: each move would raise new suspects.
+    auto planned = all_;
+    std::erase_if(planned, [](const Reading* reading) { return reading->retry; });
+    usual_ = usual_costs(planned.size() >= many_launches ? planned : all_, by_node_.size(), least);
     const bool crosses_switches = cell_.width == 2 && figure_.kind == Figure::Kind::microseconds;
     const double floor = std::max(least, crosses_switches ? std::log1p(switch_hops_us / std::exp(usual_.centre)) : 0);
     chance_ = false_naming_chance / static_cast<double>(chances_ * by_node_.size());
@@ -140,6 +141,20 @@ class OutlierSearch {
     std::map<int, double> shifts;
     for (const auto& [round, excesses] : controls) shifts[round] = excesses.size() < 2 ? 0 : std::ranges::min(excesses);
     for (auto& reading : figure_.readings) reading.excess -= std::max(shifts[reading.round], 0.0);
+  }
+
+  /// A node is in doubt if it was always slow, or mostly slow even with partners that were not.
+  void doubt_nodes() {
+    const auto slow = [&](const Subject* subject) { return mostly_slow(by_subject_.at(subject)); };
+    for (const auto& [node, subjects] : by_node_) {
+      if (std::ranges::all_of(subjects, slow)) doubted_.insert(node);
+    }
+    Places mostly;
+    for (auto [node, subjects] : by_node_) {
+      std::erase_if(subjects, [&](const Subject* subject) { return doubted_in(*subject) > 0; });
+      if (4 * std::ranges::count_if(subjects, slow) >= 3 * std::ssize(subjects)) mostly.push_back(node);
+    }
+    doubted_.insert(mostly.begin(), mostly.end());
   }
 
   bool is_slow(const Reading* reading) const { return reading->excess > suspect_at_; }
@@ -188,7 +203,7 @@ class OutlierSearch {
   /// Whether passing slow launches, as often as good nodes have them, could make `slow` out of `launches`.
   bool could_be_spikes(const Samples& slow, std::size_t launches, const Subject* link) const {
     // A few launches tell little of how often that is.
-    if (slow.size() < (innocent_.size() < 100 ? 4U : 3U)) return true;
+    if (slow.size() < (innocent_.size() < many_launches ? 4U : 3U)) return true;
     const double share = spike_share(std::ranges::min(slow), link);
     double chance = 1;
     for (std::size_t i = 1; i <= slow.size(); ++i)

@@ -9,8 +9,13 @@ namespace {
 
 constexpr int most_rounds = 10'000'000;
 
-std::string damage_in_launch(const CellRecord& launch, const RunHeader& header) {
+std::string damage_in_launch(const CellRecord& launch, const Run& run) {
+  const RunHeader& header = run.header;
   if (launch.round < 1 || launch.round > most_rounds) return fmt::format("has the round {}", launch.round);
+  for (const char* axis : {"launcher", "nodes", "tasks_per_node", "memory", "jobs"}) {
+    if (!launch.axes.contains(axis)) return fmt::format("lacks the axis {}", axis);
+  }
+  if (keys_of(launch.axes) != keys_of(run.launches.front().axes)) return "has other axes than the first";
   Strings suites;
   for (const auto& result : launch.results) {
     suites.push_back(result.suite);
@@ -34,7 +39,7 @@ std::string damage_in(const Run& run) {
   }
   std::unordered_set<std::string_view> launched;
   for (const auto& launch : run.launches) {
-    const auto damage = planned.contains(launch.id) ? damage_in_launch(launch, header) : "was never planned";
+    const auto damage = planned.contains(launch.id) ? damage_in_launch(launch, run) : "was never planned";
     if (!damage.empty())
       return fmt::format("the cell \"{}\" on line {} of cells.jsonl {}", launch.id, &launch - run.launches.data() + 1,
                          damage);

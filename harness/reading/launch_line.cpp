@@ -103,6 +103,8 @@ LaunchLine read_partly_known_line(const Strings& words, const Environment& envir
   }
   line.program.assign(next, words.end());
   refuse_typeset_signs(line);
+  if (!line.program.empty() && line.program[0].starts_with('-'))
+    throw InputError("{} stands where the program belongs. Put the options in front of it.", line.program[0]);
   line.asked = asked_launch(*family, request, environment);
   return line;
 }

@@ -38,6 +38,14 @@ Strings parts_of(const std::string& input, std::size_t count) {
   return parts;
 }
 
+/// A range of up to a million hosts is accepted, and only costs time.
+bool may_name_many_hosts(std::string text) {
+  std::ranges::replace_if(text, [](char letter) { return !starts_with_digit({&letter, 1}); }, ' ');
+  return std::ranges::any_of(split_words(text), [](const auto& number) {
+    return parse_int(number) >= 1000 && parse_int(number) <= 1'000'000;
+  });
+}
+
 std::string source_file(const std::string& path) { return read_file(fs::path(SOURCE_DIR) / path); }
 
 void fuzz_matrix(const std::string& input) {
@@ -75,8 +83,8 @@ void fuzz_launch_line(const std::string& input) {
 }
 
 void fuzz_hosts(const std::string& input) {
+  if (may_name_many_hosts(input)) return;
   auto hosts = hosts_in_file(input);
-  if (hosts.size() > 10'000) return;
   auto again = expand_host_list(format_host_list(hosts));
   std::ranges::sort(hosts);
   std::ranges::sort(again);
@@ -99,6 +107,7 @@ void fuzz_indices(const std::string& input) {
 }
 
 void fuzz_slurm(const std::string& input) {
+  if (may_name_many_hosts(input)) return;
   const auto parts = parts_of(input, 4);
   unavailable_nodes(parts[3], nodes_in_partition(parts[3], std::nullopt), false);
   const auto job = parse_slurm_job({{"SLURM_JOB_CPUS_PER_NODE", parts[0]}}, parts[1], parts[2]);

@@ -5,6 +5,7 @@
 #include "results/causes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "tests/unit/scratch_folder.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -13,15 +14,13 @@ using testing::HasSubstr;
 
 class Explain : public testing::Test {
  protected:
-  Explain() { make_private_folder(folder_); }
-  ~Explain() override { fs::remove_all(folder_); }
-
   std::string log(const std::string& name, std::string_view text) {
     write_file(folder_ / name, text);
     return folder_ / name;
   }
 
-  const fs::path folder_ = fs::temp_directory_path() / ("explain-" + random_token());
+  const ScratchFolder scratch_;
+  const fs::path folder_ = scratch_.path;
 };
 
 TEST_F(Explain, PutsTheSurestCauseOfSeveralLogsFirstAndNamesItsFiles) {

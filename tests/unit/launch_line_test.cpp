@@ -30,6 +30,11 @@ std::tuple<int, int, int> layout(std::string_view text, const Environment& envir
   return {launch.nodes, launch.tasks, launch.tasks_per_node};
 }
 
+TEST(LaunchLine, AnOptionInThePlaceOfTheProgramIsRefused) {
+  EXPECT_THAT([] { line_of("srun -n2 -- --exact ./a"); },
+              ThrowsMessage<InputError>(HasSubstr("where the program belongs")));
+}
+
 TEST(LaunchLine, BindingsAreReadInAnyLetterCase) {
   EXPECT_EQ(asked("srun --gpu-bind=Verbose,None ./a").gpu_bind, "none");
   EXPECT_EQ(asked("mpirun --bind-to CORE ./a").cpu_bind, "cores");

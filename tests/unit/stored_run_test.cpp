@@ -59,6 +59,8 @@ TEST(StoredRun, ThatIsDamagedIsRefusedWithTheCause) {
       {"run.json", R"("cell": "mpirun/1x1)", R"("cell": "srun/1x1)", "which did not run"},
       {"run.json", R"("kind": "slower")", R"("kind": "slowr")", R"("kind" is none that it can have)"},
       {"cells.jsonl", R"("id":"mpirun)", R"("id":"srun)", "on line 1 of cells.jsonl was never planned"},
+      {"cells.jsonl", R"("memory":"device",)", "", "lacks the axis memory"},
+      {"cells.jsonl", R"("mps":"off",)", "", "has other axes than the first"},
       {"cells.jsonl", R"("results":)", R"("result":)", "has results for []"},
       {"cells.jsonl", R"("status":"pass")", R"("status":true)", "cells.jsonl:1 is damaged"},
       {"cells.jsonl", R"("severity":"warning")", R"("severity":"error")", "do not fit its status, pass"},

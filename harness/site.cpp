@@ -6,6 +6,22 @@
 #include "support/process.hpp"
 
 namespace launchmatrix {
+namespace {
+
+/// `name` is a path, the suffix or name of a worker beside this program, or a program on PATH.
+fs::path find_worker(const std::string& name, const Environment& environment) {
+  Strings places;
+  if (!has(name, '/'))
+    places = {sibling_program("launchmatrix-worker-" + name).string(), sibling_program(name).string()};
+  places.push_back(name);
+  for (const auto& place : places) {
+    if (const auto found = find_program(place, environment)) return found->lexically_normal();
+  }
+  throw InputError("the worker {} does not exist, or cannot be run.{}", name,
+                   has(name, '/') ? "" : " It was sought as " + join(places, ", as ") + " on PATH.");
+}
+
+}  // namespace
 
 fs::path sibling_program(const std::string& name) { return fs::read_symlink("/proc/self/exe").parent_path() / name; }
 
@@ -52,11 +68,7 @@ Stack& Site::prepare_stack(const std::string& name, const StackDefinition& defin
   stack.cleared = shape_variables(stack.environment, allocation_);
   for (const auto& variable : stack.cleared) stack.environment.erase(variable);
 
-  const auto worker = definition.worker.empty() ? worker_.string() : definition.worker;
-  auto found = find_program(sibling_program(worker), stack.environment);
-  if (!found || has(worker, '/')) found = find_program(worker, stack.environment);
-  if (!found) throw InputError("the worker {} does not exist, or cannot be run.", worker);
-  stack.worker = found->lexically_normal();
+  stack.worker = find_worker(definition.worker.empty() ? worker_.string() : definition.worker, stack.environment);
 
   stack.nodes = allocation_.nodes;
   if (allocation_.is_slurm()) {

@@ -14,7 +14,7 @@ install_packages() {
   for package in "$@"; do is_installed "$package" || missing+=("$package"); done
   ((${#missing[@]} > 0)) || return 0
   if ! has apt-get || { ((EUID != 0)) && ! { has sudo && sudo -v; }; }; then
-    echo "Cannot install ${missing[*]} without apt and root. Going on with what modules provide." >&2
+    echo "Cannot install ${missing[*]} without apt and root." >&2
     return 1
   fi
   ((EUID == 0)) || as_root=(sudo)
@@ -31,16 +31,19 @@ has_nvidia_hardware() {
   [[ -e /dev/nvidiactl ]]
 }
 
-# Programs that are already on PATH, as from modules, are used as they are.
+has_mpi() { has mpicc || [[ -n ${CRAYPE_VERSION:-} ]]; }
+
+# Programs that are already on PATH, as from modules, are used as they are. Sets all_installed to true or false.
 install_build_packages() {
   local packages=(libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libcli11-dev libgtest-dev libbenchmark-dev libhwloc-dev)
   has c++ || packages+=(g++)
   has cmake || packages+=(cmake)
   has make || packages+=(make)
   has pkg-config || packages+=(pkg-config)
-  has mpicc || [[ -n ${CRAYPE_VERSION:-} ]] || packages+=(openmpi-bin libopenmpi-dev)
+  has_mpi || packages+=(openmpi-bin libopenmpi-dev)
   if ! has nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then PATH=${CUDA_HOME:-/usr/local/cuda}/bin:$PATH; fi
-  install_packages "${packages[@]}" "$@" || true
+  # shellcheck disable=SC2034 # for the script that sources this
+  if install_packages "${packages[@]}" "$@"; then all_installed=true; else all_installed=false; fi
 }
 
 build_with() {

@@ -14,6 +14,7 @@ dependencies:
   - fmt
   - gtest
   - libhwloc>=2
+  - libxml2-devel  # hwloc.pc names it
   - nlohmann_json>=3.11
   - yaml-cpp
   - openmpi>=5  # MPI

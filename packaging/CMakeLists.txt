@@ -17,6 +17,7 @@ install(FILES modulefile DESTINATION share/modulefiles/launchmatrix RENAME ${PRO
 file(GLOB top_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md)
 install(FILES ${top_pages} ../environment.yml DESTINATION share/doc/launchmatrix)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/launchmatrix PATTERN launchmatrix-runs EXCLUDE)
+install(DIRECTORY ../results/sample DESTINATION share/doc/launchmatrix/results)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME launchmatrix-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})

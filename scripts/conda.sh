@@ -41,7 +41,7 @@ END
   "$conda" create --yes --quiet --prefix "$conda_folder" --override-channels --channel conda-forge "$@"
   if [[ $* == *openmpi*cuda-version* ]]; then
     # conda-forge's Open MPI has its GPU support switched off.
-    echo 'export OMPI_MCA_opal_cuda_support=true' >"$conda_folder/etc/conda/activate.d/launchmatrix.sh"
+    echo 'export OMPI_MCA_opal_cuda_support=1' >"$conda_folder/etc/conda/activate.d/launchmatrix.sh"
   fi
   echo "$*" >"$stamp"
 }

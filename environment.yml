@@ -25,3 +25,4 @@ dependencies:
   - libcublas-dev  # CUDA
   - libcusolver-dev  # CUDA
   - libcusparse-dev  # CUDA
+  - libnvjitlink-dev  # CUDA

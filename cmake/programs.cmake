@@ -16,9 +16,10 @@ endfunction()
 
 # CMake leaves out what the compiler searches unasked: its own libstdc++, and the modules' LIBRARY_PATH.
 launchmatrix_own_folders(compiler_folders ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-list(APPEND CMAKE_BUILD_RPATH ${compiler_folders})
 list(APPEND CMAKE_INSTALL_RPATH ${compiler_folders})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# Or CMake pads the path with empty entries, which stand for the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 # RUNPATH yields to LD_LIBRARY_PATH, which RPATH does not.
 add_link_options(LINKER:--enable-new-dtags)
 
@@ -32,8 +33,6 @@ endfunction()
 function(launchmatrix_search_first program)
   list(TRANSFORM ARGN REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
   launchmatrix_own_folders(folders ${folders})
-  foreach(property BUILD_RPATH INSTALL_RPATH)
-    get_property(rest TARGET ${program} PROPERTY ${property})
-    set_property(TARGET ${program} PROPERTY ${property} ${folders} ${rest})
-  endforeach()
+  get_property(rest TARGET ${program} PROPERTY INSTALL_RPATH)
+  set_property(TARGET ${program} PROPERTY INSTALL_RPATH ${folders} ${rest})
 endfunction()

@@ -13,6 +13,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/launchmatrix.1 DESTINATION share/man/m
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/launchmatrix.bash DESTINATION share/bash-completion/completions RENAME launchmatrix)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/matrix.schema.json DESTINATION share/launchmatrix)
 install(FILES modulefile DESTINATION share/modulefiles/launchmatrix RENAME ${PROJECT_VERSION})
+install(FILES modulefile.lua DESTINATION share/modulefiles/launchmatrix RENAME ${PROJECT_VERSION}.lua)
 # As in the repository, so that the pages' links hold.
 file(GLOB top_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md)
 install(FILES ${top_pages} ../environment.yml DESTINATION share/doc/launchmatrix)

@@ -106,10 +106,8 @@ def test_the_modulefile_finds_its_prefix_and_unloads(user, prefix, linked):
     need(module_programs(), "Environment Modules or Lmod")
     modules = prefix / "share/modulefiles"
     if linked:
-        [modulefile] = modules.glob("launchmatrix/*")
+        user.sh(f"cp --recursive --symbolic-link {shlex.quote(str(modules))} site")
         modules = user.folder / "site"
-        (modules / "launchmatrix").mkdir(parents=True)
-        (modules / "launchmatrix" / modulefile.name).symlink_to(modulefile)
     show = 'echo "$PATH|$MANPATH|$XDG_DATA_DIRS"'
     for program in module_programs():
         loaded, unloaded = user.sh(f'eval "$({program} bash load launchmatrix)"; {show}; eval "$({program} bash unload launchmatrix)"; {show}',

@@ -25,7 +25,10 @@ void make_runs_folder(const fs::path& runs) {
 
 RunFolder RunFolder::create(const fs::path& runs) {
   make_runs_folder(runs);
-  const auto time = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+  const auto now = std::time(nullptr);
+  std::tm local{};
+  ::localtime_r(&now, &local);
+  const auto time = fmt::format("{:%Y%m%d-%H%M%S}", local);
   auto name = time;
   for (int twin = 2; !fs::create_directory(runs / name); ++twin) name = fmt::format("{}-{}", time, twin);
   fs::create_directory(runs / name / "launches");

@@ -1,6 +1,6 @@
 #include "results/nightly/night.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

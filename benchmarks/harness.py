@@ -59,6 +59,12 @@ def time_large_cell(judge: Path) -> None:
         print(f"judging and reporting {ranks} ranks: %.2f s, %.0f MB" % timed([judge, "judge", str(ranks), f"records-{ranks}"], 3))
 
 
+def time_nightly(nights: Path) -> None:
+    """`compare` does all that --baseline adds to a run, and reads that run's cells three times besides."""
+    subprocess.run([nights, "nights", "365", "200"], check=True)
+    print("comparing with 365 nights of 200 cells: %.2f s, %.0f MB" % timed(["launchmatrix", "compare", "nights", "nights"]))
+
+
 def time_on_cluster() -> None:
     sys.path.append(str(ROOT / "tests" / "integration"))
     from slurm import Cluster
@@ -82,7 +88,7 @@ def time_on_cluster() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="as scripts/test leaves it")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="a release build with the target `benchmarks`")
     parser.add_argument("--cluster", action="store_true")
     options = parser.parse_args()
     build = options.build.resolve()
@@ -92,6 +98,7 @@ def main() -> None:
         time_plan()
         time_cost_per_cell()
         time_large_cell(build / "tests" / "large-cell")
+        time_nightly(build / "tests" / "nights")
         if options.cluster:
             time_on_cluster()
 

@@ -42,7 +42,7 @@ def time_report(what: str, build: Path, run: Path, page: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="as scripts/test leaves it")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="a release build with the target `benchmarks`")
     parser.add_argument("--screenshot", type=Path, nargs=2, metavar=("RUN", "PNG"))
     parser.add_argument("--down-to", default="curves", help="the last part in the picture: results, causes, nodes, curves, launchers or trends")
     options = parser.parse_args()

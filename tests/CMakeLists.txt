@@ -8,7 +8,6 @@ target_compile_definitions(unit-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 if(have_cuda AND CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+)(-real|;|$)")
   target_compile_definitions(unit-tests PRIVATE GPU_ARCHITECTURE=${CMAKE_MATCH_1})
 endif()
-target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE harness suites_mpi GTest::gmock GTest::gtest_main)
 
 add_library(test_worker OBJECT workers/main.cpp workers/simulated_gpus.cpp)
@@ -23,9 +22,14 @@ if(mpich_FOUND)
   target_link_libraries(test-worker-mpich PRIVATE test_worker suites_mpich)
 endif()
 
-add_executable(large-cell ${PROJECT_SOURCE_DIR}/benchmarks/large_cell.cpp)
-target_link_libraries(large-cell PRIVATE harness)
-add_executable(nights ${PROJECT_SOURCE_DIR}/benchmarks/nights.cpp)
-target_link_libraries(nights PRIVATE harness)
-add_executable(alarms ${PROJECT_SOURCE_DIR}/benchmarks/alarms.cpp)
-target_link_libraries(alarms PRIVATE results)
+add_subdirectory(fuzz)
+
+# Built on demand, as the target `benchmarks`.
+add_custom_target(benchmarks)
+foreach(name large_cell nights alarms)
+  string(REPLACE _ - program ${name})
+  add_executable(${program} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/benchmarks/${name}.cpp)
+  target_link_libraries(${program} PRIVATE harness)
+  add_dependencies(benchmarks ${program})
+endforeach()
+add_dependencies(benchmarks launchmatrix launchmatrix-shim launchmatrix-worker)

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "harness/check/binary.hpp"
+#include "harness/binary.hpp"
 #include "harness/execution/cell_runner.hpp"
 #include "harness/run_header.hpp"
 #include "results/rank_table.hpp"

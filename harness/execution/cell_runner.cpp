@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "harness/check/binary.hpp"
+#include "harness/binary.hpp"
 #include "harness/planner.hpp"
 #include "harness/scripts.hpp"
 #include "harness/suite_groups.hpp"

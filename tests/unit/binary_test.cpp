@@ -1,4 +1,4 @@
-#include "harness/check/binary.hpp"
+#include "harness/binary.hpp"
 
 #include "tests/unit/ranks.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/check/binary.hpp"
+#include "harness/binary.hpp"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include <future>
 #include <optional>
 
-#include "harness/execution/scratch_folder.hpp"
+#include "harness/execution/transient_folder.hpp"
 #include "results/run_folder.hpp"
 
 namespace launchmatrix {
@@ -20,7 +20,7 @@ class RunClaim {
   ~RunClaim() { release_.set_value(); }
 
  private:
-  std::optional<ScratchFolder> claim_;
+  std::optional<TransientFolder> claim_;
   std::promise<void> release_;
   std::future<void> heartbeat_;  ///< last, so that it ends before the claim goes
 };

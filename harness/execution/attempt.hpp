@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "harness/execution/scratch_folder.hpp"
+#include "harness/execution/transient_folder.hpp"
 #include "harness/execution/warded.hpp"
 #include "harness/step.hpp"
 #include "harness/verdict/outcome.hpp"
@@ -19,7 +19,7 @@ struct Venue {
 };
 
 /// For one attempt's records.
-struct AttemptFolder : ScratchFolder {
+struct AttemptFolder : TransientFolder {
   explicit AttemptFolder(const Venue& venue);
 
   /// To be asked before its records are believed, since a full disk looks like ranks that crashed.

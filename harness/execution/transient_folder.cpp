@@ -1,4 +1,4 @@
-#include "harness/execution/scratch_folder.hpp"
+#include "harness/execution/transient_folder.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -10,7 +10,7 @@
 
 namespace launchmatrix {
 
-ScratchFolder::ScratchFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix)
+TransientFolder::TransientFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix)
     : path(parent / (prefix + random_token())) {
   Pipe lifeline;
   const Fd nowhere = open_file("/dev/null", O_WRONLY);
@@ -28,13 +28,13 @@ ScratchFolder::ScratchFolder(const fs::path& shim, const fs::path& parent, const
   }
 }
 
-ScratchFolder::~ScratchFolder() {
+TransientFolder::~TransientFolder() {
   std::error_code ignored;
   fs::remove_all(path, ignored);
   dismiss_janitor();
 }
 
-void ScratchFolder::dismiss_janitor() const {
+void TransientFolder::dismiss_janitor() const {
   ::kill(janitor_, SIGKILL);
   TEMP_FAILURE_RETRY(::waitpid(janitor_, nullptr, 0));
 }

@@ -7,13 +7,13 @@
 namespace launchmatrix {
 
 /// A new private folder that goes with this object. If this process is killed, a janitor removes it.
-class ScratchFolder {
+class TransientFolder {
  public:
   /// Its name in `parent` begins with `prefix`.
-  ScratchFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix);
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
+  TransientFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix);
+  TransientFolder(const TransientFolder&) = delete;
+  TransientFolder& operator=(const TransientFolder&) = delete;
+  ~TransientFolder();
 
   const fs::path path;
 

@@ -47,6 +47,7 @@ class Trial:
             self.faults = [rank_faults.draw_fault(chance, kind, phase, self.slurm) for kind in self.kind
                            for phase in chance.sample(phases, 1 if quick or kind in ("flood", "burst") else len(phases))]
         self.passed, self.repeats, self.overruns, self.broken = [], [], [], None
+        self.mpi_left_files = False
 
     def _inject(self, stage, faults, tries):
         """Gives the faults that are still to be injected."""
@@ -73,6 +74,7 @@ class Trial:
                         faults = self._inject(stage.open(self.slurm, self.kind in OWN_DISK), faults, tries)
                     except Missed as missed:
                         self.repeats.append(f"{self.kind}: {missed}")
+                self.mpi_left_files |= stage.mpi_left_files
                 if not faults:
                     self.seconds = time.monotonic() - start
                     return self
@@ -115,6 +117,7 @@ def print_figures(trials):
         print(f"{promise}: {sum(trial.broken == promise for trial in trials)}")
     print(f"longest from a rank's fault to its cell's report, less the timeout: "
           f"{max([0, *(seconds for trial in trials for seconds in trial.overruns)]):.1f} s")
+    print("trials after which Open MPI had left files of its own:", [trial.number for trial in trials if trial.mpi_left_files])
     print("repeated:", dict(collections.Counter(reason for trial in trials for reason in trial.repeats)) or "none")
 
 

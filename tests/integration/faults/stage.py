@@ -77,6 +77,7 @@ class Stage(contextlib.ExitStack):
     """An empty folder, with a two-node cluster of its own if `slurm`, and with runs on a small tmpfs if `own_disk`."""
 
     started = ()
+    mpi_left_files = False
 
     def open(self, slurm, own_disk=False):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="launchmatrix-trial-")))
@@ -106,6 +107,7 @@ class Stage(contextlib.ExitStack):
         return holder
 
     def _end_what_is_left(self):
+        self.mpi_left_files = any(files for folder in (".shm", ".mpi") for _, _, files in os.walk(self.folder / folder))
         for pid in self.user.processes():
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)

@@ -4,6 +4,7 @@
 
 #include <future>
 #include <list>
+#include <set>
 
 #include "harness/execution/interrupt.hpp"
 #include "launchers/shim/survivors.hpp"
@@ -28,10 +29,17 @@ constexpr std::size_t room_bytes = 64 << 10;
 /// nodes are asked, if a record was left open.
 Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& records, const Outcome& outcome) {
   const Allocation& allocation = venue.site.allocation();
-  if (allocation.kind == Allocation::Kind::this_machine || step.launch.as_typed ||
-      std::ranges::all_of(outcome.ranks, &RankRecord::closed))
-    return {};
-  const Step helper = helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, false);
+  if (allocation.kind == Allocation::Kind::this_machine || step.launch.as_typed) return {};
+  std::set<std::string_view> hosts;
+  for (const auto& rank : outcome.ranks) {
+    if (!rank.closed) hosts.insert(rank.host);
+  }
+  auto nodes = step.nodes;
+  // A dead node, on which no rank began, would only keep us waiting.
+  if (allocation.is_slurm())
+    std::erase_if(nodes, [&](std::size_t i) { return !hosts.contains(step.stack->nodes[i].host); });
+  if (hosts.empty() || nodes.empty()) return {};
+  const Step helper = helper_step(allocation, *step.stack, step.launch.launcher, nodes, false);
   LaunchLog log("");
   Warded search(venue.site.shim(),
                 Spawn{helper_argv(venue.site, helper, "survivors", {.attempt = records}), helper.environment()});

@@ -49,14 +49,14 @@ class Trial:
         self.passed, self.repeats, self.overruns, self.broken = [], [], [], None
         self.mpi_left_files = False
 
-    def _inject(self, stage, faults, tries):
+    def _inject(self, stage, faults):
         """Gives the faults that are still to be injected."""
         if self.kind in RUN_FAULTS:
             RUN_FAULTS[self.kind](stage, random.Random(f"{self.seed}/{self.number}/moment"), self.mode)
             self.passed.append((self.kind, "" if self.kind == "unkillable" else self.mode))
             return []
         again = []
-        for fault, result in zip(faults, rank_faults.inject(stage, faults, 4 * 2**tries if self.kind[0] in STALLING else PATIENCE)):
+        for fault, result in zip(faults, rank_faults.inject(stage, faults, stage.short_timeout if self.kind[0] in STALLING else PATIENCE)):
             if isinstance(result, Missed):
                 self.repeats.append(f"{fault.kind}: {result}")
                 again.append(fault)
@@ -71,7 +71,7 @@ class Trial:
             for tries in range(4):
                 with Stage() as stage:
                     try:
-                        faults = self._inject(stage.open(self.slurm, self.kind in OWN_DISK), faults, tries)
+                        faults = self._inject(stage.open(self.slurm, self.kind in OWN_DISK, 4 * 2**tries), faults)
                     except Missed as missed:
                         self.repeats.append(f"{self.kind}: {missed}")
                 self.mpi_left_files |= stage.mpi_left_files

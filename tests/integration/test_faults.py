@@ -68,6 +68,12 @@ def test_exit_code_0_proves_nothing(user, definition, axis, cause):
     assert report.outcomes() == {"ipc": cause}
 
 
+def test_a_disk_that_was_full_for_one_rank_fails_no_cell(user):
+    user.write("full", '#!/bin/sh\nexport LAUNCHMATRIX_RECORD=$LAUNCHMATRIX_RECORD.full\nln -s /dev/full "$LAUNCHMATRIX_RECORD"\nexec "$@"\n')
+    report = user.run("suites: ipc\nwrapper: {full: ./full}\nmatrix: {wrapper: full, memory: host}", code=3)
+    assert report["cells"] == [] and "No space left on device" in user.output
+
+
 def test_a_failure_is_expected_only_with_its_cause(user):
     matrix = PAIR.format("60s") + "expect: {tasks_per_node: 2, suite: ipc, cause: wrong-result}\n"
     result = user.run(matrix, TEST_FAULT="corrupt,1,ipc").result("ipc")

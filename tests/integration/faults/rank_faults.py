@@ -99,7 +99,7 @@ def inject(stage, faults, timeout):
 def unkillable_rank(stage, random):
     """A frozen cgroup stands in for a driver that holds a rank. srun ends all the same, and Slurm kills the rank's shim."""
     fault = RankFault("hang", random.choice(list(PHASES)), random.randrange(2), {"nodes": 2, "memory": "host"})
-    timeout = 10
+    timeout = 2 * stage.short_timeout
     harness = start_run(stage, [fault], SUITES, timeout)
     proof, node = stage.folder / fault.name, stage.cluster.nodes[fault.rank]
     if not wait_until(lambda: proof.exists() and proof.read_text(), timeout + GRACE):

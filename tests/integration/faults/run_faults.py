@@ -148,13 +148,15 @@ def requeued(stage, random, mode):
 
 def slurmd_dies(stage, random, mode):
     """What then fails on that node is a result, so there is nothing to resume."""
-    timeout = 10
+    timeout = stage.short_timeout + 2
     run = DisturbedRun(stage, random, mode, timeout=timeout, after_gate=[{"memory": "host", "nodes": 2}])
     run.start_until_moment()
     stage.user.sh(f"kill -KILL $(</run/slurmd-{random.choice(stage.cluster.nodes)}.pid)")
     run.open_gate()
     # Nothing can reach the ranks on that node, so they end at their own deadline, 10 s after the timeout.
-    run.require_stopped((run.before_gate + 2 - len(run.finished)) * (timeout + GRACE), timeout + 10 + GRACE)
+    run.require_stopped((run.before_gate + 2 - len(run.finished)) * (timeout + 2 * GRACE), timeout + 10 + GRACE)
+    if any(json.loads(line)["wall_s"] > timeout + 2 * GRACE for line in run.finished):
+        raise Missed("late: a cell on the dead node")
 
 
 def disk_fills(stage, random, mode):

@@ -79,7 +79,8 @@ class Stage(contextlib.ExitStack):
     started = ()
     mpi_left_files = False
 
-    def open(self, slurm, own_disk=False):
+    def open(self, slurm, own_disk, short_timeout):
+        self.short_timeout = short_timeout  # for launches that are to run into it
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="launchmatrix-trial-")))
         self.runs = self.folder / "runs"
         self.runs.mkdir()

@@ -10,6 +10,7 @@ if(have_cuda AND CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+)(-real|;|$)")
 endif()
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE harness suites_mpi GTest::gmock GTest::gtest_main)
+add_subdirectory(fuzz)
 
 add_library(test_worker OBJECT workers/main.cpp workers/simulated_gpus.cpp)
 target_link_libraries(test_worker PUBLIC suites)

@@ -62,12 +62,17 @@ Findings site_findings(const Site& site, const LoadedMatrix& loaded) {
   return findings;
 }
 
-void store_matrix(const RunFolder& folder, const LoadedMatrix& loaded) {
+bool holds_secret(const LoadedMatrix& loaded, const Site& site) {
+  const auto holds = [&](const Environment& variables) { return Secrets(variables).hide(loaded.text) != loaded.text; };
+  return holds({{"URLS", loaded.text}}) ||
+         std::ranges::any_of(site.stacks(), [&](const auto& stack) { return holds(stack.second.environment); }) ||
+         std::ranges::any_of(loaded.matrix.envs,
+                             [](const auto& env) { return std::ranges::any_of(keys_of(env.second), looks_secret); });
+}
+
+void store_matrix(const RunFolder& folder, const LoadedMatrix& loaded, const Site& site) {
   write_file(folder.matrix_file(), "");
-  for (const auto& [name, variables] : loaded.matrix.envs) {
-    if (std::ranges::any_of(keys_of(variables), looks_secret))
-      fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
-  }
+  if (holds_secret(loaded, site)) fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
   write_file(folder.matrix_file(), loaded.text);
 }
 
@@ -127,7 +132,7 @@ int run_command(const RunOptions& options) {
     require_same_ground(run, site, planned, skipped);
     folder.prepare_to_resume();
   } else {
-    store_matrix(folder, loaded);
+    store_matrix(folder, loaded, site);
     run.header = new_run_header(loaded.matrix, planned);
     run.header.skipped = skipped;
     run.header.request = request;

@@ -90,6 +90,15 @@ matrix: {memory: host, wrapper: loud}"""
     user.sh("grep -r s3cr3t launchmatrix-runs", code=1)
 
 
+def test_a_secret_that_a_stack_sets_stays_in_the_private_copy_of_the_matrix(user):
+    user.run("""suites: [{name: show, command: env, failure: OWN_TOKEN}]
+stack: {default: {setup: export OWN_TOKEN=s3cr3t-own}}
+launcher_args: {more: {mpirun: -x COPY=s3cr3t-own}}
+matrix: {memory: host, launcher_args: more}""", code=1)
+    assert "s3cr3t" not in user.output
+    assert user.sh("grep -rl s3cr3t launchmatrix-runs | xargs stat -c %a") == "600\n"
+
+
 def test_a_check_keeps_no_token_and_its_script_still_works(user):
     user.write("job.sh", "#!/bin/bash\nmpirun -n 1 -x KEPT=$API_TOKEN ./a --token $API_TOKEN; mpirun -n 1 ./b\n")
     token = {"API_TOKEN": "s3cr3t-token"}

@@ -104,8 +104,8 @@ std::optional<MetricReading> MetricPattern::read(std::string_view line) {
   SearchBudget budget;
   std::match_results<BudgetedPlace> match;
   try {
-    if (!std::regex_search(BudgetedPlace{{}, line.data(), &budget},
-                           BudgetedPlace{{}, line.data() + line.size(), &budget}, match, compiled_->expression)) {
+    if (!std::regex_search(BudgetedPlace{{}, line.begin(), &budget}, BudgetedPlace{{}, line.end(), &budget}, match,
+                           compiled_->expression)) {
       return std::nullopt;
     }
     if (match[1].matched && (cuts_at_comma(line, match) || has(match.str(1), ',')))

@@ -23,7 +23,6 @@ if(mpich_FOUND)
   target_link_libraries(test-worker-mpich PRIVATE test_worker suites_mpich)
 endif()
 
-add_subdirectory(fuzz)
 
 # Built on demand, as the target `benchmarks`.
 add_custom_target(benchmarks)

@@ -65,5 +65,6 @@ use_conda() {
     [[ -e $script ]] && source "$script" >/dev/null
   done
   set -eu
-  echo "Using the conda environment $conda_folder. Activate it before you run launchmatrix yourself."
+  echo "Using the conda environment $conda_folder."
+  if [[ -e $conda_folder/bin/mpirun ]]; then echo "It has the mpirun, so activate it before you run launchmatrix yourself."; fi
 }

@@ -44,7 +44,7 @@ def errors_in(schema):
 
 
 def options_in(text):
-    return set(re.findall(r"^ +(?:-\w, ?)?(--[a-z-]+)", text, re.MULTILINE))
+    return set(re.findall(r"^ +(?:-\w, *)?(--[a-z-]+)", text, re.MULTILINE))
 
 
 def test_the_moved_programs_run_a_matrix_with_a_worker_named_by_its_suffix(installed, prefix):

@@ -59,10 +59,10 @@ std::string Planner::too_small(const Cell& cell, const Node& node) const {
   // Only mpirun's core binding counts in whole cores.
   const int have = !is_srun && cell["cpu_bind"] == "cores" ? node.cores : node.cpus;
   if ((own_cpus || site_.allocation().is_slurm()) && cpus > have)
-    return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
+    return fmt::format("{}{} on a node, and {} {}", too_large_start, count_of(cpus, "CPU"), owner, have);
   // A node without a usable GPU is a failure, not a small node.
   if (node.gpu_count > 0 && gpus > node.gpu_count) {
-    return fmt::format("it needs {} on a node, and {} {}", count_of(gpus, "GPU"), owner, node.gpu_count);
+    return fmt::format("{}{} on a node, and {} {}", too_large_start, count_of(gpus, "GPU"), owner, node.gpu_count);
   }
   return "";
 }
@@ -130,13 +130,11 @@ PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
   PlacedCell placed{.skip = launcher.unusable};
   for (const auto& job : jobs) {
     if (auto reason = needs_a_gpu(job); !reason.empty()) return {.skip = std::move(reason)};
-    Step step{.launch = launch_of(job, nodes, tasks_on_node, jobs.size() > 1),
-              .stack = &stack,
-              .nodes = nodes,
-              .wrapper = matrix_.wrappers.at(std::string(job["wrapper"]))};
-    auto command = launcher_command(step.launch, launcher, site_.allocation());
+    auto launch = launch_of(job, nodes, tasks_on_node, jobs.size() > 1);
+    auto command = launcher_command(launch, launcher, site_.allocation());
     if (auto* refusal = std::get_if<Unsupported>(&command)) return {.skip = std::move(refusal->reason)};
-    step.command = std::get<Command>(std::move(command));
+    Step step{std::move(launch), std::get<Command>(std::move(command)), &stack, nodes,
+              matrix_.wrappers.at(std::string(job["wrapper"]))};
 
     if (const auto& by_launcher = matrix_.launcher_args.at(std::string(job["launcher_args"])); !by_launcher.empty()) {
       const auto words = by_launcher.find(step.launch.launcher);
@@ -167,9 +165,9 @@ PlacedCell Planner::place(const Cell& cell) const {
   auto placed = place(cell, {0});
   const auto small = std::ranges::find_if(all, [&](const Node& node) { return !too_small(cell, node).empty(); });
   if (placed.skip.empty()) {
-    placed.skip = all.size() >= node_count(cell)
-                      ? too_small(cell, *small)
-                      : fmt::format("it needs {}, and this run has {}", count_of(node_count(cell), "node"), all.size());
+    placed.skip = all.size() >= node_count(cell) ? too_small(cell, *small)
+                                                 : fmt::format("{}{}, and this run has {}", too_large_start,
+                                                               count_of(node_count(cell), "node"), all.size());
   }
   return placed;
 }

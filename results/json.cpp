@@ -6,7 +6,6 @@ namespace launchmatrix {
 
 using nlohmann::json;
 
-// An unknown word reads as the first entry, so a damaged record cannot turn into a pass.
 NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::fail, "fail"}, {Status::pass, "pass"}, {Status::skip, "skip"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Severity,
                              {{Severity::error, "error"}, {Severity::warning, "warning"}, {Severity::note, "note"}})
@@ -24,8 +23,8 @@ void put_axes(json& object, const Axes& axes) {
 }
 
 void get_axes(const json& object, Axes& axes) {
-  for (const auto& [axis, value] : object.at("axes").items()) {
-    axes[axis] = value.is_string() ? value.get<std::string>() : value.dump();
+  for (const auto& [axis, value] : object.at("axes").get_ref<const json::object_t&>()) {
+    axes[axis] = value.is_number_integer() ? value.dump() : value.get<std::string>();
   }
 }
 
@@ -38,8 +37,8 @@ DEFINE_JSON(GpuHealth, error, corrected_ecc, uncorrected_ecc, held_back_by, too_
             pcie_full_width, processes)
 DEFINE_JSON(RdmaPort, name, active)
 DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated, ceilings)
-DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices, kernel,
-            worker, rdma_ports)
+DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices,
+            cpu_model, kernel, worker, rdma_ports)
 DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
             bus_gb_per_s, samples, iterations, skipped)
 DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices,

@@ -6,7 +6,9 @@ target_compile_options(project_options INTERFACE
   $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${LAUNCHMATRIX_WERROR}>>:-Werror>
   $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LAUNCHMATRIX_WERROR}>>:-Werror=all-warnings>
   # g++ 12 warns falsely inside std::string (GCC bug 105329).
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>
+  # clang warns of what libstdc++ 12 itself uses in std::stable_sort.
+  $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 
 # The library for one top-level folder: every .cpp in it but the programs' main.cpp.
 function(launchmatrix_library name)

@@ -11,8 +11,8 @@ Strings offers_for(const OptionHelp& option) {
   Strings selectors{"suite=", "id="};
   for (const auto& axis : axis_names()) selectors.push_back(axis + "=");
   const std::map<std::string, Strings> by_value{
-      {"FILE", {"@files"}},   {"LOG", {"@files"}},       {"WORKER", {"@files"}},
-      {"DIR", {"@folders"}},  {"RUN", {"@folders"}},     {"RUN|history", {"@folders", "history"}},
+      {"FILE", {"@files"}},   {"LOG", {"@files"}},        {"WORKER", {"@files"}},
+      {"DIR", {"@folders"}},  {"RUN", {"@folders"}},      {"RUN|history", {"@folders", "history"}},
       {"AXIS", axis_names()}, {"SUITES", known_suites()}, {"KEY=VALUE", selectors}};
   const auto found = by_value.find(option.value);
   return found == by_value.end() ? option.choices : found->second;

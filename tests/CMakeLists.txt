@@ -9,6 +9,7 @@ if(have_cuda AND CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+)(-real|;|$)")
   target_compile_definitions(unit-tests PRIVATE GPU_ARCHITECTURE=${CMAKE_MATCH_1})
 endif()
 target_link_libraries(unit-tests PRIVATE harness suites_mpi GTest::gmock GTest::gtest_main)
+add_subdirectory(fuzz)
 
 add_library(test_worker OBJECT workers/main.cpp workers/simulated_gpus.cpp)
 target_link_libraries(test_worker PUBLIC suites)
@@ -22,7 +23,6 @@ if(mpich_FOUND)
   target_link_libraries(test-worker-mpich PRIVATE test_worker suites_mpich)
 endif()
 
-add_subdirectory(fuzz)
 
 # Built on demand, as the target `benchmarks`.
 add_custom_target(benchmarks)

@@ -25,16 +25,22 @@ Clock::time_point stopping_time(const RunOptions& options, const Allocation& all
   return stop;
 }
 
+bool holds_secret(const LoadedMatrix& loaded, const Site& site) {
+  const auto holds = [&](const Environment& variables) { return Secrets(variables).hide(loaded.text) != loaded.text; };
+  return holds({{"URLS", loaded.text}}) ||
+         std::ranges::any_of(site.stacks(), [&](const auto& stack) { return holds(stack.second.environment); }) ||
+         std::ranges::any_of(loaded.matrix.envs,
+                             [](const auto& env) { return std::ranges::any_of(keys_of(env.second), looks_secret); });
+}
+
 /// The run is put together out of sight, so that `runs` never holds half of one.
 RunFolder store_new_run(const Venue& venue, const LoadedMatrix& loaded, const RunHeader& header) {
   make_runs_folder(venue.folder);
   const AttemptFolder draft(venue);
   auto folder = RunFolder::create(draft.path);
   write_file(folder.matrix_file(), "");
-  for (const auto& [name, variables] : loaded.matrix.envs) {
-    if (std::ranges::any_of(keys_of(variables), looks_secret))
-      fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
-  }
+  if (holds_secret(loaded, venue.site))
+    fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
   write_file(folder.matrix_file(), loaded.text);
   folder.write_header(header);
   folder.move_to(venue.folder);

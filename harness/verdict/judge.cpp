@@ -144,7 +144,6 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
     append(common, ending);
   }
   // These hold for every suite, and explain the rest: ranks whose daemon has died are no MPS clients either.
-  std::erase_if(common, [&](const Finding& finding) { return has(outcome.obstacles, finding); });
   common.insert(common.begin(), outcome.obstacles.begin(), outcome.obstacles.end());
   append(common, judge_health(ranks));
   // One job cannot tell the other jobs' ranks from strangers, so `judge_neighbours` does that for all of them.

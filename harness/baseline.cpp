@@ -35,8 +35,10 @@ std::vector<Cell> Baseline::stalest_first(std::vector<Cell> cells, const RunFold
   std::map<std::string, std::string> last_measured;
   const History& history = history_before(folder, header);
   for (const auto& [id, suites] : history.cells) {
-    auto& last = last_measured[id.substr(0, id.find('@'))];
-    for (const auto& [suite, past] : suites) last = std::max(last, history.nights[past.endings.back().night].started);
+    auto& last = last_measured[std::string(without_nodes(id))];
+    for (const auto& [suite, past] : suites) {
+      for (const auto& ending : past.endings) last = std::max(last, history.nights[ending.night].started);
+    }
   }
   std::ranges::stable_sort(cells, {}, [&](const Cell& cell) -> const std::string& { return last_measured[cell.id]; });
   return cells;

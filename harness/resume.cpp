@@ -64,7 +64,7 @@ void require_same_ground(const Run& run, const Site& site, const Strings& planne
   }
   std::set<std::string> settled(header.skipped.begin(), header.skipped.end());
   for (const auto& rounds : rounds_by_cell(run)) {
-    if (std::ssize(rounds) >= header.rounds) settled.insert(rounds.front()->id);
+    if (std::ranges::count(rounds, false, &CellRecord::retry) >= header.rounds) settled.insert(rounds.front()->id);
   }
   for (const auto& id : skipped) {
     if (!settled.contains(id))

@@ -26,9 +26,10 @@ SuiteResult merge_suite_rounds(const std::vector<const SuiteResult*>& rounds) {
     merged.flaky = true;
     merged.labels.push_back(fmt::format("flaky: passed {} of {} launches", passes, rounds.size()));
   }
-  for (const char* mark : {busy_gpu, throttled_gpu}) {
-    const auto is_marked = [&](const SuiteResult* result) { return has(result->labels, mark); };
-    if (!is_marked(&merged) && std::ranges::any_of(rounds, is_marked)) merged.labels.emplace_back(mark);
+  for (const auto* round : rounds) {
+    for (auto& mark : disturbances_of(*round)) {
+      if (!has(merged.labels, mark)) merged.labels.push_back(std::move(mark));
+    }
   }
   for (auto& point : merged.points) {
     Points twins;
@@ -52,6 +53,12 @@ SuiteResult merge_suite_rounds(const std::vector<const SuiteResult*>& rounds) {
 
 std::string_view to_string(Status status) {
   return std::array{"pass", "fail", "skip"}.at(static_cast<std::size_t>(status));
+}
+
+Strings disturbances_of(const SuiteResult& result) {
+  Strings marks{busy_gpu, throttled_gpu};
+  std::erase_if(marks, [&](const std::string& mark) { return !has(result.labels, mark); });
+  return marks;
 }
 
 const SuiteResult* find_result(const CellRecord& cell, const std::string& suite) {

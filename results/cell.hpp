@@ -55,6 +55,9 @@ struct CellRecord {
   std::vector<SuiteResult> results;
 };
 
+/// Those of `busy_gpu` and `throttled_gpu` that it is labelled with.
+Strings disturbances_of(const SuiteResult& result);
+
 const SuiteResult* find_result(const CellRecord& cell, const std::string& suite);
 const Point* find_point(const SuiteResult& result, const std::string& benchmark, std::size_t bytes);
 /// No suite failed, expectedly or not, and at least one passed.

@@ -54,9 +54,7 @@ std::string headline_of(const SuiteResult& result) {
   }
   for (const auto& metric : result.metrics) parts.push_back(metric.name + " " + format_figure(metric.value));
   auto text = join(parts, ", ");
-  for (const char* mark : {busy_gpu, throttled_gpu}) {
-    if (!parts.empty() && has(result.labels, mark)) text += fmt::format(" ({})", mark);
-  }
+  for (const auto& mark : disturbances_of(result)) text += parts.empty() ? "" : " (" + mark + ")";
   return text;
 }
 

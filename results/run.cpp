@@ -5,9 +5,14 @@
 
 namespace launchmatrix {
 
-std::vector<Rounds> rounds_by_cell(const Run& run) {
+std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run) {
   std::unordered_map<std::string_view, Rounds> rounds;
   for (const auto& launch : run.launches) rounds[launch.id].push_back(&launch);
+  return rounds;
+}
+
+std::vector<Rounds> rounds_by_cell(const Run& run) {
+  auto rounds = launches_by_id(run);
   std::vector<Rounds> cells;
   for (const auto& id : run.header.planned) {
     if (const auto found = rounds.find(id); found != rounds.end()) cells.push_back(std::move(found->second));
@@ -27,13 +32,17 @@ std::vector<CellRecord> cells_of(const Run& run) {
   return cells;
 }
 
-int unfinished_launches(const Run& run) {
-  std::set<std::pair<std::string_view, int>> finished;
-  std::set<std::string_view> begun;
+FinishedRounds finished_rounds(const Run& run) {
+  FinishedRounds finished;
   for (const auto& launch : run.launches) {
     if (!launch.retry) finished.emplace(launch.id, launch.round);
-    begun.insert(launch.id);
   }
+  return finished;
+}
+
+int unfinished_launches(const Run& run) {
+  const auto finished = finished_rounds(run);
+  const auto begun = launches_by_id(run);
   int unfinished = 0;
   for (const auto& id : run.header.planned) {
     if (!run.header.sweep.cell_of(id).empty()) {

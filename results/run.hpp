@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "results/acceptance/acceptance.hpp"
@@ -54,6 +56,7 @@ struct Run {
   std::vector<CellRecord> launches;  ///< every round of every finished cell
 };
 
+std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run);
 /// The rounds of every finished cell, in the planned order.
 std::vector<Rounds> rounds_by_cell(const Run& run);
 /// A run that was killed never wrote its time, so its cells' times stand in.
@@ -61,6 +64,9 @@ double wall_seconds(const Run& run);
 /// One record for each finished cell, with its rounds merged, in the planned order.
 std::vector<CellRecord> cells_of(const Run& run);
 
+/// Ids and rounds of the launches that were not retries.
+using FinishedRounds = std::set<std::pair<std::string_view, int>>;
+FinishedRounds finished_rounds(const Run& run);
 /// The planned rounds of cells that have not been run. A sweep plans a round at a time, so its ids count once.
 int unfinished_launches(const Run& run);
 

@@ -12,6 +12,7 @@
 #include "harness/execution/interrupt.hpp"
 #include "harness/execution/progress.hpp"
 #include "results/sweep/standing.hpp"
+#include "results/verdict.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -95,7 +96,7 @@ class Scheduler {
     auto placed = fits ? planner_.place(cell, nodes) : planner_.place(cell);
     const auto is_left = [&](std::size_t i) { return !avoided_.contains(i); };
     if (!fits && placed.skip.empty() && planner_.choose_nodes(cell, is_left).size() < planner_.node_count(cell))
-      placed.skip = "it needs nodes that are broken or hang";
+      placed.skip = "its nodes are broken or hang";
     if (!placed.skip.empty()) {
       keep(turn, {}, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
       return true;
@@ -205,7 +206,7 @@ class Scheduler {
 /// The nodes that a sweep has given up.
 std::set<std::size_t> given_up_nodes(const Running& running) {
   if (!running.run.header.sweep.covers_nodes()) return {};
-  const auto cells = cells_of(running.run);
+  const auto cells = judge_run(running.run).cells;
   const auto standing = standing_of(running.run, cells);
   const auto places = places_by_name(running.venue.site.allocation());
   std::set<std::size_t> nodes;
@@ -223,10 +224,7 @@ std::string run_turns(const Running& running, std::list<Turn> turns) {
 
 std::string run_cells(const Running& running) {
   const RunHeader& header = running.run.header;
-  std::set<std::pair<std::string_view, int>> finished;
-  for (const auto& launch : running.run.launches) {
-    if (!launch.retry) finished.emplace(launch.id, launch.round);
-  }
+  const auto finished = finished_rounds(running.run);
   std::list<Turn> turns;
   // Round by round, so that the launches of cells that will be compared alternate.
   for (int round = 1; round <= header.rounds; ++round) {
@@ -254,7 +252,7 @@ std::string run_again(const Running& running, const Strings& ids) {
     for (const auto& name : last.nodes) {
       if (places.contains(name) && !given_up.contains(places.at(name))) turn.nodes.push_back(places.at(name));
     }
-    if (swept.empty() || turn.nodes.size() == last.nodes.size()) turns.push_back(std::move(turn));
+    if (turn.nodes.size() == last.nodes.size()) turns.push_back(std::move(turn));
   }
   return run_turns(running, std::move(turns));
 }

@@ -60,9 +60,7 @@ std::string circumstances_of(const RoundFigure& figure, std::size_t hosts) {
     const auto slowest = std::ranges::find(figure.round->ranks, figure.point->slowest_rank, &Rank::rank);
     if (slowest != figure.round->ranks.end()) text += ", slowest on " + slowest->host;
   }
-  for (const char* label : {busy_gpu, throttled_gpu}) {
-    if (has(figure.result->labels, label)) text += fmt::format(", on a {}", label);
-  }
+  for (const auto& label : disturbances_of(*figure.result)) text += ", on a " + label;
   return text;
 }
 

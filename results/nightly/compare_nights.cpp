@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <set>
-#include <utility>
 
 #include "results/nightly/coverage.hpp"
 #include "results/speed.hpp"
@@ -25,7 +24,9 @@ Strings cells_to_retry(const Run& run) {
   std::map<std::string, int> wanted;
   for (const auto& change : run.header.nightly.changes) {
     if (change.kind == Change::Kind::suspect) wanted[change.cell] = most_retries;
-    if (change.kind == Change::Kind::newly_fails) wanted.emplace(change.cell, 1);
+    // A limit goes by the median launch.
+    if (change.kind == Change::Kind::newly_fails)
+      wanted[change.cell] = std::max(wanted[change.cell], change.detail.starts_with("below-limit") ? most_retries : 1);
   }
   Strings ids;
   for (const auto& rounds : rounds_by_cell(run)) {
@@ -38,9 +39,9 @@ Strings cells_to_retry(const Run& run) {
 class NightComparer {
  public:
   NightComparer(const History& history, const Run& run, const NightQuestion& question)
-      : history_(history), run_(run), question_(question), tonight_(night_of(run)) {
+      : history_(history), run_(run), question_(question), tonight_(night_of(run)), rounds_(launches_by_id(run)) {
     for (const auto& reading : tonight_.readings) figure_count_ += reading.figures.size();
-    for (const auto& rounds : rounds_by_cell(run)) rounds_[rounds.front()->id] = rounds;
+
     for (const auto& change : run.header.nightly.changes) {
       if (change.kind == Kind::suspect || change.kind == Kind::spike || change.kind == Kind::slower)
         were_suspect_.emplace(change.cell, change.suite, change.figure);
@@ -142,9 +143,8 @@ class NightComparer {
     } else if (was_suspect && rounds.back()->retry) {
       detail += fmt::format(", at best in {} launches", rounds.size());
     }
-    const auto& labels = find_result(*rounds.back(), reading.suite)->labels;
-    for (const char* label : {busy_gpu, throttled_gpu})
-      detail += has(labels, label) ? fmt::format(", with a {}", label) : "";
+    for (const auto& label : disturbances_of(*find_result(*rounds.back(), reading.suite)))
+      detail += ", with a " + label;
     nightly_.changes.push_back({kind, reading.cell, reading.suite, figure.name, detail, std::exp(excess),
                                 on_shared_node(*rounds.back(), run_.header.nodes)});
   }
@@ -156,20 +156,38 @@ class NightComparer {
     });
     compare_ending(reading, ending != past.endings.rend() ? &*ending : nullptr);
 
-    std::string unlike;
+    bool all_compared = true;
     for (const auto& figure : reading.figures) {
       const auto* series = past.find(reading.ground, figure);
-      if (const auto baseline = series != nullptr ? baseline_of(series->observations) : std::nullopt) {
-        compare_figure(reading, figure, *baseline);
-      } else {
-        const auto other =
-            std::ranges::find_if(past.series, [&](const PastSeries& known) { return known.ground != reading.ground; });
-        unlike = series != nullptr || other == past.series.end()
-                     ? "it has figures with no baseline yet"
-                     : fmt::format("it ran on {}; before, on {}", reading.ground, other->ground);
-      }
+      const auto baseline = series != nullptr ? baseline_of(series->observations) : std::nullopt;
+      if (baseline) compare_figure(reading, figure, *baseline);
+      all_compared = all_compared && baseline;
     }
-    if (!unlike.empty()) note(Kind::not_compared, reading, unlike);
+    if (!reading.figures.empty()) compare_grounds(reading, past, all_compared);
+  }
+
+  /// The same nodes with another placement or a lost link would otherwise start a slow baseline of their own.
+  void compare_grounds(const NightResult& reading, const PastSuite& past, bool all_compared) {
+    const auto is_chosen = [&](const Observation& night) {
+      return question_.baseline ? night.night == *question_.baseline : !history_.nights[night.night].accepted.empty();
+    };
+    const PastSeries* first_here = nullptr;
+    const PastSeries* unlike = nullptr;
+    bool chosen = false;
+    for (const auto& series : past.series) {
+      if (question_.baseline && std::ranges::none_of(series.observations, is_chosen)) continue;
+      if (first_here == nullptr && is_same_machine(series.ground, reading.ground)) first_here = &series;
+      if (series.ground != reading.ground) unlike = &series;
+      chosen = chosen || (series.ground == reading.ground && std::ranges::any_of(series.observations, is_chosen));
+    }
+    const auto against = [&](const PastSeries& other) {
+      return fmt::format("it ran on {}; before, on {}", reading.ground, other.ground);
+    };
+    if (first_here != nullptr && first_here->ground != reading.ground && !chosen) {
+      note(Kind::missing, reading, against(*first_here));
+    } else if (!all_compared) {
+      note(Kind::not_compared, reading, unlike != nullptr ? against(*unlike) : "it has figures with no baseline yet");
+    }
   }
 
   /// Each against the last night that had it otherwise. Nodes differ on most nights, so only the last counts for them.
@@ -188,8 +206,8 @@ class NightComparer {
   const Run& run_;
   NightQuestion question_;
   Night tonight_;
+  std::unordered_map<std::string_view, Rounds> rounds_;
   std::size_t figure_count_ = 0;
-  std::map<std::string, Rounds> rounds_;
   std::set<std::tuple<std::string, std::string, std::string>> were_suspect_;
   Nightly nightly_;
 };
@@ -198,11 +216,15 @@ class NightComparer {
 
 void settle_night(const History& history, std::optional<int> baseline, Run& run,
                   const std::function<void(const Strings&)>& launch_again) {
-  for (std::size_t launches = 0;;) {
-    run.header.nightly = NightComparer(history, run, {baseline}).compare();
-    const auto ids = cells_to_retry(run);
-    if (ids.empty() || std::exchange(launches, run.launches.size()) == run.launches.size()) return;
+  const auto compare = [&] { run.header.nightly = NightComparer(history, run, {baseline}).compare(); };
+  compare();
+  // Only a suspect's retries count, and a sweep may have made them already.
+  if (std::ranges::any_of(run.launches, &CellRecord::retry)) compare();
+  for (auto ids = cells_to_retry(run); !ids.empty(); ids = cells_to_retry(run)) {
+    const auto launches = run.launches.size();
     launch_again(ids);
+    if (run.launches.size() == launches) return;
+    compare();
   }
 }
 

@@ -7,8 +7,6 @@
 namespace launchmatrix {
 namespace {
 
-std::string_view without_nodes(std::string_view id) { return id.substr(0, id.find('@')); }
-
 /// Tells why a run has no result for a suite of a cell.
 class Absences {
  public:

@@ -30,6 +30,9 @@ const PastSeries* PastSuite::find(const std::string& ground, const Figure& figur
 void History::add(Night night, std::string run, std::string accepted) {
   const int number = static_cast<int>(nights.size());
   nights.push_back({std::move(run), std::move(night.started), std::move(accepted), std::move(night.setup)});
+  // A run by hand, to look into an alarm, must not be taken for a usual night.
+  const bool unjudged = has_compared_night && !night.compared;
+  has_compared_night = has_compared_night || night.compared;
   for (auto& reading : night.readings) {
     PastSuite& past = cells[reading.cell][reading.suite];
     past.endings.push_back({number, std::move(reading.cause)});
@@ -38,7 +41,8 @@ void History::add(Night night, std::string run, std::string accepted) {
       const auto* known = past.find(reading.ground, figure);
       auto& series = known != nullptr ? past.series[known - past.series.data()]
                                       : past.series.emplace_back(PastSeries{reading.ground, figure.name, figure.kind});
-      series.observations.push_back({static_cast<float>(figure.cost()), number, figure.mark});
+      series.observations.push_back(
+          {static_cast<float>(figure.cost()), number, unjudged ? Observation::Mark::bad : figure.mark});
     }
   }
 }

@@ -45,7 +45,8 @@ struct History {
 
   std::vector<PastNight> nights;
   std::map<std::string, std::map<std::string, PastSuite>> cells;  ///< by id and suite
-  Strings unreadable;                                             ///< why runs were left out
+  bool has_compared_night = false;
+  Strings unreadable;  ///< why runs were left out
 };
 
 /// The runs of `matrix` among `folders`, which `runs_in` orders.

@@ -11,6 +11,8 @@
 namespace launchmatrix {
 namespace {
 
+constexpr const char* shared_ground = "shared node";
+
 using Names = std::set<std::string>;
 
 /// A night is stored in lines with tabs.
@@ -59,20 +61,21 @@ std::string ground_of(const CellRecord& cell, const Nodes& nodes, const NodesByH
     models.insert(gpu->name);
     most_on_a_gpu = std::max(most_on_a_gpu, ++ranks_by_gpu[rank.gpu]);
   }
-  Strings parts(models.begin(), models.end());
-  if (!models.empty()) parts.push_back(count_of(most_on_a_gpu, "rank") + " per GPU");
-  parts.insert(parts.end(), cpu_models.begin(), cpu_models.end());
-  parts.push_back(fmt::format("{} core{} per rank", fmt::join(cores, " or "), *cores.rbegin() == 1 ? "" : "s"));
-  if (auto link = link_kind(cell, by_host); !link.empty()) parts.push_back(std::move(link));
-  if (cell.axes.at("nodes") == "all") parts.push_back(count_of(cell.nodes.size(), "node"));
-  parts.emplace_back(on_shared_node(cell, nodes) ? "shared node" : "whole node");
-  return on_one_line(join(parts, ", "));
+  Strings hardware(models.begin(), models.end());
+  hardware.insert(hardware.end(), cpu_models.begin(), cpu_models.end());
+  if (cell.axes.at("nodes") == "all") hardware.push_back(count_of(cell.nodes.size(), "node"));
+  hardware.emplace_back(on_shared_node(cell, nodes) ? shared_ground : "whole node");
+  Strings use{fmt::format("{} core{} per rank", fmt::join(cores, " or "), *cores.rbegin() == 1 ? "" : "s")};
+  if (!models.empty()) use.push_back(count_of(most_on_a_gpu, "rank") + " per GPU");
+  if (auto link = link_kind(cell, by_host); !link.empty()) use.push_back(std::move(link));
+  return on_one_line(join(hardware, ", ") + " with " + join(use, ", "));
 }
 
-/// The figures of the launches that passed: the median of the planned ones, and the best of all.
+/// The figures of the launches that passed: the median of the planned ones, and the best retry.
 struct Launched {
   Figure figure;
   Samples planned;
+  std::optional<Figure> best_retry;
   bool disturbed = false;
 };
 
@@ -85,12 +88,12 @@ std::vector<Launched> launched_figures(const Rounds& rounds, const std::string& 
       auto same = std::ranges::find(all, figure.name, [](const Launched& known) { return known.figure.name; });
       if (same == all.end()) same = all.insert(same, {figure});
       if (round->retry && !same->planned.empty()) {
-        if (figure.cost() < same->figure.cost()) same->figure = figure;
+        if (!same->best_retry || figure.cost() < same->best_retry->cost()) same->best_retry = figure;
         continue;
       }
       same->planned.push_back(figure.value);
       same->figure.value = median(same->planned);
-      same->disturbed = same->disturbed || has(result->labels, busy_gpu) || has(result->labels, throttled_gpu);
+      same->disturbed = same->disturbed || !disturbances_of(*result).empty();
     }
   }
   return all;
@@ -104,6 +107,11 @@ std::string cause_of(const SuiteResult& result) {
 }
 
 }  // namespace
+
+bool is_same_machine(const std::string& ground, const std::string& other) {
+  const auto hardware = ground.substr(0, ground.rfind(" with "));
+  return hardware == other.substr(0, other.rfind(" with ")) && !hardware.ends_with(shared_ground);
+}
 
 std::string matrix_key(const std::string& name, bool host_only) {
   return on_one_line(name) + (host_only ? " with --host" : "");
@@ -120,7 +128,7 @@ Night night_of(const Run& run) {
     if (change.kind == Change::Kind::spike) suspects[key] = Mark::usual;
   }
 
-  Night night{matrix_key(header.name, header.host_only), header.started, setup_of(header)};
+  Night night{matrix_key(header.name, header.host_only), header.started, header.nightly.compared, setup_of(header)};
   const auto cells = judge_run(run).cells;
   const auto rounds = rounds_by_cell(run);
   const auto by_host = index_by_host(header.nodes);
@@ -131,10 +139,11 @@ Night night_of(const Run& run) {
       if (result.status == Status::skip) continue;
       auto& reading = night.readings.emplace_back(
           NightResult{cell.id, result.suite, ground, cause_of(result), static_cast<int>(cell.ranks.size())});
-      for (auto& [figure, planned, disturbed] : launched_figures(rounds[i], result.suite)) {
+      for (auto& [figure, planned, best_retry, disturbed] : launched_figures(rounds[i], result.suite)) {
         figure.name = on_one_line(figure.name);
         const auto suspect = suspects.find({cell.id, result.suite, figure.name});
-        if (suspect == suspects.end()) figure.value = median(planned);
+        if (suspect != suspects.end() && best_retry && best_retry->cost() < figure.cost())
+          figure.value = best_retry->value;
         const auto mark = suspect == suspects.end() ? Mark::usual : suspect->second;
         reading.figures.push_back(
             {figure, mark == Mark::usual && (disturbed || !reading.cause.empty()) ? Mark::bad : mark});

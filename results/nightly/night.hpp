@@ -27,9 +27,13 @@ using Setup = std::map<std::string, std::string>;
 struct Night {
   std::string matrix;  ///< runs with the same one share a history
   std::string started;
+  bool compared = false;  ///< with a baseline
   Setup setup;
   std::vector<NightResult> readings;
 };
+
+/// Whether two grounds are whole nodes of one kind, so that they can differ only in the placement or the links.
+bool is_same_machine(const std::string& ground, const std::string& other);
 
 std::string matrix_key(const std::string& name, bool host_only);
 

@@ -51,6 +51,8 @@ std::optional<Night> parse_night(std::string_view text, const std::string& matri
       night.matrix = take_until(line);
       night.started = line;
       if (night.matrix != matrix) break;
+    } else if (kind == "compared") {
+      night.compared = true;
     } else if (kind == "setup") {
       const std::string name(take_until(line));
       night.setup[name] = line;
@@ -66,6 +68,7 @@ std::optional<Night> parse_night(std::string_view text, const std::string& matri
 void store_night(const RunFolder& folder, const Run& run) {
   const auto night = night_of(run);
   auto text = fmt::format("run\t{}\t{}\n", night.matrix, night.started);
+  if (night.compared) text += "compared\n";
   const auto out = std::back_inserter(text);
   for (const auto& [name, value] : night.setup) fmt::format_to(out, "setup\t{}\t{}\n", name, value);
   for (const auto& [cell, suite, ground, cause, ranks, figures] : night.readings) {

@@ -116,7 +116,8 @@ void assess_nightly(const Nightly& nightly, Assessment& assessment) {
         fmt::format("Against the baseline: {}.", summary.empty() ? "no change" : join(summary, ", ")));
   if (counts.contains(Kind::missing))
     assessment.gaps.emplace_back(
-        "Results that the baseline has are missing. If that is meant, `launchmatrix accept` this run.");
+        "Results that the baseline has are missing. If you changed the matrix or the nodes, `launchmatrix accept` a "
+        "full run.");
   if (std::ranges::any_of(nightly.changes,
                           [](const Change& change) { return change.kind == Kind::suspect && !change.shared_node; }))
     assessment.gaps.emplace_back("Some figures look slower, and could not be measured again.");

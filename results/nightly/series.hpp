@@ -8,7 +8,7 @@ namespace launchmatrix {
 struct Observation {
   enum class Mark : char {
     usual,
-    bad,     ///< from a busy GPU or a failed suite, or suspect and not measured again
+    bad,     ///< from a busy GPU or a failed suite, suspect and not measured again, or never compared
     slower,  ///< found slower than its baseline
   };
 

@@ -45,9 +45,7 @@ std::string swept_cell(const CellRecord& cell) {
   return cell.id.ends_with(suffix) ? cell.id.substr(0, cell.id.size() - suffix.size()) : "";
 }
 
-bool has_marked_figures(const SuiteResult& result) {
-  return has(result.labels, busy_gpu) || has(result.labels, throttled_gpu);
-}
+bool has_marked_figures(const SuiteResult& result) { return !disturbances_of(result).empty(); }
 
 std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strings& suites) {
   const auto is_countable = [](const CellRecord& cell) {

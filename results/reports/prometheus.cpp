@@ -18,7 +18,7 @@ const std::map<std::string_view, std::string_view> gauge_help{
     {"run_results", "Suites in cells, by how they ended."},
     {"run_unfinished_launches", "Planned launches that did not run."},
     {"run_gaps", "Things that the run should have proven and did not."},
-    {"run_speed_judged", "1 if speed was held against limits, a baseline or other nodes."},
+    {"run_speed_judged", "1 if speed was held against limits or a baseline."},
     {"findings", "Findings about the run or its cells, by cause and severity."},
     {"node_status", "1 for a node's status in a sweep, 0 for the others."},
     {"cell_launches", "Finished launches of a cell; 0 if it did not run."},

@@ -103,12 +103,6 @@ Strings cells_not_run(const Run& run) {
   return ids;
 }
 
-std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run) {
-  std::unordered_map<std::string_view, Rounds> by_id;
-  for (const auto& rounds : rounds_by_cell(run)) by_id[rounds.front()->id] = rounds;
-  return by_id;
-}
-
 Strings launch_lines(const Rounds& launches, const std::string& suite) {
   Strings lines;
   for (std::size_t i = 0; launches.size() > 1 && i < launches.size(); ++i) {

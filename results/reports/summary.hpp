@@ -2,8 +2,6 @@
 
 // What the formats say in the same words. All of it is plain text, which each escapes and lays out in its own way.
 
-#include <unordered_map>
-
 #include "results/verdict.hpp"
 #include "support/files.hpp"
 
@@ -24,8 +22,6 @@ Strings label_lines(const std::vector<CellRecord>& cells);
 /// The planned cells of which no launch has finished.
 Strings cells_not_run(const Run& run);
 
-/// The launches of each finished cell, by its id.
-std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run);
 /// "launch 1: FAIL hang", "launch 2 (retry): pass". Empty for a cell that was launched once.
 Strings launch_lines(const Rounds& launches, const std::string& suite);
 

@@ -37,12 +37,14 @@ std::map<Places, const Suspicion*> main_suspicions(const Standing& standing) {
 Strings untested_parts(const RunHeader& header, const Standing& standing) {
   Strings reasons(standing.nodes.size());
   std::vector<bool> passed(reasons.size());
+  std::vector<bool> paired(reasons.size());
   for (const auto& cell : standing.cells) {
     std::vector<std::ptrdiff_t> launches(reasons.size());
     for (const auto& subject : cell.subjects) {
       for (const auto node : subject.nodes) {
         launches[node] += std::ssize(subject.launches);
         passed[node] = passed[node] || subject.passes > 0;
+        paired[node] = paired[node] || (cell.width == 2 && subject.passes > 0);
       }
     }
     for (std::size_t node = 0; node < reasons.size() && cell.width > 0; ++node) {
@@ -51,6 +53,8 @@ Strings untested_parts(const RunHeader& header, const Standing& standing) {
     }
   }
   for (std::size_t node = 0; node < reasons.size(); ++node) {
+    if (reasons[node].empty() && passed[node] && header.sweep.pairs && !paired[node])
+      reasons[node] = "passed no cell with a partner";
     if (passed[node] || !reasons[node].empty()) continue;
     reasons[node] =
         header.sweep.covers_nodes() ? "skipped every cell" : "got no cell; --each-node gives it all of them";

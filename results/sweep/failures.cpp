@@ -18,6 +18,7 @@ Suspicion failure_in(const SweptCell& cell, const Subject& subject, Places nodes
 }
 
 std::string failure_share(const Subject& subject) {
+  if (subject.missed) return "over " + count_of(subject.failures, "launch");
   return fmt::format("in {} of {} launches", subject.failures, subject.failures + subject.passes);
 }
 

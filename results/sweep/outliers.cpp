@@ -241,8 +241,7 @@ class OutlierSearch {
   }
 
   std::string value_at(double excess) const {
-    const double cost = usual_.centre + excess;
-    return format_value(std::exp(figure_.kind == Figure::Kind::higher_is_better ? -cost : cost), figure_.kind);
+    return format_value(value_at_cost(usual_.centre + excess, figure_.kind), figure_.kind);
   }
 
   SweptCell& cell_;

@@ -5,23 +5,12 @@
 namespace launchmatrix {
 namespace {
 
-std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
-  std::map<std::tuple<int, int, int, std::size_t, std::string, std::string>, std::size_t> types;
-  std::vector<SweptNode> swept;
-  for (const auto& node : nodes) {
-    const auto& gpus = node.worker.gpus;
-    const std::tuple type(node.cpus, node.cores, node.gpu_count, node.socket_cpus.size(), node.cpu_model,
-                          gpus.empty() ? "" : gpus.front().name);
-    swept.push_back({node.name, types.try_emplace(type, types.size()).first->second, node.shared});
-  }
-  return swept;
-}
-
 int failure_gravity(const Finding* failure) {
   return failure == nullptr ? 0 : failure->cause == "unkillable-rank" ? 3 : failure->cause == "hang" ? 2 : 1;
 }
 
-void count_launches(Subject& subject, const CellRecord& judged) {
+/// `miss` is a failure of the cell that none of its launches has by itself.
+void count_launches(Subject& subject, const Finding* miss) {
   for (const auto* launch : subject.launches) {
     if (const auto* failure = unexpected_failure(*launch)) {
       ++subject.failures;
@@ -33,7 +22,7 @@ void count_launches(Subject& subject, const CellRecord& judged) {
   }
   subject.failed_last = unexpected_failure(*subject.launches.back()) != nullptr;
   if (subject.failure != nullptr) return;
-  subject.failure = unexpected_failure(judged);
+  subject.failure = miss;
   subject.missed = subject.failure != nullptr;
   if (subject.missed) std::swap(subject.failures, subject.passes);
 }
@@ -58,8 +47,11 @@ SweptCell gather_subjects(const Run& run, const std::vector<CellRecord>& judged,
       }
       if (!nodes.empty() && (cell.width == 0 || nodes.size() == cell.width)) by_nodes[nodes].push_back(launch);
     }
+    const bool launch_failed =
+        std::ranges::any_of(rounds, [](const auto* launch) { return unexpected_failure(*launch) != nullptr; });
+    const auto* miss = launch_failed ? nullptr : unexpected_failure(*by_id.at(id));
     for (auto& [nodes, launches] : by_nodes)
-      count_launches(cell.subjects.emplace_back(Subject{id, nodes, std::move(launches)}), *by_id.at(id));
+      count_launches(cell.subjects.emplace_back(Subject{id, nodes, std::move(launches)}), miss);
   }
   return others;
 }
@@ -67,7 +59,8 @@ SweptCell gather_subjects(const Run& run, const std::vector<CellRecord>& judged,
 /// A cell that ran once cannot tell which of its nodes made it fail. After a sweep, it is not held against them.
 void trace_other_cells(SweptCell& others, bool swept) {
   for (const auto& subject : others.subjects) {
-    const bool alone = subject.nodes.size() == 1;
+    const bool alone = subject.nodes.size() == 1 &&
+                       !(subject.missed && std::ranges::count(others.subjects, subject.id, &Subject::id) > 1);
     if (subject.failures == 0 || (swept && !alone)) continue;
     for (const auto node : subject.nodes) {
       others.suspicions.push_back({.nodes = {node},
@@ -124,6 +117,18 @@ const Finding* unexpected_failure(const CellRecord& cell) {
 
 bool failed_to_start(const CellRecord& launch) {
   return launch.ranks.empty() && !launch.logs.empty() && unexpected_failure(launch) != nullptr;
+}
+
+std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
+  std::map<std::tuple<int, int, int, std::size_t, std::string, std::string>, std::size_t> types;
+  std::vector<SweptNode> swept;
+  for (const auto& node : nodes) {
+    const auto& gpus = node.worker.gpus;
+    const std::tuple type(node.cpus, node.cores, node.gpu_count, node.socket_cpus.size(), node.cpu_model,
+                          gpus.empty() ? "" : gpus.front().name);
+    swept.push_back({node.name, types.try_emplace(type, types.size()).first->second, node.shared});
+  }
+  return swept;
 }
 
 Strings Standing::names_of(const Places& places) const {

@@ -17,6 +17,8 @@ struct Standing {
   Strings names_of(const Places& places) const;
 };
 
+std::vector<SweptNode> swept_nodes(const Nodes& nodes);
+
 /// `cells` are those of `judge_run`. A cell that is not swept counts for the nodes that it happened to get.
 Standing standing_of(const Run& run, const std::vector<CellRecord>& cells);
 

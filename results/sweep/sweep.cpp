@@ -8,7 +8,7 @@ DEFINE_JSON(Sweep, each_node, pairs, listed, duration_s, node_cells, pair_cells,
 DEFINE_JSON(NodeVerdict, node, status, reason)
 
 std::string_view Sweep::cell_of(std::string_view id) const {
-  const auto cell = id.substr(0, id.rfind('@'));
+  const auto cell = without_nodes(id);
   return cell != id && sweeps(cell) ? cell : std::string_view();
 }
 

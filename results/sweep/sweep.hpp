@@ -34,6 +34,7 @@ struct Sweep {
 
 /// The id of `cell` as a sweep runs it on `nodes`.
 std::string swept_id(const std::string& cell, const Strings& nodes);
+inline std::string_view without_nodes(std::string_view id) { return id.substr(0, id.rfind('@')); }
 
 void to_json(nlohmann::json& json, const Sweep& from);
 void from_json(const nlohmann::json& json, Sweep& to);

@@ -149,16 +149,40 @@ TEST_F(Nights, TellAMissingCellFromOneThatHadNoRoom) {
 }
 
 TEST_F(Nights, CompareOnlyLikeWithLike) {
-  const std::vector<std::function<void(launchmatrix::Run&)>> differences{
-      [](auto& run) { run.launches[0].ranks[0].gpus[0].name = "A100"; },
-      [](auto& run) { run.launches[0].ranks[0].cores = 1; },
-      [](auto& run) { run.launches[0].ranks.push_back(run.launches[0].ranks[0]); },
-      [](auto& run) { run.header.nodes[0].shared = true; }};
-  for (const auto& differ : differences) {
-    auto run = with_a(night_cell(20));
-    differ(run);
-    EXPECT_THAT(kinds(run), testing::AllOf(testing::SizeIs(testing::Ge(1)), testing::Each(ChangeKind::not_compared)));
+  auto run = with_a(night_cell(20));
+  run.launches[0].ranks[0].gpus[0].name = "A100";
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::not_compared));
+  run.header.nodes[0].shared = true;
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::not_compared, ChangeKind::not_compared));
+}
+
+TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {
+  auto crowded = night_cell(20);
+  crowded.ranks.push_back(crowded.ranks[0]);
+  EXPECT_THAT(kinds(with_a(crowded)), ElementsAre(ChangeKind::missing));
+  auto bound = night_cell(20);
+  bound.ranks[0].cores = 1;
+  past(with_a(bound));
+  EXPECT_THAT(kinds(with_a(bound)), ElementsAre(ChangeKind::missing));
+  history_.nights.back().accepted = "now";
+  EXPECT_THAT(kinds(with_a(bound)), IsEmpty());
+}
+
+TEST_F(Nights, KeepRunsByHandOutOfABaselineThatIsInUse) {
+  auto compared = with_a(night_cell(10));
+  compared.header.nightly.compared = true;
+  past(compared);
+  for (int night = 0; night < 5; ++night) past(with_a(night_cell(20)));
+  EXPECT_THAT(kinds(with_a(night_cell(20)), {20, 20}), ElementsAre(ChangeKind::slower));
+}
+
+TEST_F(Nights, UseRetriesThatAreThereAlreadyWhateverComesAfterThem) {
+  auto run = with_a(night_cell(20));
+  for (const double time : {10, 20, 20}) {
+    run.launches.push_back(night_cell(time));
+    run.launches.back().retry = run.launches.size() < 5;
   }
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::spike));
 }
 
 TEST_F(Nights, OnlyWarnOnASharedNode) {

@@ -1,7 +1,7 @@
 #include "results/reports/html/node_figures.hpp"
 
 #include "results/reports/grid.hpp"
-#include "results/reports/summary.hpp"
+#include "results/sweep/standing.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -22,9 +22,9 @@ void add_node_values(const FigureByNode& of_one_kind, std::map<std::string, Node
 }  // namespace
 
 std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells) {
-  std::map<std::string, std::string> kinds;
-  for (const auto& node : nodes) kinds[node.name] = node_summary(node);
-  std::map<std::pair<std::string, std::string>, std::map<std::string, FigureByNode>> measured;
+  std::map<std::string, std::size_t> kinds;
+  for (const auto& node : swept_nodes(nodes)) kinds[node.name] = node.type;
+  std::map<std::pair<std::string, std::string>, std::map<std::size_t, FigureByNode>> measured;
   for (const auto& cell : cells) {
     const auto swept = swept_cell(cell);
     if (swept.empty()) continue;

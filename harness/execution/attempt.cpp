@@ -4,10 +4,9 @@
 
 #include <future>
 #include <list>
-#include <set>
 
 #include "harness/execution/interrupt.hpp"
-#include "launchers/shim/survivors.hpp"
+#include "harness/execution/remains.hpp"
 #include "launchers/survey.hpp"
 #include "results/rank_file.hpp"
 #include "results/run_folder.hpp"
@@ -24,34 +23,6 @@ std::size_t count_lines(std::string_view text, std::string_view line) {
 
 /// A disk with less room than this counts as full.
 constexpr std::size_t room_bytes = 64 << 10;
-
-/// A launcher may end while a rank on another node does not, and kill the shim that would have told of it. So the
-/// nodes are asked, if a record was left open.
-Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& records, const Outcome& outcome) {
-  const Allocation& allocation = venue.site.allocation();
-  if (allocation.kind == Allocation::Kind::this_machine || step.launch.as_typed) return {};
-  std::set<std::string_view> hosts;
-  for (const auto& rank : outcome.ranks) {
-    if (!rank.closed) hosts.insert(rank.host);
-  }
-  auto nodes = step.nodes;
-  // A dead node, on which no rank began, would only keep us waiting.
-  if (allocation.is_slurm())
-    std::erase_if(nodes, [&](std::size_t i) { return !hosts.contains(step.stack->nodes[i].host); });
-  if (hosts.empty() || nodes.empty()) return {};
-  const Step helper = helper_step(allocation, *step.stack, step.launch.launcher, nodes, false);
-  LaunchLog log("");
-  Warded search(venue.site.shim(),
-                Spawn{helper_argv(venue.site, helper, "survivors", {.attempt = records}), helper.environment()});
-  Venue patient = venue;
-  patient.timeout_s = dying_s + 10;
-  watch_command(patient, search, log);
-  Findings findings;
-  for (const auto& line : split(log.head(), '\n')) {
-    if (contains(line, survivor_text)) findings.push_back(make_finding("unkillable-rank", line));
-  }
-  return findings;
-}
 
 }  // namespace
 
@@ -142,6 +113,10 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   const auto mps_folder = has_private_mps(first.launch) ? new_mps_folder() : fs::path();
   std::optional<LaunchLog> keeper_log;
   std::optional<Warded> keeper;
+  const auto stop_keeper = [&] {
+    keeper->stop(*keeper_log);
+    remove_lost_mps_folders(venue, first, records_of(0), mps_folder);
+  };
   if (!mps_folder.empty()) {
     const auto argv = keeper_command(venue.site, first, records_of(0), mps_folder);
     keeper_log.emplace(fs::path(invocations.front().log).replace_extension(".mps.log"), nullptr,
@@ -153,7 +128,7 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     const auto start = watch_command(venue, *keeper, *keeper_log,
                                      [&] { return ready() || contains(keeper_log->head(), shim_error_start); });
     if (!ready() || keeper->ended()) {
-      keeper->stop(*keeper_log);
+      stop_keeper();
       attempt.throw_if_full(*keeper_log);
       const auto said = start.timed_out_after_s != 0 ? "It did not answer. " : "";
       return {invocations.size(),
@@ -191,7 +166,7 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   if (keeper) {
     // A keeper that is killed takes its daemons with it, and says nothing.
     const bool lost = keeper->pump(*keeper_log, Clock::now());
-    keeper->stop(*keeper_log);
+    stop_keeper();
     if (lost || contains(keeper_log->head(), mps_died_text)) {
       const auto evidence = fmt::format("{}. The log ends: {}", sentence(mps_died_text), keeper_log->last_lines());
       for (auto& outcome : outcomes) outcome.obstacles.push_back(make_finding("mps-server-failed", evidence));

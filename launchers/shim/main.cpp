@@ -49,7 +49,7 @@ int shim_main(int argc, char** argv) {
   if (options.mask == "empty") options.mask.clear();
 
   if (mode == "warden") return run_warden(grace_s, program);
-  if (mode == "janitor") return run_janitor(options.attempt);
+  if (mode == "janitor") return run_janitor(options.mps_folder.empty() ? options.attempt : node_mps_folder(options));
   if (!options.attempt.empty() && !fs::is_directory(options.attempt)) {
     throw std::runtime_error(fmt::format("{} {}", folder_unseen_text, options.attempt.parent_path().string()));
   }

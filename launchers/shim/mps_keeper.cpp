@@ -15,24 +15,25 @@ constexpr const char* mps_control = "nvidia-cuda-mps-control";
 /// One node's daemons and their folder. Commands go only to these daemons' own pipe directories.
 class MpsDaemons {
  public:
-  MpsDaemons(Supervisor& supervisor, fs::path folder) : supervisor_(supervisor), folder_(std::move(folder)) {
+  MpsDaemons(Supervisor& supervisor, const RankOptions& options)
+      : supervisor_(supervisor), folder_(node_mps_folder(options)) {
+    if (!options.attempt.empty()) write_file(mark_ = options.attempt / (host_name() + mps_mark_extension), "");
     make_private_folder(folder_);
   }
   MpsDaemons(const MpsDaemons&) = delete;
   MpsDaemons& operator=(const MpsDaemons&) = delete;
 
   ~MpsDaemons() {
-    std::error_code ignored;
     if (supervisor_.told_to_stop()) {
       // A launcher's SIGKILL may follow its SIGTERM at once, so the folder goes first.
-      fs::remove_all(folder_, ignored);
+      remove_folder();
       supervisor_.terminate();
     } else {
       for (const auto& environment : environments_) capture({mps_control}, environment, "quit\n", 5);
     }
     supervisor_.wait_for_all(5);
     supervisor_.kill_all();
-    fs::remove_all(folder_, ignored);
+    remove_folder();
   }
 
   /// Returns once the daemon listens in `pipes`.
@@ -62,8 +63,15 @@ class MpsDaemons {
   }
 
  private:
+  void remove_folder() const {
+    std::error_code error;
+    fs::remove_all(folder_, error);
+    if (!error) fs::remove(mark_, error);
+  }
+
   Supervisor& supervisor_;
   fs::path folder_;
+  fs::path mark_;
   std::vector<Environment> environments_;
 };
 
@@ -79,7 +87,7 @@ int keep_mps(const RankOptions& options) {
   }
 
   Supervisor supervisor;
-  MpsDaemons daemons(supervisor, node_mps_folder(options));
+  MpsDaemons daemons(supervisor, options);
   for (const auto& [pipes, gpus] : served) daemons.start(environment, pipes, gpus);
   fmt::print("\n{}\n", mps_ready_line);
   std::fflush(stdout);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "launchers/shim/survivors.hpp"
+#include "launchers/shim/remains.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {

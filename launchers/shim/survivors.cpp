@@ -1,11 +1,10 @@
-#include "launchers/shim/survivors.hpp"
-
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "launchers/shim/modes.hpp"
+#include "launchers/shim/remains.hpp"
 #include "results/rank_file.hpp"
 #include "support/process_table.hpp"
 #include "support/units.hpp"

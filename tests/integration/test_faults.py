@@ -74,6 +74,14 @@ def test_a_disk_that_was_full_for_one_rank_fails_no_cell(user):
     assert report["cells"] == [] and "No space left on device" in user.output
 
 
+def test_an_mps_keeper_that_is_killed_fails_the_cell_and_leaves_no_folder(user):
+    user.add_gpus(1)
+    user.write("kill", '#!/bin/bash\n"$@"\nread -r _ _ _ keeper _ <"/proc/$(cat "$CUDA_MPS_PIPE_DIRECTORY"/*.pid)/stat"\n'
+               'kill -KILL $keeper\nsleep 1\n')
+    report = user.run("suites: ipc\nwrapper: {kill: ./kill}\nmatrix: {wrapper: kill, mps: on}", code=1)
+    assert report.outcomes() == {"ipc": "mps-server-failed"} and not user.mps_folders()
+
+
 def test_a_failure_is_expected_only_with_its_cause(user):
     matrix = PAIR.format("60s") + "expect: {tasks_per_node: 2, suite: ipc, cause: wrong-result}\n"
     result = user.run(matrix, TEST_FAULT="corrupt,1,ipc").result("ipc")

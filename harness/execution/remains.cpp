@@ -1,0 +1,52 @@
+#include "harness/execution/remains.hpp"
+
+#include <set>
+
+#include "launchers/shim/remains.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// Runs the shim in `mode` on the `hosts` of `step`, and gives its output.
+std::string revisit_hosts(const Venue& venue, const Step& step, const std::set<std::string>& hosts,
+                          const std::string& mode, const RankOptions& options) {
+  const Allocation& allocation = venue.site.allocation();
+  auto nodes = step.nodes;
+  // Another node may be dead, and would fail the whole step. Not all launchers can leave it out.
+  if (allocation.is_slurm())
+    std::erase_if(nodes, [&](std::size_t i) { return !hosts.contains(step.stack->nodes[i].host); });
+  if (hosts.empty() || nodes.empty()) return "";
+  const Step helper = helper_step(allocation, *step.stack, step.launch.launcher, nodes, false);
+  LaunchLog log("");
+  Warded visit(venue.site.shim(), Spawn{helper_argv(venue.site, helper, mode, options), helper.environment()});
+  Venue patient = venue;
+  patient.timeout_s = dying_s + 10;
+  watch_command(patient, visit, log);
+  return log.head();
+}
+
+}  // namespace
+
+Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& records, const Outcome& outcome) {
+  if (venue.site.allocation().kind == Allocation::Kind::this_machine || step.launch.as_typed) return {};
+  std::set<std::string> hosts;
+  for (const auto& rank : outcome.ranks) {
+    if (!rank.closed) hosts.insert(rank.host);
+  }
+  Findings findings;
+  for (const auto& line : split(revisit_hosts(venue, step, hosts, "survivors", {.attempt = records}), '\n')) {
+    if (contains(line, survivor_text)) findings.push_back(make_finding("unkillable-rank", line));
+  }
+  return findings;
+}
+
+void remove_lost_mps_folders(const Venue& venue, const Step& step, const fs::path& records,
+                             const fs::path& mps_folder) {
+  std::set<std::string> hosts;
+  for (const auto& entry : fs::directory_iterator(records)) {
+    if (entry.path().extension() == mps_mark_extension) hosts.insert(entry.path().stem());
+  }
+  revisit_hosts(venue, step, hosts, "janitor", {.mps_folder = mps_folder});
+}
+
+}  // namespace launchmatrix

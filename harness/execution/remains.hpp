@@ -1,0 +1,15 @@
+#pragma once
+
+// A launcher may kill our shims before they have finished. These go back to the nodes for what that left.
+
+#include "harness/execution/attempt.hpp"
+
+namespace launchmatrix {
+
+/// Findings for the ranks of `outcome` that still live on other nodes, although their launcher has ended.
+Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& records, const Outcome& outcome);
+
+/// Removes `mps_folder` on the nodes whose keeper, by its mark in `records`, did not get to it.
+void remove_lost_mps_folders(const Venue& venue, const Step& step, const fs::path& records, const fs::path& mps_folder);
+
+}  // namespace launchmatrix

@@ -102,7 +102,8 @@ def run_side_by_side(trials, jobs):
     try:
         for done in concurrent.futures.as_completed([pool.submit(trial.run) for trial in trials]):
             trial = done.result()
-            print(trial.account if trial.broken else f"trial {trial.number}: {len(trial.passed)} passed in {trial.seconds:.0f} s", *trial.repeats, sep="; ", flush=True)
+            ending = trial.account if trial.broken else f"trial {trial.number}: {len(trial.passed)} passed in {trial.seconds:.0f} s"
+            print(ending, *trial.repeats, sep="; ", flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
 

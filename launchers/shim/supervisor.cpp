@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 
 #include "support/process_table.hpp"
 
@@ -65,6 +66,16 @@ void Supervisor::terminate() {
   reap();
   for (const auto& [child, status] : statuses_) {
     if (!status) ::kill(child, SIGTERM);
+  }
+}
+
+void Supervisor::terminate_orphans(double seconds) {
+  std::set<pid_t> told;
+  for (const auto deadline = seconds_from_now(seconds); reap();) {
+    for (const pid_t child : own_children()) {
+      if (told.insert(child).second) ::kill(child, statuses_.contains(child) ? SIGKILL : SIGTERM);
+    }
+    if (!wait_readable({signals_.get()}, deadline) || Clock::now() >= deadline) return;
   }
 }
 

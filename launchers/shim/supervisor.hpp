@@ -22,6 +22,8 @@ class Supervisor {
   bool wait_for_all(double seconds);
   /// Sends SIGTERM to those that still run.
   void terminate();
+  /// Kills those children, sends SIGTERM to the orphans that they leave, and waits up to `seconds` for them to end.
+  void terminate_orphans(double seconds);
   /// Kills and reaps every descendant. Returns false if one would not die.
   bool kill_all();
 

@@ -22,6 +22,8 @@ std::string ward(Supervisor& supervisor, double grace_s, const Strings& command)
   supervisor.wait_for_all(grace_s);
   supervisor.terminate();
   supervisor.wait_for_all(5);
+  // That holds too for the srun that an mpirun leaves behind, whose step would keep the nodes from later cells.
+  supervisor.terminate_orphans(2);
   return supervisor.kill_all() ? std::to_string(shell_status(supervisor.status_of(child).value())) : "unkillable";
 }
 

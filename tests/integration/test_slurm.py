@@ -142,6 +142,14 @@ matrix: [{memory: host, launcher_args: greedy}, {memory: host, tasks_per_node: 2
     assert login.report().outcomes() == {"ipc": "step-resources-busy"}
 
 
+def test_the_step_of_an_mpirun_that_had_to_be_killed_does_not_hold_its_node(login):
+    login.write("freeze", '#!/bin/bash\nread -r _ _ _ orted _ </proc/$PPID/stat\nkill -STOP $orted $(cat "$HOME/mpirun.pid")\ntouch frozen\n')
+    mpirun = login.write("mpirun", '#!/bin/sh\necho $$ >"$HOME/mpirun.pid"\nexec mpirun "$@"\n')
+    report = login.run(f"suites: placement\ntimeout: 6s\nwrapper: {{freeze: ./freeze}}\nstack: {{default: {{launcher: {mpirun}}}}}\n"
+                       "matrix: [{launcher: mpirun, memory: host, wrapper: freeze}, {memory: host}]", job="salloc -N1 --exclusive", code=1)
+    assert (login.folder / "frozen").exists() and report.outcomes(launcher="srun") == {"placement": "pass"}
+
+
 def test_it_runs_inside_a_step(login):
     login.write("matrix.yaml", "suites: placement\nmatrix: {launcher: [srun, mpirun], tasks_per_node: 2, cpu_bind: none}")
     login.sh(f"srun -N1 -n1 -c4 --gres=gpu:4 --cpu-bind=cores launchmatrix run matrix.yaml --worker {TEST_WORKER}")

@@ -46,7 +46,6 @@ class User:
         self.folder = folder
         self.cluster = cluster
         self.prefix = cluster.on_login_host(folder) if cluster else []
-        (folder / ".mps").mkdir()
         self.environment = {
             "PATH": f"{BIN}:{ROOT}/tests/cluster/bin:{os.environ['PATH']}", "HOME": str(folder),
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),

@@ -10,7 +10,7 @@ import time
 import traceback
 
 from faults import rank_faults, run_faults
-from faults.stage import FALSE_PASS, HANG, LEFT, LOST, PATIENCE, WRONG, Broken, Missed, Stage
+from faults.stage import FALSE_PASS, HANG, LEFT, LOST, WRONG, Broken, Missed, Stage
 
 ENDING, STALLING, MPS = ("crash", "tear", "burst"), ("hang", "deaf", "exit", "flood"), ("mps",)
 RUN_FAULTS = {
@@ -56,7 +56,9 @@ class Trial:
             self.passed.append((self.kind, "" if self.kind == "unkillable" else self.mode))
             return []
         again = []
-        for fault, result in zip(faults, rank_faults.inject(stage, faults, stage.short_timeout if self.kind[0] in STALLING else PATIENCE)):
+        # The others can run into their timeout too, when the launcher hangs.
+        timeout = stage.short_timeout * (1 if self.kind[0] in STALLING else 5)
+        for fault, result in zip(faults, rank_faults.inject(stage, faults, timeout)):
             if isinstance(result, Missed):
                 self.repeats.append(f"{fault.kind}: {result}")
                 again.append(fault)

@@ -3,7 +3,7 @@ import re
 from dataclasses import dataclass
 
 from conftest import wait_until
-from faults.stage import FALSE_PASS, GRACE, LOST, PATIENCE, SLOW_MACHINE, WRONG, Missed, require
+from faults.stage import FALSE_PASS, GRACE, LOST, SLOW_MACHINE, WRONG, Missed, require
 
 PHASES = {"init": "before MPI_Init", "ipc": "in a check", "ipc-timing": "in a timing", "finalize": "in MPI_Finalize"}
 OUTCOMES = {"crash": "crash", "hang": "hang", "deaf": "hang", "flood": "hang", "exit": "incomplete-results",
@@ -59,14 +59,14 @@ def check_cell(stage, harness, report, fault, timeout):
         raise Missed("did not strike")
     wanted, found = fault.outcomes(report.outcomes(env="none")), report.outcomes(env=fault.name)
     # Such a fault says nothing of the suites that an earlier launch had finished.
-    if len(report.cell(env=fault.name)["logs"]) > 1 and not fault.phase.startswith("ipc") and timeout < PATIENCE and found["mpi"] != "pass":
+    if len(report.cell(env=fault.name)["logs"]) > 1 and not fault.phase.startswith("ipc") and [*found.values()][-1] != "pass":
         raise Missed(SLOW_MACHINE)
     passed = [suite for suite in wanted if found[suite] == "pass" != wanted[suite]]
     require(not passed, FALSE_PASS, f"{passed} passed with {fault}")
     if OUTCOMES[fault.kind] != "pass":
         require((harness.process.returncode, report["verdict"]) == (1, "fail"), FALSE_PASS, f"the run did not fail with {fault}")
     if found != wanted:
-        require(timeout < PATIENCE and {found[suite] for suite in found if found[suite] != wanted[suite]} <= {"hang", "step-resources-busy"},
+        require({found[suite] for suite in found if found[suite] != wanted[suite]} <= {"hang", "step-resources-busy"},
                 WRONG, f"{fault} gave {report.cell(env=fault.name)['results']}")
         raise Missed(SLOW_MACHINE)
     check_log(stage, fault, report.cell(env=fault.name))

@@ -19,8 +19,10 @@ install_packages() {
   fi
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+  # .ci/run has two scripts installing at once.
+  flock --close "$root/scripts/common.sh" "${as_root[@]}" apt-get update -qq &&
+    flock --close "$root/scripts/common.sh" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 has_nvidia_hardware() {

@@ -1,4 +1,5 @@
 """Runs the built launchmatrix as a user would, with real MPI and real Slurm. Only GPUs are simulated."""
+import fcntl
 import json
 import os
 import shlex
@@ -51,6 +52,7 @@ class User:
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
             "TEST_WORKER": str(TEST_WORKER), "TEST_OWNER": str(folder),
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
+            "UCX_MEM_EVENTS": "no",  # its hooks and the address sanitizer's crash each other
             # Open MPI's own would be shared with other tests, and an mpirun that ends removes it under one that starts.
             "OMPI_MCA_orte_tmpdir_base": str(folder / ".mpi"),
             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -143,6 +145,14 @@ def tidy_user(folder, cluster=None):
     if cluster:
         user.sh("scancel --partition=gpu")  # or a failed test would hold up the next
     assert leftovers == []
+
+
+@pytest.fixture(autouse=True)
+def share_of_the_machine(request):
+    """Tests run side by side, except for one that fills the machine by itself."""
+    with open(__file__) as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX if getattr(request.function, "fills_the_machine", False) else fcntl.LOCK_SH)
+        yield
 
 
 @pytest.fixture

@@ -17,6 +17,9 @@ def test_the_quick_campaign_of_seeded_faults():
     assert [len(trial.passed) for trial in trials] == [len(trial.faults) for trial in trials]
 
 
+test_the_quick_campaign_of_seeded_faults.fills_the_machine = True
+
+
 @pytest.mark.parametrize("fault, placement, ipc, mpi", [
     ("corrupt,1,ipc", "pass", "wrong-result", "pass"),
     ("corrupt,0,ipc-timing", "pass", "wrong-result", "pass"),

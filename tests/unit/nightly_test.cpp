@@ -61,11 +61,12 @@ TEST(Alarms, GoOnUntilTheSlowerNightIsAcceptedAndThenCatchTheNextStep) {
 CellRecord night_cell(double time_us, const std::string& id = "a") {
   SuiteResult result{.suite = "mpi", .status = Status::pass, .points = {{"latency", 8, time_us}}};
   if (time_us == 0) result = {.suite = "mpi", .findings = {make_finding("hang", "")}};
-  return {.id = id,
-          .nodes = {"n1"},
-          .axes = {{"nodes", "1"}},
-          .ranks = {{.host = "n1", .cores = 4, .gpus = {{.uuid = "u", .name = "H100"}}, .gpu = "u"}},
-          .results = {result}};
+  return {
+      .id = id,
+      .nodes = {"n1"},
+      .axes = {{"launcher", "srun"}, {"nodes", "1"}, {"tasks_per_node", "1"}, {"memory", "device"}, {"jobs", "none"}},
+      .ranks = {{.host = "n1", .cores = 4, .gpus = {{.uuid = "u", .name = "H100"}}, .gpu = "u"}},
+      .results = {result}};
 }
 
 class Nights : public testing::Test {

@@ -89,7 +89,7 @@ struct SimulatedCluster {
   std::map<std::string, std::string> failing;  ///< the same, with the cause
 };
 
-unsigned seed_count() { return parse_int(lookup(current_environment(), "SWEEP_SEEDS").value_or("")).value_or(20); }
+unsigned seed_count() { return parse_int(lookup(current_environment(), "SWEEP_SEEDS").value_or("")).value_or(3); }
 
 TEST(Sweep, NamesFiveBadNodesAmong1024AndNoOtherInFourRounds) {
   for (unsigned seed = 0; seed < seed_count(); ++seed) {

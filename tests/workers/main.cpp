@@ -106,6 +106,9 @@ class FaultyDevice : public HostDevice {
 // MPI's profiling interface, declared here because this file is compiled once for all MPIs.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
+// For ranks that a remote shell starts, without the variables of scripts/test.
+const char* __asan_default_options() { return "detect_leaks=0:handle_segv=0"; }
+
 int PMPI_Init(int* argc, char*** argv);
 int PMPI_Finalize();
 

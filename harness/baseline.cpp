@@ -59,7 +59,7 @@ std::string Baseline::run_and_compare(const Running& running) {
   // Without time to measure its suspects again, a night that is always short of time could never raise an alarm.
   Running early = running;
   early.finish_by = running.venue.stop_at - (running.venue.stop_at - Clock::now()) / 5;
-  const auto stopped = run_part(early);
+  auto stopped = run_part(early);
   if (stopped != out_of_time || Clock::now() >= running.venue.stop_at) return stopped;
   running.run.header.nightly.compared = false;
   return run_part(running);

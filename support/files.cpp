@@ -57,7 +57,8 @@ std::string read_text_file(const fs::path& path) {
   try {
     const Fd file = open_file(path, O_RDONLY);
     for (auto more = read_some(file); !more.empty(); more = read_some(file)) {
-      if ((text += more).size() > std::size_t{64} << 20U)
+      text += more;
+      if (text.size() > std::size_t{64} << 20U)
         throw InputError("{} is larger than 64 MiB. Is it the right file?", path.string());
     }
   } catch (const std::system_error& error) {

@@ -12,7 +12,7 @@ constexpr std::size_t start_nights = 5;
 
 /// The costs of the first usual nights from `first` on.
 template <class Iterator>
-void add_usual_costs(Iterator first, Iterator last, Samples& costs) {
+void add_usual_costs(Iterator first, const Iterator& last, Samples& costs) {
   for (; first != last && costs.size() < baseline_nights; ++first) {
     if (first->mark == Observation::Mark::usual) costs.push_back(first->cost);
   }

@@ -59,8 +59,8 @@ SweptCell gather_subjects(const Run& run, const std::vector<CellRecord>& judged,
 /// A cell that ran once cannot tell which of its nodes made it fail. After a sweep, it is not held against them.
 void trace_other_cells(SweptCell& others, bool swept) {
   for (const auto& subject : others.subjects) {
-    const bool alone = subject.nodes.size() == 1 &&
-                       !(subject.missed && std::ranges::count(others.subjects, subject.id, &Subject::id) > 1);
+    const bool missed_with_others = subject.missed && std::ranges::count(others.subjects, subject.id, &Subject::id) > 1;
+    const bool alone = subject.nodes.size() == 1 && !missed_with_others;
     if (subject.failures == 0 || (swept && !alone)) continue;
     for (const auto node : subject.nodes) {
       others.suspicions.push_back({.nodes = {node},

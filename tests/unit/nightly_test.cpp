@@ -95,6 +95,7 @@ class Nights : public testing::Test {
     judged_ = judge_run(run);
     nightly_ = run.header.nightly;
     std::vector<ChangeKind> found;
+    found.reserve(nightly_.changes.size());
     for (const auto& change : nightly_.changes) found.push_back(change.kind);
     return found;
   }

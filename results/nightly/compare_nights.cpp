@@ -36,6 +36,17 @@ Strings cells_to_retry(const Run& run) {
   return ids;
 }
 
+/// From the best cost of `figure` in `rounds` to the worst.
+double range_of_launches(const Rounds& rounds, const std::string& suite, const Figure& figure) {
+  Samples costs{figure.cost()};
+  for (const auto* round : rounds) {
+    for (const auto& own : figures_of(*find_result(*round, suite))) {
+      if (own.name == figure.name) costs.push_back(own.cost());
+    }
+  }
+  return std::ranges::max(costs) - std::ranges::min(costs);
+}
+
 class NightComparer {
  public:
   NightComparer(const History& history, const Run& run, const NightQuestion& question)
@@ -43,7 +54,7 @@ class NightComparer {
     for (const auto& reading : tonight_.readings) figure_count_ += reading.figures.size();
 
     for (const auto& change : run.header.nightly.changes) {
-      if (change.kind == Kind::suspect || change.kind == Kind::spike || change.kind == Kind::slower)
+      if (has(std::array{Kind::suspect, Kind::spike, Kind::slower, Kind::differs}, change.kind))
         were_suspect_.emplace(change.cell, change.suite, change.figure);
     }
   }
@@ -122,10 +133,13 @@ class NightComparer {
     const double excess = figure.cost() - baseline.cost();
     const auto shift = baseline.shift(figure.cost(), figure_count_);
     Kind kind = Kind::same;
-    if (shift == SeriesBaseline::Shift::slower) {
+    if (shift == SeriesBaseline::Shift::slower && !baseline.knows_noise() &&
+        baseline.shift(figure.cost() - 2 * range_of_launches(rounds, reading.suite, figure), figure_count_) != shift) {
+      kind = Kind::differs;  // tonight's launches show more noise than was assumed
+    } else if (shift == SeriesBaseline::Shift::slower) {
       const bool confirmed = was_suspect && std::ranges::count(rounds, true, &CellRecord::retry) >= most_retries;
       kind = confirmed || question_.finished ? Kind::slower : Kind::suspect;
-    } else if (was_suspect && !question_.finished) {
+    } else if (was_suspect && rounds.back()->retry && !question_.finished) {
       kind = Kind::spike;
     } else if (shift == SeriesBaseline::Shift::faster) {
       kind = Kind::faster;

@@ -125,7 +125,7 @@ Night night_of(const Run& run) {
     const auto key = std::tuple(change.cell, change.suite, change.figure);
     if (change.kind == Change::Kind::slower) suspects[key] = Mark::slower;
     if (change.kind == Change::Kind::suspect) suspects[key] = Mark::bad;
-    if (change.kind == Change::Kind::spike) suspects[key] = Mark::usual;
+    if (change.kind == Change::Kind::spike || change.kind == Change::Kind::differs) suspects[key] = Mark::usual;
   }
 
   Night night{matrix_key(header.name, header.host_only), header.started, header.nightly.compared, setup_of(header)};

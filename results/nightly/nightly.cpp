@@ -35,13 +35,12 @@ std::map<Change::Kind, std::size_t> count_kinds(const Nightly& nightly) {
 }
 
 Strings baseline_paragraphs(const Nightly& nightly) {
-  if (nightly.nights == 0) return {"There is no earlier run of this matrix."};
   Strings sentences{fmt::format("{} compared.", count_of(nightly.figures, "figure"))};
   if (!nightly.accepted.empty()) sentences.push_back(fmt::format("The run accepted last is {}.", nightly.accepted));
   if (nightly.assumed_noise > 0) {
-    sentences.push_back(
-        fmt::format("For {} there are under five nights, so only a large change is an alarm.",
-                    nightly.assumed_noise == nightly.figures ? "all" : std::to_string(nightly.assumed_noise)));
+    sentences.push_back(fmt::format(
+        "With under five nights of {}, only a large change is an alarm.",
+        nightly.assumed_noise == nightly.figures ? "them" : std::to_string(nightly.assumed_noise) + " of them"));
   }
   if (nightly.changes.empty()) sentences.emplace_back("Nothing changed.");
   return {join(sentences, " ")};
@@ -73,6 +72,8 @@ std::string SetupChange::text() const {
 }
 
 std::vector<Section> nightly_sections(const Nightly& nightly, std::size_t most_rows) {
+  if (nightly.nights == 0 && nightly.unreadable.empty())
+    return {{"Baseline", {"This is the first run of this matrix here. Later ones will be compared with it."}}};
   Section results{
       "Against " + (nightly.baseline == "history" ? count_of(nightly.nights, "earlier run") : nightly.baseline),
       baseline_paragraphs(nightly)};

@@ -116,7 +116,7 @@ Strings launch_lines(const Rounds& launches, const std::string& suite) {
 
 std::vector<Recommendation> recommendations(const Run& run, const JudgedRun& judged) {
   std::vector<Recommendation> found;
-  if (run.header.sweep.covers_nodes()) return found;
+  if (run.header.sweep.covers_nodes() || !run.header.nightly.baseline.empty()) return found;
   std::unordered_set<std::string_view> passed;
   for (const auto& cell : judged.cells) {
     if (passed_everything(cell)) passed.insert(cell.id);

@@ -32,7 +32,7 @@ struct Recommendation {
   std::string script;  ///< of the first
 };
 
-/// None for a sweep, whose cells differ in their nodes.
+/// None for a sweep, whose cells differ in their nodes, or for a night, whose reader wants to know what changed.
 std::vector<Recommendation> recommendations(const Run& run, const JudgedRun& judged);
 /// "Tied with a, b, and 3 more", or nothing.
 std::string ties_line(const Recommendation& recommendation);

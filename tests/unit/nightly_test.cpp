@@ -187,6 +187,14 @@ TEST_F(Nights, UseRetriesThatAreThereAlreadyWhateverComesAfterThem) {
   EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::spike));
 }
 
+TEST_F(Nights, TakeTonightsScatterForNoiseWhileTheyAreFew) {
+  history_ = {};
+  past(with_a(night_cell(10)));
+  EXPECT_THAT(kinds(with_a(night_cell(15)), {13.4, 14}), ElementsAre(ChangeKind::differs));
+  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_THAT(kinds(with_a(night_cell(13.5)), {13.4, 13.5}), ElementsAre(ChangeKind::slower));
+}
+
 TEST_F(Nights, OnlyWarnOnASharedNode) {
   const auto shared = [](double time) {
     auto run = with_a(night_cell(time));

@@ -95,7 +95,12 @@ int keep_mps(const RankOptions& options) {
 
   // Launchers that give input to their first rank only stop the others by signal.
   const bool has_input = !options.whole_share || launcher_rank(environment).value_or(0) == 0;
-  const auto event = supervisor.wait(never(), has_input ? STDIN_FILENO : -1);
+  // Under a slurmd that has died, neither comes. The attempt's folder still goes.
+  auto event = Supervisor::Event::deadline;
+  std::error_code unknown;
+  while (event == Supervisor::Event::deadline &&
+         (options.attempt.empty() || fs::status(options.attempt, unknown).type() != fs::file_type::not_found))
+    event = supervisor.wait(seconds_from_now(2), has_input ? STDIN_FILENO : -1);
   // A launcher's signal goes to the whole process group, so the daemon may end before we see ours.
   if (event == Supervisor::Event::child_ended && !supervisor.told_to_stop()) {
     throw std::runtime_error(mps_died_text);

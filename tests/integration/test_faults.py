@@ -85,6 +85,13 @@ def test_an_mps_keeper_that_is_killed_fails_the_cell_and_leaves_no_folder(user):
     assert report.outcomes() == {"ipc": "mps-server-failed"} and not user.mps_folders()
 
 
+def test_an_mps_keeper_that_nothing_can_reach_ends_with_its_attempt(user):
+    user.add_gpus(1)
+    user.sh("mkdir attempt; mkfifo input; launchmatrix-shim mps --attempt=$PWD/attempt --worker=$TEST_WORKER --mps=on "
+            "--mps-folder=/tmp/launchmatrix-mps-$$ <>input >said & until [ -s said ]; do sleep 0.05; done; rm -r attempt; wait $!")
+    assert not user.mps_folders()
+
+
 def test_a_failure_is_expected_only_with_its_cause(user):
     matrix = PAIR.format("60s") + "expect: {tasks_per_node: 2, suite: ipc, cause: wrong-result}\n"
     result = user.run(matrix, TEST_FAULT="corrupt,1,ipc").result("ipc")

@@ -130,6 +130,7 @@ class NightComparer {
     nightly_.assumed_noise += baseline.knows_noise() ? 0 : 1;
     const Rounds& rounds = rounds_.at(reading.cell);
     const bool was_suspect = were_suspect_.contains({reading.cell, reading.suite, figure.name});
+    const auto retries = std::ranges::count(rounds, true, &CellRecord::retry);
     const double excess = figure.cost() - baseline.cost();
     const auto shift = baseline.shift(figure.cost(), figure_count_);
     Kind kind = Kind::same;
@@ -137,9 +138,9 @@ class NightComparer {
         baseline.shift(figure.cost() - 2 * range_of_launches(rounds, reading.suite, figure), figure_count_) != shift) {
       kind = Kind::differs;  // tonight's launches show more noise than was assumed
     } else if (shift == SeriesBaseline::Shift::slower) {
-      const bool confirmed = was_suspect && std::ranges::count(rounds, true, &CellRecord::retry) >= most_retries;
+      const bool confirmed = was_suspect && retries >= most_retries;
       kind = confirmed || question_.finished ? Kind::slower : Kind::suspect;
-    } else if (was_suspect && rounds.back()->retry && !question_.finished) {
+    } else if (was_suspect && retries > 0 && !question_.finished) {
       kind = Kind::spike;
     } else if (shift == SeriesBaseline::Shift::faster) {
       kind = Kind::faster;
@@ -154,7 +155,7 @@ class NightComparer {
     if (kind == Kind::slower || kind == Kind::suspect) detail += " " + where(reading);
     if (kind == Kind::spike) {
       detail += " when measured again";
-    } else if (was_suspect && rounds.back()->retry) {
+    } else if (was_suspect && retries > 0) {
       detail += fmt::format(", at best in {} launches", rounds.size());
     }
     for (const auto& label : disturbances_of(*find_result(*rounds.back(), reading.suite)))

@@ -134,12 +134,13 @@ class NightComparer {
     const double excess = figure.cost() - baseline.cost();
     const auto shift = baseline.shift(figure.cost(), figure_count_);
     Kind kind = Kind::same;
-    if (shift == SeriesBaseline::Shift::slower && !baseline.knows_noise() &&
-        baseline.shift(figure.cost() - 2 * range_of_launches(rounds, reading.suite, figure), figure_count_) != shift) {
-      kind = Kind::differs;  // tonight's launches show more noise than was assumed
-    } else if (shift == SeriesBaseline::Shift::slower) {
-      const bool confirmed = was_suspect && retries >= most_retries;
-      kind = confirmed || question_.finished ? Kind::slower : Kind::suspect;
+    if (shift == SeriesBaseline::Shift::slower) {
+      // Tonight's launches may show more noise than was assumed.
+      const double margin = baseline.knows_noise() ? 0 : 2 * range_of_launches(rounds, reading.suite, figure);
+      const bool confirmed = question_.finished || (was_suspect && retries >= most_retries);
+      kind = baseline.shift(figure.cost() - margin, figure_count_) != shift ? Kind::differs
+             : confirmed                                                    ? Kind::slower
+                                                                            : Kind::suspect;
     } else if (was_suspect && retries > 0 && !question_.finished) {
       kind = Kind::spike;
     } else if (shift == SeriesBaseline::Shift::faster) {

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import time
+import warnings
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,11 @@ class User:
         """Standard output and error, after the exit code has proved to be `code`."""
         process = self.start(command, **variables)
         out, error = process.communicate(timeout=90)
+        # On a loaded machine, a rank of Open MPI 4.1.4 now and then dies there, for no known reason. A second death counts.
+        if "(Segmentation fault) in MPI_Init" in out and "launchmatrix report" not in command:
+            warnings.warn(f"repeated after a crash in MPI_Init: {command}")
+            process = self.start(command, **variables)
+            out, error = process.communicate(timeout=90)
         assert code in (process.returncode, None), f"{command}\n{out}{error}"
         self.code = process.returncode
         return out + error

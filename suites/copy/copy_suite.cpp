@@ -44,9 +44,9 @@ class CopySuite : public Suite {
  private:
   Measurement from_peer(std::size_t words) {
     const World& world = context_.world;
-    const std::hash<std::string> hash;
-    const auto gpus = world.gather(hash(context_.placement.gpu), World::Scope::node);
-    const auto denied = world.gather(hash(join(context_.placement.denied_devices, ",")), World::Scope::node);
+    const auto gpus = context_.gpus_of_node();
+    const auto denied =
+        world.gather(std::hash<std::string>()(join(context_.placement.denied_devices, ",")), World::Scope::node);
     const auto self = static_cast<std::size_t>(world.local_rank());
     auto peer = (self + 1) % gpus.size();
     while (peer != self && gpus[peer] == gpus[self]) peer = (peer + 1) % gpus.size();

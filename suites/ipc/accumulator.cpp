@@ -7,7 +7,7 @@ namespace launchmatrix {
 void Accumulator::open(std::size_t capacity, Sharing sharing) {
   const World& world = context_.world;
   Device& device = context_.device;
-  const auto gpus = world.gather(std::hash<std::string>()(context_.placement.gpu), World::Scope::node);
+  const auto gpus = context_.gpus_of_node();
   const auto distinct = std::set(gpus.begin(), gpus.end()).size();
   // Without MPS, ranks take turns on a GPU, and a kernel that spins for a peer would burn its whole time slice.
   const bool takes_turns = distinct < gpus.size() && context_.placement.mps != true;

@@ -88,10 +88,7 @@ class MpiSuite : public Suite {
   void check_allreduce(MessageBuffers& memory) {
     for (const auto words : threshold_lengths) {
       const auto sum = reduction(memory, words);
-      world_.together([&] {
-        sum.prepare();
-        memory.device.synchronize();
-      });
+      context_.prepare(sum);
       sum.time(1);
       world_.together([&] { sum.verify(1); });
     }

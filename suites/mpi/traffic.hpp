@@ -19,8 +19,6 @@ struct Messages {
 std::optional<bool> mpi_claims_gpu_support();
 
 void send_and_receive(const Messages& messages, int to, int from);
-/// Sums 32-bit integers over all ranks.
-void allreduce(const Messages& messages);
 
 // Each runs `count` operations and returns the seconds for one, as the OSU benchmarks define it.
 
@@ -30,7 +28,7 @@ double time_latency(const Messages& messages, const Partner& partner, int count)
 double time_bandwidth(const Messages& messages, const Partner& partner, int count);
 /// One message each way, with such a window in both directions at once.
 double time_bidirectional(const Messages& messages, const Partner& partner, int count);
-/// One call, with an untimed barrier before the next.
+/// One sum of 32-bit integers over all ranks, with an untimed barrier before the next.
 double time_allreduce(const Messages& messages, int count);
 
 inline constexpr int message_window = 64;

@@ -54,10 +54,6 @@ void send_and_receive(const Messages& messages, int to, int from) {
                MPI_UINT64_T, from, data_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-void allreduce(const Messages& messages) {
-  MPI_Allreduce(messages.send, messages.receive, 2 * length_of(messages), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-}
-
 double time_latency(const Messages& messages, const Partner& partner, int count) {
   const auto send = [&] {
     MPI_Send(messages.send, length_of(messages), MPI_UINT64_T, partner.rank, data_tag, MPI_COMM_WORLD);
@@ -101,7 +97,9 @@ double time_bidirectional(const Messages& messages, const Partner& partner, int 
 double time_allreduce(const Messages& messages, int count) {
   double seconds = 0;
   for (int i = 0; i < count; ++i) {
-    seconds += seconds_each(1, [&] { allreduce(messages); });
+    seconds += seconds_each(1, [&] {
+      MPI_Allreduce(messages.send, messages.receive, 2 * length_of(messages), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    });
     MPI_Barrier(MPI_COMM_WORLD);
   }
   return seconds / count;

@@ -36,7 +36,7 @@ class NcclSuite : public Suite {
     if (name == "init") return;
     for (const auto words : checked_lengths) {
       const auto sum = measurement({"allreduce", "allreduce", "float"}, words);
-      context_.world.together(sum.prepare);
+      context_.prepare(sum);
       context_.world.together([&] {
         sum.time(1);
         sum.verify(1);

@@ -32,17 +32,29 @@ void record_health(const fs::path& record, const GpuHealth& health) {
 
 }  // namespace
 
-HealthWatch::HealthWatch(const MonitorFactory& open, const std::string& gpu, const fs::path& record)
-    : record_(record), done_(start_detached([open, gpu, record, again = again_.get_future()]() mutable {
-        try {
-          const auto monitor = open();
-          record_health(record, monitor->health(gpu));
-          again.wait();
-          record_health(record, monitor->health(gpu));
-        } catch (const Failure& failure) {
-          record_health(record, {.error = failure.what()});
-        }
-      })) {}
+HealthWatch::HealthWatch(const MonitorFactory& open, const std::string& gpu, const fs::path& record) : record_(record) {
+  std::promise<void> first_done;
+  first_done_ = first_done.get_future();
+  done_ = start_detached([open, gpu, record, first = first_.get_future(), again = again_.get_future(),
+                          first_done = std::move(first_done)]() mutable {
+    auto broken_on_failure = std::move(first_done);
+    try {
+      const auto monitor = open();
+      first.wait();
+      record_health(record, monitor->health(gpu));
+      broken_on_failure.set_value();
+      again.wait();
+      record_health(record, monitor->health(gpu));
+    } catch (const Failure& failure) {
+      record_health(record, {.error = failure.what()});
+    }
+  });
+}
+
+void HealthWatch::read_first() {
+  first_.set_value();
+  first_done_.wait_for(std::chrono::seconds(2));
+}
 
 void HealthWatch::read_again() { again_.set_value(); }
 

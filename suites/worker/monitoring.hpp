@@ -9,19 +9,24 @@
 
 namespace launchmatrix {
 
-/// Reads a GPU's health behind the rank's own work: once from the start, and once more from `read_again`. Each reading
-/// goes into the rank's `record` at once, since a later suite may end the launch.
+/// Starts the monitor behind the rank's own work, and reads a GPU's health twice. Each reading goes into the rank's
+/// `record` at once, since a later suite may end the launch.
 class HealthWatch {
  public:
   HealthWatch(const MonitorFactory& open, const std::string& gpu, const fs::path& record);
 
+  /// Waits a short while for it. MPI_Init moves the environment and may patch libc, which no running thread survives
+  /// for sure.
+  void read_first();
   void read_again();
   /// Waits a short while for the readings, and records why if they do not come.
   void finish();
 
  private:
   fs::path record_;
+  std::promise<void> first_;
   std::promise<void> again_;
+  std::future<void> first_done_;
   std::future<void> done_;
 };
 

@@ -21,7 +21,8 @@ Strings denied_device_files(const fs::path& folder) {
 
 }  // namespace
 
-std::unique_ptr<Device> take_place(const Platform& platform, bool uses_gpus, int local_rank, Rank& rank) {
+std::unique_ptr<Device> take_place(const Platform& platform, bool uses_gpus, int local_rank, Rank& rank,
+                                   const std::function<void()>& chosen) {
   std::error_code hidden;
   rank = {.local_rank = local_rank,
           .host = host_name(),
@@ -35,6 +36,7 @@ std::unique_ptr<Device> take_place(const Platform& platform, bool uses_gpus, int
   rank.gpus = platform.list_gpus();
   const int ordinal = local_rank % static_cast<int>(rank.gpus.size());
   rank.gpu = rank.gpus[ordinal].uuid;
+  chosen();
   auto device = platform.open_gpu(ordinal);
   rank.mps = device->mps();
   return device;

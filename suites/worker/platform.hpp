@@ -29,7 +29,9 @@ Platform host_platform();
 Platform cuda_platform();
 
 /// Picks a GPU as applications do, by local rank modulo what is visible, and notes it all in `rank`.
-std::unique_ptr<Device> take_place(const Platform& platform, bool uses_gpus, int local_rank, Rank& rank);
+/// Calls `chosen` before the slow part, which is opening that GPU.
+std::unique_ptr<Device> take_place(
+    const Platform& platform, bool uses_gpus, int local_rank, Rank& rank, const std::function<void()>& chosen = [] {});
 
 /// The whole of a worker program.
 int worker_main(int argc, char** argv, const Platform& platform);

@@ -15,19 +15,13 @@ constexpr double usual_point_seconds = 8e-3;
 Sampler::Sampler(Context& context, Measurement measurement, Series series, std::size_t bytes)
     : context_(context), measurement_(std::move(measurement)), series_(std::move(series)), bytes_(bytes) {
   if (!measurement_.skipped.empty()) return;
-  const auto prepare = [&] {
-    context.world.together([&] {
-      measurement_.prepare();
-      context.device.synchronize();
-    });
-  };
   // Jobs side by side must be at the same point at the same time.
   finished_ = !measurement_.takes_turns || context.meeting.has_company();
-  if (!finished_) prepare();
+  if (!finished_) context.prepare(measurement_);
   // The warm-up may set up connections, so the first sample corrects its estimate.
   count_ = count_for(run_batch(1).mean);
   if (finished_) {
-    prepare();
+    context.prepare(measurement_);
     context.meeting.wait_for_all();
     while (!has_enough() || !context.meeting.all_have_enough()) take_samples();
   }

@@ -9,24 +9,6 @@
 
 namespace launchmatrix {
 
-/// What every suite works with.
-struct Context {
-  World& world;
-  Device& device;
-  Recorder& recorder;
-  const Workload& workload;
-  const Rank& placement;
-  bool uses_gpus;
-  double call_timeout_s;
-  Meeting& meeting;
-  Word rounds = 0;
-
-  /// A seed that no earlier data had. All ranks must take theirs in step.
-  Word fresh_seed() { return scramble(++rounds); }
-  /// Collective: the words of the largest size of which every rank can hold `buffers`, and at least `least`.
-  std::size_t capacity(std::size_t buffers, std::size_t least) const;
-};
-
 /// The time of a rank that has no part in an operation.
 inline constexpr double no_part = std::numeric_limits<double>::quiet_NaN();
 
@@ -50,6 +32,28 @@ struct Measurement {
   /// gets from a heap that larger sizes have grown.
   bool takes_turns = false;
   std::string skipped;
+};
+
+/// What every suite works with.
+struct Context {
+  World& world;
+  Device& device;
+  Recorder& recorder;
+  const Workload& workload;
+  const Rank& placement;
+  bool uses_gpus;
+  double call_timeout_s;
+  Meeting& meeting;
+  Word rounds = 0;
+
+  /// A seed that no earlier data had. All ranks must take theirs in step.
+  Word fresh_seed() { return scramble(++rounds); }
+  /// Collective: a number for the GPU of each rank of this node, which is the same for those that share one.
+  std::vector<std::size_t> gpus_of_node() const;
+  /// Collective: queues the inputs of `measurement`, and waits for them.
+  void prepare(const Measurement& measurement) const;
+  /// Collective: the words of the largest size of which every rank can hold `buffers`, and at least `least`.
+  std::size_t capacity(std::size_t buffers, std::size_t least) const;
 };
 
 /// One suite in one rank. It sets itself up on first use, so that any check or benchmark can run alone.

@@ -105,10 +105,12 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   std::unique_ptr<Device> device;
   const auto place = [&](int local_rank) {
     recorder.enter("", "choosing a GPU");
-    device = take_place(platform, options.uses_gpus(), local_rank, rank);
+    device = take_place(platform, options.uses_gpus(), local_rank, rank, [&] {
+      if (!options.no_mpi && claim_health(record.parent_path(), rank.gpu))
+        health.emplace(platform.open_monitor, rank.gpu, record);
+    });
     recorder.placed(rank);
-    if (options.uses_gpus() && !options.no_mpi && claim_health(record.parent_path(), rank.gpu))
-      health.emplace(platform.open_monitor, rank.gpu, record);
+    if (health) health->read_first();
   };
   // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
   const auto local_rank = launcher_local_rank(current_environment());

@@ -61,6 +61,13 @@ def test_a_monitor_that_hangs_does_not_hang_the_run(user):
     assert "Health was not read" in user.output and "NVML did not answer" in user.output
 
 
+def test_the_first_reading_is_over_before_mpi_starts(user):
+    user.add_gpus(1)
+    user.write("dev/monitor-is-slow", "")
+    [rank] = user.run("suites: ipc\nmatrix: {nodes: 1}", code=1, TEST_FAULT="crash,0,init").cell()["ranks"]
+    assert len(rank["health"]) == 1
+
+
 def test_the_survey_finds_the_ceilings(user):
     user.add_gpus(1)
     user.write("dev/ceilings.json", json.dumps({"pcie_generation": 5, "pcie_width": 16}))

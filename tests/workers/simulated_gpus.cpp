@@ -62,6 +62,7 @@ class SimulatedMonitor : public Monitor {
  public:
   explicit SimulatedMonitor(fs::path folder) : folder_(std::move(folder)) {
     while (fs::exists(folder_ / "monitor-hangs")) ::pause();
+    if (fs::exists(folder_ / "monitor-is-slow")) ::usleep(200'000);
   }
 
   GpuHealth health(const std::string& gpu) const override {

@@ -1,10 +1,8 @@
 #!/usr/bin/env python3
 """Measures the IPC accumulator on one GPU against a copy, NCCL and MPI_Allreduce. It needs a GPU-aware MPI."""
-import json
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
+
+from runs import run_matrix
 
 CEILING = """
 suites: ipc
@@ -21,12 +19,8 @@ matrix: {tasks_per_node: 2, mps: [on, off], cpu_bind: none, nccl_transport: netw
 
 def cells_of(launchmatrix: str, matrix: str) -> list[tuple[dict, dict]]:
     """Each cell's axes, and its points by suite, benchmark and size."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "matrix.yaml").write_text(matrix)
-        subprocess.run([launchmatrix, "run", Path(folder, "matrix.yaml"), "--runs", folder], check=True, stdout=subprocess.DEVNULL)
-        report = json.loads(subprocess.check_output([launchmatrix, "report", folder, "--format", "json"]))
     return [(cell["axes"], {(result["suite"], point["benchmark"], point["bytes"]): point
-                            for result in cell["results"] for point in result["points"]}) for cell in report["cells"]]
+                            for result in cell["results"] for point in result["points"]}) for cell in run_matrix(launchmatrix, matrix)[1]]
 
 
 def main(launchmatrix: str = "launchmatrix") -> None:

@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
 """Measures whether a suite's figures are the same alone as after the others in its launch. Two ranks under MPS."""
 import argparse
-import json
 import statistics
-import subprocess
-import tempfile
-from pathlib import Path
+
+from runs import run_matrix
 
 MATRIX = """
 suites: [copy, ipc, mpi, nccl]
@@ -15,10 +13,7 @@ matrix: {tasks_per_node: 2, mps: on, cpu_bind: none, nccl_transport: network}
 
 def times_of(launchmatrix: str, *options: str) -> dict[str, float]:
     """Each suite's geometric mean time."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "matrix.yaml").write_text(MATRIX)
-        subprocess.run([launchmatrix, "run", Path(folder, "matrix.yaml"), "--runs", folder, *options], check=True, capture_output=True)
-        [cell] = json.loads(subprocess.check_output([launchmatrix, "report", folder, "--format", "json"]))["cells"]
+    _, [cell] = run_matrix(launchmatrix, MATRIX, *options)
     return {result["suite"]: statistics.geometric_mean(point["time_us"] for point in result["points"] if not point["skipped"])
             for result in cell["results"]}
 

@@ -14,6 +14,9 @@ import time
 from pathlib import Path
 from typing import Iterator
 
+from runs import run_matrix
+
+
 MATRIX = """
 suites: [mpi, nccl]
 sizes: 8B..4MiB
@@ -70,15 +73,9 @@ def run_peers(osu: Path, nccl_tests: Path) -> tuple[float, Times]:
 
 def run_ours(launchmatrix: str) -> tuple[float, Times]:
     """The seconds from the command to its verdict, and its figures."""
-    with tempfile.TemporaryDirectory() as folder:
-        matrix = Path(folder, "matrix.yaml")
-        matrix.write_text(MATRIX)
-        start = time.monotonic()
-        output_of([launchmatrix, "run", matrix, "--runs", folder])
-        seconds = time.monotonic() - start
-        report = json.loads(output_of([launchmatrix, "report", folder, "--format", "json"]))
+    seconds, cells = run_matrix(launchmatrix, MATRIX)
     return seconds, {(cell["axes"]["mps"], OURS[result["suite"], point["benchmark"]], point["bytes"]): point["mean_us"]
-                     for cell in report["cells"] for result in cell["results"] for point in result["points"]}
+                     for cell in cells for result in cell["results"] for point in result["points"]}
 
 
 def spread(figures: list[float]) -> float:

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/private_mps.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {

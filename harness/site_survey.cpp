@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/execution/node_survey.hpp"
 #include "harness/reading/misspelt_variables.hpp"
 #include "harness/verdict/blame.hpp"
 #include "results/sweep/host_ranges.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/commands/options.hpp"
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/venue.hpp"
 
 namespace launchmatrix {
 

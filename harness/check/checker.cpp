@@ -7,6 +7,7 @@
 
 #include "harness/binary.hpp"
 #include "harness/execution/cell_runner.hpp"
+#include "harness/execution/node_survey.hpp"
 #include "harness/run_header.hpp"
 #include "results/rank_table.hpp"
 #include "results/reports/reports.hpp"

@@ -2,7 +2,7 @@
 
 #include "harness/check/variants.hpp"
 #include "harness/commands/commands.hpp"
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/venue.hpp"
 
 namespace launchmatrix {
 

@@ -3,6 +3,7 @@
 #include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/execution/interrupt.hpp"
+#include "harness/execution/node_survey.hpp"
 #include "harness/execution/scheduler.hpp"
 #include "harness/resume.hpp"
 #include "harness/run_claim.hpp"

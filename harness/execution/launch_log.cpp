@@ -34,6 +34,15 @@ void LaunchLog::keep(std::string_view text) {
   }
 }
 
+void LaunchLog::start_over(const std::string& note) {
+  finish();
+  if (file_) write_all(file_, fmt::format("[{}]\n", note), path_);
+  scanner_ = {};
+  head_.clear();
+  tail_.clear();
+  dropped_ = 0;
+}
+
 Findings LaunchLog::finish() {
   keep(secrets_.hide(std::exchange(undecided_, "")));
   if (file_) write_all(file_, (dropped_ > 0 ? fmt::format("\n[{} bytes left out]\n", dropped_) : "") + tail_, path_);

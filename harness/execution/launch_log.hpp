@@ -19,6 +19,8 @@ class LaunchLog {
                      Secrets secrets = Secrets(current_environment()));
 
   void add(std::string_view text);
+  /// Leaves what has come so far to the file alone, with `note` behind it.
+  void start_over(const std::string& note);
   /// Writes the tail, and gives what the log shows.
   Findings finish();
 

@@ -1,10 +1,9 @@
+#include "harness/execution/node_survey.hpp"
+
 #include <future>
-#include <list>
 #include <numeric>
 
-#include "harness/execution/attempt.hpp"
 #include "harness/execution/interrupt.hpp"
-#include "harness/execution/warded.hpp"
 #include "harness/verdict/blame.hpp"
 #include "launchers/survey.hpp"
 #include "results/run_folder.hpp"

@@ -46,7 +46,7 @@ void remove_lost_mps_folders(const Venue& venue, const Step& step, const fs::pat
   for (const auto& entry : fs::directory_iterator(records)) {
     if (entry.path().extension() == mps_mark_extension) hosts.insert(entry.path().stem());
   }
-  revisit_hosts(venue, step, hosts, "janitor", {.mps_folder = mps_folder});
+  revisit_hosts(venue, step, hosts, "remove-mps", {.mps_folder = mps_folder});
 }
 
 }  // namespace launchmatrix

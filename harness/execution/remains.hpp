@@ -2,7 +2,7 @@
 
 // A launcher may kill our shims before they have finished. These go back to the nodes for what that left.
 
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/venue.hpp"
 
 namespace launchmatrix {
 

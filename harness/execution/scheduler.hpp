@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/venue.hpp"
 #include "harness/planner.hpp"
 #include "results/run_folder.hpp"
 

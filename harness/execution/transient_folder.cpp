@@ -1,42 +1,61 @@
 #include "harness/execution/transient_folder.hpp"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
+#include "support/error.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {
+namespace {
+
+class Janitor {
+ public:
+  explicit Janitor(const fs::path& shim) {
+    // Not a pipe, which would raise SIGPIPE once someone has killed the janitor.
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+    lifeline_ = Fd(ends[0]);
+    const Fd theirs(ends[1]);
+    const Fd nowhere = open_file("/dev/null", O_WRONLY);
+    pid_ = spawn({.argv = {shim.string(), "janitor"},
+                  .environment = current_environment(),
+                  .descriptors = {theirs.get(), nowhere.get(), nowhere.get(), -1},
+                  .own_session = true});
+  }
+  Janitor(const Janitor&) = delete;
+  Janitor& operator=(const Janitor&) = delete;
+
+  ~Janitor() {
+    ::kill(pid_, SIGKILL);
+    TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
+  }
+
+  void entrust(const fs::path& folder) const {
+    TEMP_FAILURE_RETRY(::send(lifeline_.get(), folder.c_str(), folder.native().size(), MSG_NOSIGNAL));
+  }
+
+ private:
+  pid_t pid_ = 0;
+  Fd lifeline_;
+};
+
+}  // namespace
 
 TransientFolder::TransientFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix)
     : path(parent / (prefix + random_token())) {
-  Pipe lifeline;
-  const Fd nowhere = open_file("/dev/null", O_WRONLY);
-  // The janitor comes first, so that the folder is never without one.
-  janitor_ = spawn({.argv = {shim.string(), "janitor", "--attempt=" + path.string()},
-                    .environment = current_environment(),
-                    .descriptors = {lifeline.read.get(), nowhere.get(), nowhere.get(), -1},
-                    .own_session = true});
-  lifeline_ = std::move(lifeline.write);
-  try {
-    make_private_folder(path);
-  } catch (const std::system_error&) {
-    dismiss_janitor();
-    throw;
-  }
+  static const Janitor janitor(shim);
+  janitor.entrust(path);  // first, so that the folder is never without one
+  make_private_folder(path);
 }
 
 TransientFolder::~TransientFolder() {
   std::error_code ignored;
   fs::remove_all(path, ignored);
-  dismiss_janitor();
-}
-
-void TransientFolder::dismiss_janitor() const {
-  ::kill(janitor_, SIGKILL);
-  TEMP_FAILURE_RETRY(::waitpid(janitor_, nullptr, 0));
 }
 
 }  // namespace launchmatrix

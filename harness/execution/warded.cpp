@@ -1,6 +1,7 @@
 #include "harness/execution/warded.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,30 +9,39 @@
 
 namespace launchmatrix {
 
-Warded::Warded(const fs::path& shim, const Spawn& command, double grace_s) {
+Warded::Warded(const fs::path& shim, Spawn command, double grace_s) : spawn_(std::move(command)) {
+  spawn_.argv.insert(spawn_.argv.begin(), {shim.string(), "warden", fmt::format("--grace={}", grace_s), "--"});
+  spawn_.own_session = true;
+  start();
+}
+
+Warded::~Warded() { release(); }
+
+void Warded::restart() {
+  release();
+  start();
+}
+
+void Warded::start() {
   Pipe control;
   Pipe output;
   Pipe status;
-  Spawn warden{.argv = {shim.string(), "warden", fmt::format("--grace={}", grace_s), "--"},
-               .environment = command.environment,
-               .descriptors = {control.read.get(), output.write.get(), output.write.get(), status.write.get()},
-               .folder = command.folder,
-               .own_session = true};
-  append(warden.argv, command.argv);
-  warden_ = spawn(warden);
+  spawn_.descriptors = {control.read.get(), output.write.get(), output.write.get(), status.write.get()};
+  warden_ = spawn(spawn_);
   control_ = std::move(control.write);
   output_ = std::move(output.read);
   status_ = std::move(status.read);
+  status_text_.clear();
 }
 
-Warded::~Warded() {
+void Warded::release() {
   control_ = {};
   // Keeps reading, or a launcher that says goodbye into a full pipe would never end.
   std::array<char, 4096> ignored;
   while (!ended() && wait_readable({status_.get(), output_.get()}, seconds_from_now(60)) == 1 &&
          ::read(output_.get(), ignored.data(), ignored.size()) > 0) {
   }
-  TEMP_FAILURE_RETRY(::waitpid(warden_, nullptr, 0));
+  if (const pid_t warden = std::exchange(warden_, 0); warden != 0) TEMP_FAILURE_RETRY(::waitpid(warden, nullptr, 0));
 }
 
 bool Warded::relay(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough, int interrupts) {
@@ -64,6 +74,16 @@ void Warded::stop(LaunchLog& log) {
   if (ended()) return;
   [[maybe_unused]] const auto asked = ::write(control_.get(), "x", 1);  // fails only if the warden has gone
   relay(log, seconds_from_now(120), {}, -1);
+}
+
+std::size_t room_for_launches(std::size_t wanted) {
+  constexpr rlim_t descriptors_each = 16;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  // No further than needed, since the ranks inherit it.
+  limit.rlim_cur = std::clamp<rlim_t>((wanted + 4) * descriptors_each, limit.rlim_cur, limit.rlim_max);
+  if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) ::getrlimit(RLIMIT_NOFILE, &limit);
+  return std::max<std::size_t>(limit.rlim_cur / descriptors_each, 5) - 4;
 }
 
 }  // namespace launchmatrix

@@ -3,19 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "launchers/shim/modes.hpp"
-#include "launchers/survey.hpp"
+#include "support/environment.hpp"
 
 namespace launchmatrix {
-
-int run_survey(const RankOptions& options, bool gpus) {
-  const auto environment = current_environment();
-  Node node = survey_this_node(options.worker, environment, gpus);
-  // The harness knows the node by Slurm's name for it, or by its place in the host list.
-  node.name = options.whole_share ? std::to_string(launcher_rank(environment).value_or(-1))
-                                  : lookup(environment, "SLURMD_NODENAME").value_or(node.host);
-  write_node_file(options.attempt, node);
-  return 0;
-}
 
 namespace {
 
@@ -28,7 +18,7 @@ int shim_main(int argc, char** argv) {
                "launchmatrix-shim");
   app.add_option("mode", mode)
       ->required()
-      ->check(CLI::IsMember({"rank", "warden", "janitor", "mps", "survey", "survivors"}));
+      ->check(CLI::IsMember({"rank", "warden", "janitor", "mps", "remove-mps", "survey", "survivors"}));
   app.add_option("--attempt", options.attempt);
   app.add_option("--worker", options.worker);
   app.add_option("--mask", options.mask);
@@ -49,7 +39,8 @@ int shim_main(int argc, char** argv) {
   if (options.mask == "empty") options.mask.clear();
 
   if (mode == "warden") return run_warden(grace_s, program);
-  if (mode == "janitor") return run_janitor(options.mps_folder.empty() ? options.attempt : node_mps_folder(options));
+  if (mode == "janitor") return run_janitor();
+  if (mode == "remove-mps") return remove_folders({node_mps_folder(options)});
   if (!options.attempt.empty() && !fs::is_directory(options.attempt)) {
     throw std::runtime_error(fmt::format("{} {}", folder_unseen_text, options.attempt.parent_path().string()));
   }

@@ -14,8 +14,10 @@ int run_rank(const RankOptions& options, const Strings& program);
 /// With `grace_s`, the command is first asked to stop by the end of its own input, and has that long.
 int run_warden(double grace_s, const Strings& command);
 
-/// Removes `folder` once standard input has closed.
-int run_janitor(const fs::path& folder);
+/// Once standard input has closed, removes the folders that its messages named, one each.
+int run_janitor();
+/// Keeps trying for a minute.
+int remove_folders(std::vector<fs::path> folders);
 
 /// Names a process of this node's ranks in `attempt` that does not end, after their launcher has.
 int report_survivors(const fs::path& attempt);

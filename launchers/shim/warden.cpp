@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <thread>
-
 #include "launchers/shim/modes.hpp"
 #include "launchers/shim/supervisor.hpp"
 
@@ -42,19 +40,6 @@ int run_warden(double grace_s, const Strings& command) {
   // This fails if the harness has died.
   [[maybe_unused]] const auto written = ::write(status_descriptor, status.data(), status.size());
   return 0;
-}
-
-int run_janitor(const fs::path& folder) {
-  const Supervisor deaf_to_signals;
-  read_all(Fd(STDIN_FILENO));
-  // Ranks may still be adding files, and NFS keeps those that they have open.
-  for (const auto deadline = seconds_from_now(60); Clock::now() < deadline;) {
-    std::error_code error;
-    fs::remove_all(folder, error);
-    if (!error) return 0;
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
-  return 1;
 }
 
 }  // namespace launchmatrix

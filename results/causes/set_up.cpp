@@ -32,6 +32,15 @@ std::vector<Cause> set_up_causes() {
        .fix = "Pass --runs a folder on a file system that every node mounts, not /tmp.",
        .check = "`srun ls -d FOLDER` fails on some node."},
 
+      {.id = "session-folder-failed",
+       .symptom = "Open MPI says that \"a call to mkdir was unable to create the desired directory\".",
+       .explanation =
+           "Open MPI cannot create its temporary folder on a node. The disk is full or read-only, or another "
+           "mpirun of the same user removed the folder as it ended.",
+       .fix = "Point TMPDIR at a local folder with room. Give mpiruns that run at the same time a TMPDIR each.",
+       .check = "The message names the folder and the error. With \"No such file or directory\", a second try works.",
+       .signatures = {certain("mkdir was unable to create the desired directory"), likely("orte_session_dir failed")}},
+
       {.id = "not-built-in",
        .symptom = "A suite or memory kind is asked of a worker that lacks it.",
        .explanation = "The worker was built without CUDA or NCCL, and the cell needs it.",

@@ -92,6 +92,16 @@ def test_an_mps_keeper_that_nothing_can_reach_ends_with_its_attempt(user):
     assert not user.mps_folders()
 
 
+def test_an_mpirun_that_lost_its_session_folder_is_started_again(user):
+    """Under /proc, mkdir fails as it does when another mpirun has just removed the parent."""
+    user.write("racing", '#!/bin/sh\nif [ "$1" = -n ] && { [ "$ALWAYS" ] || mkdir lost; }; then export OMPI_MCA_orte_tmpdir_base=/proc/gone; fi\n'
+               'exec mpirun "$@"\n')
+    matrix = "suites: ipc\nlaunchers: {racing: ./racing -n 1}\nmatrix: {launcher: racing, memory: host}"
+    [log] = user.run(matrix).cell()["logs"]
+    assert (user.folder / "launchmatrix-runs/latest" / log).read_text().count("Starting it again") == 1
+    assert user.run(matrix, code=1, ALWAYS="1").outcomes() == {"ipc": "session-folder-failed"}
+
+
 def test_a_failure_is_expected_only_with_its_cause(user):
     matrix = PAIR.format("60s") + "expect: {tasks_per_node: 2, suite: ipc, cause: wrong-result}\n"
     result = user.run(matrix, TEST_FAULT="corrupt,1,ipc").result("ipc")

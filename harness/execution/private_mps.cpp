@@ -1,0 +1,64 @@
+#include "harness/execution/private_mps.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/execution/remains.hpp"
+
+namespace launchmatrix {
+namespace {
+
+std::size_t count_lines(std::string_view text, std::string_view line) {
+  std::size_t count = 0;
+  for (auto at = text.find(line); at != std::string_view::npos; at = text.find(line, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+fs::path new_mps_folder() { return "/tmp/launchmatrix-mps-" + random_token(); }
+
+Strings keeper_command(const Site& site, const Step& step, const fs::path& attempt, const fs::path& mps_folder) {
+  if (!has_private_mps(step.launch)) return {};
+  Step helper = helper_step(site.allocation(), *step.stack, step.launch.launcher, step.nodes, true);
+  helper.launch.mps = step.launch.mps;
+  return helper_argv(site, helper, "mps", helper.rank_options(attempt, mps_folder, 0));
+}
+
+PrivateMps::PrivateMps(const Venue& venue, const Step& step, fs::path records, const fs::path& log)
+    : venue_(venue),
+      step_(step),
+      records_(std::move(records)),
+      argv_(keeper_command(venue.site, step, records_, folder_)),
+      log_(log, nullptr, Secrets(step.stack->environment)),
+      // Not the cell's variables: they are for its ranks. Over a host list, closing the input reaches only one keeper.
+      keepers_(venue.site.shim(), {argv_, step.stack->environment},
+               venue.site.allocation().kind == Allocation::Kind::host_list ? 2 : 15) {}
+
+std::optional<Outcome> PrivateMps::failure_to_start(const AttemptFolder& attempt) {
+  const auto ready = [&] { return count_lines(log_.head(), mps_ready_line) == step_.nodes.size(); };
+  const auto start =
+      watch_command(venue_, keepers_, log_, [&] { return ready() || contains(log_.head(), shim_error_start); });
+  if (ready() && !keepers_.ended()) return std::nullopt;
+  stop_keepers();
+  attempt.throw_if_full(log_);
+  const auto* silence = start.timed_out_after_s != 0 ? "It did not answer. " : "";
+  return Outcome{.argv = argv_,
+                 .obstacles = {make_finding("mps-daemon-unreachable",
+                                            fmt::format("MPS did not start. {}{}", silence, log_.last_lines()))}};
+}
+
+Findings PrivateMps::finish() {
+  // A keeper that is killed takes its daemons with it, and says nothing.
+  const bool lost = keepers_.pump(log_, Clock::now());
+  stop_keepers();
+  if (!lost && !contains(log_.head(), mps_died_text)) return {};
+  return {make_finding("mps-server-failed",
+                       fmt::format("{}. The log ends: {}", sentence(mps_died_text), log_.last_lines()))};
+}
+
+void PrivateMps::stop_keepers() {
+  keepers_.stop(log_);
+  remove_lost_mps_folders(venue_, step_, records_, folder_);
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "harness/execution/venue.hpp"
+
+namespace launchmatrix {
+
+/// The command that keeps the private MPS daemons of `step`; empty if it has none.
+Strings keeper_command(const Site& site, const Step& step, const fs::path& attempt, const fs::path& mps_folder);
+/// A new name for such daemons' folder: short, since it holds sockets, and local to each node.
+fs::path new_mps_folder();
+
+/// The MPS daemons of one attempt, on all nodes of `step`. They end with this object.
+class PrivateMps {
+ public:
+  PrivateMps(const Venue& venue, const Step& step, fs::path records, const fs::path& log);
+
+  const fs::path& folder() const { return folder_; }
+  /// Waits until they listen. If they do not, gives the outcome of the launches that needed them.
+  std::optional<Outcome> failure_to_start(const AttemptFolder& attempt);
+  /// Ends them, and gives a finding if one had died.
+  Findings finish();
+
+ private:
+  void stop_keepers();
+
+  const Venue& venue_;
+  const Step& step_;
+  fs::path records_;
+  fs::path folder_ = new_mps_folder();
+  Strings argv_;
+  LaunchLog log_;
+  Warded keepers_;
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,84 @@
+#include "harness/execution/venue.hpp"
+
+#include "harness/execution/interrupt.hpp"
+#include "results/run_folder.hpp"
+#include "support/error.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// A disk with less room than this counts as full.
+constexpr std::size_t room_bytes = 64 << 10;
+
+/// The mpiruns of Open MPI 4 share a folder on each node, which one that ends may remove under one that starts.
+bool lost_session_folder(std::string_view said) {
+  const auto start = said.find("mkdir was unable to create the desired directory");
+  if (start == std::string_view::npos) return false;
+  const auto complaint = said.substr(start, said.find("Please check", start) - start);
+  return contains(complaint, "No such file or directory") || contains(complaint, "File exists");
+}
+
+}  // namespace
+
+AttemptFolder::AttemptFolder(const Venue& venue) : TransientFolder(venue.site.shim(), venue.folder, attempt_prefix) {}
+
+void AttemptFolder::throw_if_full(const LaunchLog& log) const {
+  const std::string_view said = log.head();
+  const auto name = path.filename().string();
+  for (auto at = said.find(name); at != std::string_view::npos; at = said.find(name, at + 1)) {
+    const auto rest = said.substr(at, said.find('\n', at) - at);
+    for (const int error : {ENOSPC, EDQUOT}) {
+      if (contains(rest, std::generic_category().message(error)))
+        throw std::system_error(error, std::generic_category(),
+                                "a node cannot write in " + path.parent_path().string());
+    }
+  }
+  write_file(path / "room", std::string(room_bytes, ' '));
+}
+
+Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough) {
+  Outcome outcome;
+  try {
+    const auto deadline = std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at);
+    bool in_time = command.pump(log, deadline, enough);
+    for (int tries = 1; tries < 4 && command.ended() && command.status() != 0 && lost_session_folder(log.head());
+         ++tries) {
+      log.start_over("Open MPI lost its session folder before it began. Starting it again.");
+      command.restart();
+      in_time = command.pump(log, deadline, enough);
+    }
+    if (!in_time) {
+      if (Clock::now() >= venue.stop_at) throw Interrupted(out_of_time);
+      outcome.timed_out_after_s = venue.timeout_s;
+      command.stop(log);
+    }
+  } catch (const Interrupted&) {
+    log.finish();  // its tail is not on disk yet
+    throw;
+  }
+  if (!command.ended()) return outcome;
+  outcome.status = command.status();
+  outcome.last_lines = log.last_lines();
+  outcome.log = log.finish();
+  if (command.unkillable())
+    outcome.obstacles.push_back(make_finding("unkillable-rank", "A process of the launch did not end on SIGKILL."));
+  return outcome;
+}
+
+Strings helper_argv(const Site& site, const Step& helper, const std::string& mode, const RankOptions& options) {
+  auto argv = helper.launcher_words();
+  argv.push_back(site.shim().string());
+  append(argv, rank_arguments(options, mode));
+  return argv;
+}
+
+void throw_if_job_ended(const Site& site) {
+  throw_if_interrupted();
+  if (!site.allocation().is_slurm()) return;
+  const auto answer = capture({"scontrol", "show", "job", site.allocation().job_id}, current_environment());
+  if (answer.status == 0 ? !contains(answer.out, "JobState=RUNNING") : contains(answer.error, "Invalid job id")) {
+    throw Interrupted("Slurm ended the job");
+  }
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "harness/execution/transient_folder.hpp"
+#include "harness/execution/warded.hpp"
+#include "harness/step.hpp"
+#include "harness/verdict/outcome.hpp"
+
+namespace launchmatrix {
+
+/// What a run's launches have in common.
+struct Venue {
+  const Site& site;
+  fs::path folder;  ///< on a file system that all nodes share
+  double timeout_s = 60;
+  double queue_s = 0;                                    ///< more time, for a launcher that must first be given a job
+  Clock::time_point stop_at = Clock::time_point::max();  ///< a launch that is still running then is interrupted
+};
+
+/// For one attempt's records.
+struct AttemptFolder : TransientFolder {
+  explicit AttemptFolder(const Venue& venue);
+
+  /// To be asked before its records are believed, since a full disk looks like ranks that crashed.
+  /// Throws std::system_error if there is no room in it now, or `log` says that there was none.
+  void throw_if_full(const LaunchLog& log) const;
+};
+
+/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout. An mpirun that
+/// lost its session folder to another is started again.
+Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {});
+
+/// The command that runs the shim in `mode` on the nodes of `helper`.
+Strings helper_argv(const Site& site, const Step& helper, const std::string& mode, const RankOptions& options);
+
+/// Why a run stops at its budget or time limit.
+inline constexpr const char* out_of_time = "out of time";
+
+/// To be asked before a failure is believed: when Slurm ends a job, it may end the steps before it tells us.
+/// Throws Interrupted if it has.
+void throw_if_job_ended(const Site& site);
+
+}  // namespace launchmatrix

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "harness/execution/interrupt.hpp"
+#include "harness/secret_filter.hpp"
 #include "harness/site.hpp"
 #include "results/run_folder.hpp"
 #include "support/error.hpp"
@@ -38,7 +39,10 @@ std::string BatchJob::script() const {
       shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), shell_quote(status_.string()));
 }
 
-std::string BatchJob::describe() const { return fmt::format("{} <<'END'\n{}END\n", shell_join(command_), script()); }
+std::string BatchJob::describe() const {
+  const auto command = command_secrets(environment_, command_).shell_words(command_);
+  return SecretFilter().hide(fmt::format("{} <<'END'\n{}END\n", command, script()));
+}
 
 void BatchJob::submit() {
   make_runs_folder(output_.parent_path());

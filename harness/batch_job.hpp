@@ -12,12 +12,12 @@ class BatchJob {
   /// Its output goes to a new file in `runs`, which is created only on submission.
   BatchJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments);
 
-  /// The sbatch command with its script as a here-document.
+  /// The sbatch command with its script as a here-document. It takes secrets from their variables.
   std::string describe() const;
   /// Throws InputError if Slurm refuses it.
   void submit();
-  /// Passes on the job's output until it ends, and gives launchmatrix's exit code in it, or 3 if there is none.
-  /// It needs no accounting database, and asks the controller less and less often.
+  /// Passes on the job's output until it ends, and gives launchmatrix's exit code in it. Throws Interrupted if
+  /// there is none. It needs no accounting database, and asks the controller less and less often.
   int wait() const;
 
  private:

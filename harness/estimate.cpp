@@ -26,4 +26,11 @@ Estimate estimate_cell(const Matrix& matrix, const std::vector<Step>& steps) {
   return estimate;
 }
 
+Estimate estimate_rounds(const Estimate& round, int rounds, double duration_s) {
+  if (round.worst_s == 0) return {};
+  // A burn-in finishes the round that it is in.
+  return {std::max(round.expected_s * rounds, duration_s),
+          std::max(round.worst_s * rounds, duration_s + round.worst_s)};
+}
+
 }  // namespace launchmatrix

@@ -25,12 +25,13 @@ double time_for(double round_s, double swept_round_s, int rounds, const Sweep& s
 JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep) {
   const Matrix& matrix = loaded.matrix;
   JobNeeds needs{.cpus_per_node = 1, .gpus_per_node = loaded.uses_gpus() ? 1 : 0};
+  const auto launches = 1 + matrix.programs.size() + (has(matrix.suites, "eigen") ? 1 : 0);
   double round_s = 0;
   double swept_round_s = 0;
   for (const auto& cell : loaded.cells) {
     const auto jobs = matrix.jobs.at(std::string(cell["jobs"])).size();
     // One timeout for each launch. If many suites hang as well, the run stops in time and can be resumed.
-    const double cell_s = matrix.timeout_s * static_cast<double>((1 + jobs) * (1 + matrix.programs.size()));
+    const double cell_s = matrix.timeout_s * static_cast<double>((1 + jobs) * launches);
     round_s += cell_s;
     swept_round_s += sweep.sweeps(cell.id) ? cell_s : 0;
     const auto demand = demand_of(matrix, cell);

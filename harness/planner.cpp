@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
+#include "harness/secret_filter.hpp"
+#include "support/error.hpp"
+
 namespace launchmatrix {
 namespace {
 
@@ -24,6 +29,17 @@ std::vector<Cell> jobs_of(const Matrix& matrix, const Cell& cell) {
   return jobs;
 }
 
+/// A set-up line that fails may print what an earlier one has set.
+Stack& set_up_stack(Site& site, const Matrix& matrix, const std::string& name, bool gpus) {
+  try {
+    return site.prepare_stack(name, matrix.stacks.at(name), gpus);
+  } catch (const InputError& error) {
+    SecretFilter secrets;
+    secrets.add_stated(join(matrix.stacks.at(name).setup, "\n"));
+    throw InputError("{}", secrets.hide(error.what()));
+  }
+}
+
 }  // namespace
 
 NodeDemand demand_of(const Matrix& matrix, const Cell& cell) {
@@ -38,11 +54,9 @@ NodeDemand demand_of(const Matrix& matrix, const Cell& cell) {
 }
 
 Planner::Planner(const Matrix& matrix, Site& site, const std::vector<Cell>& cells) : matrix_(matrix), site_(site) {
-  const auto memory = axis_index("memory");
-  const bool gpus = std::ranges::any_of(cells, [&](const Cell& cell) { return cell.values[memory] == "device"; });
+  const bool gpus = any_uses_gpus(cells);
   for (const auto& cell : cells) {
-    const std::string name(cell["stack"]);
-    Stack& stack = site.prepare_stack(name, matrix.stacks.at(name), gpus);
+    Stack& stack = set_up_stack(site, matrix, std::string(cell["stack"]), gpus);
     site.prepare_launcher(stack, std::string(cell["launcher"]), matrix);
     if (site.allocation().is_slurm()) site.prepare_launcher(stack, "srun", matrix);
   }
@@ -95,7 +109,7 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
                 .memory = std::string(job["memory"]),
                 .sharing = beside_jobs ? Launch::Sharing::beside_jobs : Launch::Sharing::alone};
   launch.patience_s = std::clamp(static_cast<int>(matrix_.timeout_s / 2), 1, launch.patience_s);
-  launch.tasks = launch.nodes * launch.tasks_per_node;
+  launch.tasks = static_cast<int>(std::min<long>(long{launch.nodes} * launch.tasks_per_node, INT_MAX));
   if (launch.uses_gpus()) launch.gpus_per_node = even_gpu_count(stack, nodes);
   if (stack.launchers.at(launch.launcher).picks_hosts()) {
     for (const auto index : nodes) launch.hosts.push_back(stack.nodes[index].name);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/execution/attempt.hpp"
-#include "support/secrets.hpp"
+#include "harness/secret_filter.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -17,11 +17,18 @@ std::string export_lines(const Environment& variables, const Secrets& secrets) {
   return text;
 }
 
-/// A user's own line can set variables that are not in its environment.
-Secrets step_secrets(const Step& step) {
+/// A launch's words can set variables that are not in its environment.
+Secrets step_secrets(const Step& step, Strings program = {}) {
   auto variables = step.launch.variables;
   variables.merge(step.environment());
-  return Secrets(variables);
+  append(program, step.command.line);
+  append(program, step.wrapper);
+  return command_secrets(variables, program);
+}
+
+/// Over ssh, Open MPI passes on only the variables that it is told to.
+bool is_open_mpi(const Step& step) {
+  return step.stack->launchers.at(step.launch.launcher).flavour == Launcher::Flavour::open_mpi;
 }
 
 std::string setup_lines(const Stack& stack) {
@@ -99,7 +106,7 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
       "coproc keeper {{ {}bash -c \"$(declare -f keep_mps); keep_mps\"; }}\n"
       "trap 'exec {{keeper[1]}}>&-; wait' EXIT\n"
       "for _ in $(seq {}); do read -r word <&\"${{keeper[0]}}\" && [[ $word == ready ]] || exit; done\n",
-      each_daemon, starter.empty() ? "" : shell_join(starter) + (has(starter, "-H") ? " -x mps --stdin all " : " "),
+      each_daemon, starter.empty() ? "" : shell_join(starter) + (is_open_mpi(helper) ? " -x mps --stdin all " : " "),
       step.launch.nodes);
 }
 
@@ -126,7 +133,7 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
         "coproc mps {{ {}; }}\ntrap 'exec {{mps[1]}}>&-; wait' EXIT\ngrep -m {} {} <&\"${{mps[0]}}\" || exit\n",
         shell_join(keeper), step.nodes.size(), shell_quote(mps_ready_line));
   }
-  const Secrets secrets = step_secrets(step);
+  const Secrets secrets = step_secrets(step, program);
   text += export_lines(step.command.environment, secrets);
   if (!step.launch.as_typed) text += export_lines(step.launch.variables, secrets);
   return text +
@@ -156,8 +163,7 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
     auto line =
         secrets.shell_words(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);
     text += (steps.size() > 1 ? "(\n" : "") + export_lines(step.launch.variables, secrets);
-    // Over ssh, Open MPI passes on only the variables that it is told to.
-    if (has_private_mps(step.launch) && has(step.command.line, "-x")) line += " -x mps";
+    if (has_private_mps(step.launch) && is_open_mpi(step)) line += " -x mps";
     if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0);
         !body.empty()) {
       text += "place() {\n" + body + "}\n";

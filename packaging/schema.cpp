@@ -2,6 +2,7 @@
 
 #include "harness/matrix/axes.hpp"
 #include "harness/matrix/demands.hpp"
+#include "harness/matrix/read_limits.hpp"
 #include "packaging/describe.hpp"
 #include "results/causes.hpp"
 
@@ -21,17 +22,6 @@ Schema values_of(const Schema& definitions, const std::string& key) {
   return defined(definitions.contains(key) ? key : "text");
 }
 
-Strings series_names() {
-  auto names = benchmark_names();
-  const Workload everything{.benchmarks = benchmark_names(), .nccl_types = nccl_type_names()};
-  for (const auto& suite : suite_names()) {
-    for (const auto& series : planned_series(suite, {.nodes = 2, .most_ranks_on_a_node = 2}, everything)) {
-      if (!has(names, series.name)) names.push_back(series.name);
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 std::string matrix_schema(const std::string& outline) {
@@ -42,7 +32,7 @@ std::string matrix_schema(const std::string& outline) {
   for (const auto& cause : all_causes()) causes.emplace_back(cause.id);
   for (const auto& [name, words] : std::map<std::string, Strings>{{"suite", known_suites()},
                                                                   {"benchmark", benchmark_names()},
-                                                                  {"series", series_names()},
+                                                                  {"series", limit_benchmarks()},
                                                                   {"nccl_type", nccl_type_names()},
                                                                   {"cause", causes}}) {
     definitions[name] = {{"enum", words}};

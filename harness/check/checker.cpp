@@ -80,8 +80,9 @@ Matrix check_matrix(const CheckOptions& options) {
   return matrix;
 }
 
-Checker::Checker(const CheckOptions& options)
-    : matrix_(check_matrix(options)),
+Checker::Checker(const CheckOptions& options, SecretFilter secrets)
+    : secrets_(std::move(secrets)),
+      matrix_(check_matrix(options)),
       uses_gpus_(!options.host),
       site_({.worker = options.worker}, without_mask()),
       stack_(site_.prepare_stack("default", {}, uses_gpus_)),
@@ -104,8 +105,7 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     Stack& stack = stacks.emplace_back(stack_);
     stack.environment = user.environment;
     stack.cleared.clear();
-    Step& step = steps.emplace_back(Step{user.line.asked, {without_output_options(user.line)}, &stack});
-    append(step.command.line, user.line.wrappers);
+    Step& step = steps.emplace_back(Step{user.line.asked, {checked_words(user.line)}, &stack});
     step.launch.as_typed = true;
     step.launch.memory = uses_gpus_ ? "device" : "host";
     // An srun outside a job waits for one, on nodes that we have not seen.
@@ -119,13 +119,19 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
   auto cell = run_cell(venue, matrix_, steps, std::to_string(header_.planned.size() + 1));
   // Launches that follow one another on one line have the same name.
   cell.id = has(header_.planned, id) ? fmt::format("{} ({})", id, header_.planned.size() + 1) : id;
-  for (auto* words : {&cell.command, &cell.launch_line}) *words = launches.front().secrets().hide_each(*words);
+  for (auto* words : {&cell.command, &cell.launch_line}) {
+    for (auto& word : *words) word = secrets_.hide(word);
+  }
   cell.axes = axes_of(steps.front().launch);
   header_.planned.push_back(cell.id);
   header_.wall_s = seconds_since(start_);
   folder_.write_header(header_);
   folder_.append_cell(cell);
   return cell;
+}
+
+void Checker::warn(const Finding& finding) const {
+  say("Warning  {}\n{}", finding.cause, format_finding(finding, "      "));
 }
 
 void Checker::warn_of_programs(const std::vector<UserLaunch>& launches, const CellRecord& cell) const {
@@ -136,11 +142,12 @@ void Checker::warn_of_programs(const std::vector<UserLaunch>& launches, const Ce
     const auto& name = user.line.program.front();
     const auto path = find_program(name, user.environment);
     if (!path) {
-      fmt::print("\n{} was not found here, so its MPI and GPU code were not compared with the worker's.\n", name);
+      say("\n{} was not found here, so its MPI and GPU code were not compared with the worker's.\n", name);
       continue;
     }
     for (const auto& finding : compare_binaries(name, read_binary(*path), read_binary(stack_.worker), gpus)) {
-      fmt::print("\nWarning  {}\n{}", finding.cause, format_finding(finding, "      "));
+      say("\n");
+      warn(finding);
     }
   }
 }
@@ -163,39 +170,37 @@ void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const Cel
     for (const auto& candidate : candidates) {
       if (still_failing.empty() || tried.size() > most_variants || !tried.insert(lines_to_paste(candidate)).second)
         continue;
-      fmt::print("\nTrying\n{}", lines_to_paste(candidate));
-      std::fflush(stdout);
+      say("\nTrying\n{}", lines_to_paste(candidate));
       const auto cell = launch(candidate, fmt::format("{}, variant {}", name, tried.size() - 1));
       if (failed_suites(cell).size() < still_failing.size()) {
         best = lines_to_paste(candidate);
         still_failing = failed_suites(cell);
       }
       if (passed_everything(cell)) break;
-      fmt::print("  failed: {}\n", errors_of(cell).front().cause);
+      say("  failed: {}\n", errors_of(cell).front().cause);
       failures.emplace_back(candidate, errors_of(cell));
     }
   }
   if (best.empty()) {
-    fmt::print("\n{}\n",
-               tried.size() > 1 ? "None of these changes helped." : "No change to the launch line is known for this.");
+    say("\n{}\n",
+        tried.size() > 1 ? "None of these changes helped." : "No change to the launch line is known for this.");
   } else if (still_failing.empty()) {
-    fmt::print("\nThe smallest change that passed. Use this instead:\n{}", best);
+    say("\nThe smallest change that passed. Use this instead:\n{}", best);
   } else {
-    fmt::print("\nNo change passed everything. With this one, only {} still fails:\n{}", join(still_failing, ", "),
-               best);
+    say("\nNo change passed everything. With this one, only {} still fails:\n{}", join(still_failing, ", "), best);
   }
 }
 
 void Checker::check(const std::vector<UserLaunch>& launches, const std::string& name) {
-  fmt::print("Checking {}, with launchmatrix's worker in place of the program:\n{}", name, lines_to_paste(launches));
-  std::fflush(stdout);
+  for (const auto& user : launches) secrets_.add(user.environment);
+  say("Checking {}, with launchmatrix's worker in place of the program:\n{}", name, lines_to_paste(launches));
   const auto cell = launch(launches, name);
   all_passed_ = all_passed_ && passed_everything(cell);
-  if (!cell.ranks.empty()) fmt::print("\n{}", format_ranks(cell.ranks, ""));
-  fmt::print("\n{}{}", text_grid({cell}, matrix_.suites), text_findings({cell}, folder_.path(), false));
+  if (!cell.ranks.empty()) say("\n{}", format_ranks(cell.ranks, ""));
+  say("\n{}{}", text_grid({cell}, matrix_.suites), text_findings({cell}, folder_.path(), false));
   warn_of_programs(launches, cell);
   if (!passed_everything(cell)) search_for_cure(launches, cell, name);
-  fmt::print("\n");
+  say("\n");
 }
 
 }  // namespace launchmatrix

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include "harness/check/variants.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/execution/attempt.hpp"
+#include "harness/secret_filter.hpp"
 
 namespace launchmatrix {
 
 /// Tries users' own launches with the worker in place of their programs, and keeps what it tried as a run.
 class Checker {
  public:
-  explicit Checker(const CheckOptions& options);
+  /// `secrets` are hidden in all that it prints.
+  Checker(const CheckOptions& options, SecretFilter secrets);
 
   /// Checks launches that run at the same time, prints what it finds, and on failure looks for the smallest change
   /// that passes.
@@ -17,12 +21,20 @@ class Checker {
   /// Whether all launches so far passed as they were.
   bool all_passed() const { return all_passed_; }
 
+  template <class... Args>
+  void say(fmt::format_string<Args...> format, Args&&... args) const {
+    fmt::print("{}", secrets_.hide(fmt::format(format, std::forward<Args>(args)...)));
+    std::fflush(stdout);
+  }
+  void warn(const Finding& finding) const;
+
  private:
   CellRecord launch(const std::vector<UserLaunch>& launches, const std::string& id);
   void warn_of_programs(const std::vector<UserLaunch>& launches, const CellRecord& cell) const;
   void search_for_cure(const std::vector<UserLaunch>& launches, const CellRecord& failed, const std::string& name);
 
   Clock::time_point start_ = Clock::now();
+  SecretFilter secrets_;
   Matrix matrix_;
   bool uses_gpus_;
   Site site_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/secret_filter.hpp"
+
 namespace launchmatrix {
 namespace {
 
@@ -100,15 +102,9 @@ std::optional<UserLaunch> apply_remedy(const UserLaunch& launch, const Remedy& r
 
   auto words = launch.line.launcher;
   if (!remedy.options.empty()) {
-    const auto name = remedy.options.front().substr(0, remedy.options.front().find('='));
-    const bool takes_value = remedy.options.size() > 1 || has(remedy.options.front(), '=');
-    for (auto word = words.begin(); name != "-x" && word != words.end();) {
-      const int length = word->starts_with(name + "=")            ? 1
-                         : *word != name                          ? 0
-                         : takes_value && word + 1 != words.end() ? 2
-                                                                  : 1;
-      word = length == 0 ? word + 1 : words.erase(word, word + length);
-    }
+    const auto name = read_option_word(option_table(launch.line.asked.launcher), remedy.options, 0).front().name;
+    // Each -x is for another variable.
+    words = without_options(launch.line, [&](const auto& option) { return option.name == name && name != "x"; });
     append(words, remedy.options);
   }
   append(words, remedy.wrappers);
@@ -142,7 +138,7 @@ std::string UserLaunch::text() const {
 Secrets UserLaunch::secrets() const {
   auto variables = line.asked.variables;
   variables.insert(environment.begin(), environment.end());
-  return Secrets(variables);
+  return command_secrets(variables, line.words());
 }
 
 UserLaunch read_user_launch(const Strings& words, Environment environment) {

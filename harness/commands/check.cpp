@@ -31,12 +31,23 @@ UserLaunch launch_in_script(const ScriptLaunch& found) {
 }
 
 /// A script's words are shown with their variables filled in.
-void print_reading(const JobScript& script, const std::string& text) {
-  auto shown = Secrets(current_environment()).hide(text);
+SecretFilter script_secrets(const JobScript& script, const std::string& text) {
+  SecretFilter secrets;
+  secrets.add_stated(text);
   for (const auto* launches : {&script.launches, &script.partly_known}) {
-    for (const auto& found : *launches) shown = UserLaunch{found.launch, found.exported}.secrets().hide(shown);
+    for (const auto& found : *launches) {
+      secrets.add(found.exported);
+      secrets.add(found.launch.asked.variables);
+    }
   }
-  fmt::print("{}", shown);
+  return secrets;
+}
+
+/// Value by value, since JSON's escapes would disguise a secret.
+void hide_in_json(nlohmann::json& value, const SecretFilter& secrets) {
+  if (value.is_string()) value = secrets.hide(value.get<std::string>());
+  if (!value.is_structured()) return;
+  for (auto& part : value) hide_in_json(part, secrets);
 }
 
 int check_in_new_job(const CheckOptions& options, const JobScript& script) {
@@ -58,11 +69,11 @@ int check_in_new_job(const CheckOptions& options, const JobScript& script) {
   return job.wait();
 }
 
-int check_here(const CheckOptions& options, const JobScript& script) {
+int check_here(const CheckOptions& options, const JobScript& script, const SecretFilter& secrets) {
   catch_interrupts();
   std::map<int, std::vector<const ScriptLaunch*>> groups;
   for (const auto& found : script.launches) groups[found.group].push_back(&found);
-  Checker checker(options);
+  Checker checker(options, secrets);
 
   for (const auto& [number, group] : groups) {
     if (group.size() > most_jobs)
@@ -84,11 +95,12 @@ int check_here(const CheckOptions& options, const JobScript& script) {
 
   // Traps that the launches could have shown have been tried, so only those about the text itself are left.
   for (const auto& finding : script.warnings) {
-    if (finding.cause == "mask-invalid" || finding.cause == "conflicting-slurm-options")
-      fmt::print("Warning  {}\n{}\n", finding.cause, format_finding(finding, "      "));
+    if (finding.cause != "mask-invalid" && finding.cause != "conflicting-slurm-options") continue;
+    checker.warn(finding);
+    checker.say("\n");
   }
   for (const auto& line : script.unresolved)
-    print_reading(script, fmt::format("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason));
+    checker.say("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason);
   const bool passed = checker.all_passed();
   const bool whole = std::ranges::none_of(script.unresolved, &Unresolved::hides_launch);
   fmt::print("{}: launchmatrix checked the launch{}, and did not run your program.\n",
@@ -107,18 +119,24 @@ int check_command(const CheckOptions& options) {
         "check takes either a job script, or a launch line after \"--\": launchmatrix check -- srun -n2 ./program");
   }
   check_matrix(options);  // bad options are refused before a job is queued for them
-  const auto script = options.script.empty() ? script_of_line(options.launch)
-                                             : read_job_script(read_text_file(options.script), options.script.string(),
-                                                               current_environment());
-  if (options.dry_run) {
-    print_reading(script, options.json ? to_text(script_json(script), 1) + '\n' : describe_script(script));
+  const bool is_line = options.script.empty();
+  const auto text = is_line ? join(options.launch, " ") : read_text_file(options.script);
+  const auto script =
+      is_line ? script_of_line(options.launch) : read_job_script(text, options.script.string(), current_environment());
+  const auto secrets = script_secrets(script, text);
+  if (options.json) {
+    auto reading = script_json(script);
+    hide_in_json(reading, secrets);
+    fmt::print("{}\n", to_text(reading, 1));
     return 0;
   }
-  if (script.launches.empty()) {
-    print_reading(script, describe_script(script) + "\nINCOMPLETE: there is no launch that can be checked.\n");
-    return 3;
+  if (options.dry_run || script.launches.empty()) {
+    fmt::print("{}{}", secrets.hide(describe_script(script)),
+               options.dry_run ? "" : "\nINCOMPLETE: there is no launch that can be checked.\n");
+    return options.dry_run ? 0 : 3;
   }
-  return options.here || script.scheduler.empty() ? check_here(options, script) : check_in_new_job(options, script);
+  if (!options.here && !script.scheduler.empty()) return check_in_new_job(options, script);
+  return check_here(options, script, secrets);
 }
 
 }  // namespace launchmatrix

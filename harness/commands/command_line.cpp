@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "harness/commands/commands.hpp"
+#include "harness/secret_filter.hpp"
 #include "support/error.hpp"
 #include "support/version.hpp"
 
@@ -35,6 +36,12 @@ void add_matrix_options(CLI::App& command, MatrixOptions& options, bool host_fil
       ->type_name("N");
 }
 
+void add_sweep_options(CLI::App& command, SweepOptions& options) {
+  command.add_flag("--each-node", options.each_node, "Run the single-node cells on every node, and name the outliers");
+  command.add_flag("--pairs", options.pairs, "Run the two-node cells on pairs of nodes, and name bad nodes and links");
+  command.add_option("--duration", options.duration, "Repeat the cells for this long, as a burn-in")->type_name("TIME");
+}
+
 void add_run_options(CLI::App& command, RunOptions& options, bool host_file) {
   add_matrix_options(command, options.matrix, host_file);
   command.add_option("--runs", options.runs, "Keep the run under this folder, which all nodes must see")
@@ -43,12 +50,7 @@ void add_run_options(CLI::App& command, RunOptions& options, bool host_file) {
   command.add_option("--budget", options.budget, "Stop cleanly after this long, such as 20m")->type_name("TIME");
   command.add_option("--baseline", options.baseline, "Compare with this run, or with the history in the runs folder")
       ->type_name("RUN|history");
-  command.add_flag("--each-node", options.sweep.each_node,
-                   "Run the single-node cells on every node, and name the outliers");
-  command.add_flag("--pairs", options.sweep.pairs,
-                   "Run the two-node cells on pairs of nodes, and name bad nodes and links");
-  command.add_option("--duration", options.sweep.duration, "Repeat the cells for this long, as a burn-in")
-      ->type_name("TIME");
+  add_sweep_options(command, options.sweep);
   command.add_flag("--no-skips", options.no_skips, "Count a skip as a failure");
 }
 
@@ -114,6 +116,9 @@ CommandLine::CommandLine() {
     return *command;
   };
   app.require_subcommand(0, 1);
+  app.failure_message([](const CLI::App* command, const CLI::Error& error) {
+    return SecretFilter().hide(CLI::FailureMessage::simple(command, error));
+  });
 
   auto& runner = add("run", "Run a matrix on this machine or in this allocation", [&] { return run_command(run); });
   add_run_options(runner, run, true);
@@ -121,8 +126,9 @@ CommandLine::CommandLine() {
       ->type_name("HOSTS");
 
   auto& plan = add("plan", "Show each cell's command, or why it will be skipped",
-                   [&] { return plan_command(run.matrix, json); });
+                   [&] { return plan_command(run.matrix, run.sweep, json); });
   add_matrix_options(plan, run.matrix);
+  add_sweep_options(plan, run.sweep);
   plan.add_flag("--json", json, "As JSON");
 
   add_site_options(
@@ -162,14 +168,7 @@ CommandLine::CommandLine() {
   explainer.add_flag("--list-causes", explain.list_causes, "Print every cause with its symptoms and fix");
 }
 
-}  // namespace
-
-std::shared_ptr<const CLI::App> command_line_definition() {
-  const auto line = std::make_shared<CommandLine>();
-  return {line, &line->app};
-}
-
-int run_command_line(int argc, char** argv) {
+int parse_and_run(int argc, char** argv) {
   // What follows "--" belongs to another program.
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   const Strings foreign(std::min(dashes + 1, argv + argc), argv + argc);
@@ -197,6 +196,21 @@ int run_command_line(int argc, char** argv) {
   append(line.submit.sbatch, app.get_subcommand("submit")->remaining());
   append(line.submit.sbatch, foreign);
   return line.actions.at(app.get_subcommands().front())();
+}
+
+}  // namespace
+
+std::shared_ptr<const CLI::App> command_line_definition() {
+  const auto line = std::make_shared<CommandLine>();
+  return {line, &line->app};
+}
+
+int run_command_line(int argc, char** argv) {
+  try {
+    return parse_and_run(argc, argv);
+  } catch (const InputError& error) {
+    throw InputError("{}", SecretFilter().hide(error.what()));  // it may quote any input
+  }
 }
 
 }  // namespace launchmatrix

@@ -19,7 +19,7 @@ struct RunOptions {
 };
 int run_command(const RunOptions& options);
 
-int plan_command(const MatrixOptions& options, bool json);
+int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options, bool json);
 int init_command(const MatrixOptions& options);
 
 struct SubmitOptions {

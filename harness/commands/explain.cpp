@@ -8,12 +8,12 @@
 #include <system_error>
 #include <tuple>
 
+#include "harness/diagnosis/causes_page.hpp"
 #include "harness/diagnosis/log_diagnosis.hpp"
-#include "results/causes.hpp"
+#include "harness/secret_filter.hpp"
 #include "results/json.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -77,18 +77,6 @@ std::string explanation_text(const Findings& findings) {
   return join(blocks, "\n");
 }
 
-/// Escapes what Markdown would take for emphasis, outside code spans.
-std::string cause_markdown(std::string_view text) {
-  std::string escaped;
-  bool in_code = false;
-  for (const char byte : text) {
-    if (byte == '`') in_code = !in_code;
-    if (byte == '*' && !in_code) escaped += '\\';
-    escaped += byte;
-  }
-  return escaped;
-}
-
 }  // namespace
 
 Findings explain_logs(const Strings& logs) {
@@ -104,24 +92,6 @@ Findings explain_logs(const Strings& logs) {
   return merge_across_logs(findings);
 }
 
-std::string causes_page() {
-  std::string page =
-      "# Causes\n\n"
-      "Every finding names one of these causes, and a matrix's `expect` entries use the same ids.\n"
-      "[`explain`](explain.md) can recognize those marked \"in logs\"; the others take `run` or `check`.\n"
-      "This page is the output of `launchmatrix explain --list-causes`. To change it, edit `results/causes/`.\n";
-  std::string_view area;
-  for (const auto& cause : all_causes()) {
-    if (std::exchange(area, cause.area) != cause.area) page += fmt::format("\n## {}\n", area);
-    page += fmt::format("\n### {}\n\n{}\n\n", cause.id, cause_markdown(cause.explanation));
-    page += fmt::format("- **Symptom{}:** {}\n", cause.signatures.empty() ? "" : " (in logs)",
-                        cause_markdown(cause.symptom));
-    if (!cause.check.empty()) page += fmt::format("- **To confirm:** {}\n", cause_markdown(cause.check));
-    page += fmt::format("- **Fix:** {}\n", cause_markdown(cause.fix));
-  }
-  return page;
-}
-
 int explain_command(const ExplainOptions& options) {
   if (options.list_causes) {
     fmt::print("{}", causes_page());
@@ -129,7 +99,7 @@ int explain_command(const ExplainOptions& options) {
   }
   if (options.logs.empty()) throw InputError("explain needs a log file, or - for standard input.");
   auto findings = explain_logs(options.logs);
-  const Secrets secrets(current_environment());
+  const SecretFilter secrets;
   for (auto& finding : findings) finding.evidence = secrets.hide(finding.evidence);
   fmt::print("{}\n", trim(options.json ? findings_json(findings) : explanation_text(findings)));
   return 0;

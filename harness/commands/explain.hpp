@@ -20,7 +20,4 @@ int explain_command(const ExplainOptions& options);
 /// several.
 Findings explain_logs(const Strings& logs);
 
-/// Every cause with its symptom, explanation and fix, as Markdown.
-std::string causes_page();
-
 }  // namespace launchmatrix

@@ -17,10 +17,6 @@ LoadedMatrix::LoadedMatrix(std::string source, const std::string& file, fs::path
   if (options.repeat != 0) matrix.repeat = options.repeat;
 }
 
-bool LoadedMatrix::uses_gpus() const {
-  return std::ranges::any_of(cells, [](const Cell& cell) { return cell["memory"] == "device"; });
-}
-
 LoadedMatrix load_matrix_file(const MatrixOptions& options, const char* usual_launcher) {
   return {read_text_file(options.file), options.file.string(), fs::absolute(options.file).parent_path(), options,
           usual_launcher};

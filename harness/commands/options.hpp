@@ -22,7 +22,7 @@ struct LoadedMatrix {
   LoadedMatrix(const LoadedMatrix&) = delete;
   LoadedMatrix& operator=(const LoadedMatrix&) = delete;
 
-  bool uses_gpus() const;
+  bool uses_gpus() const { return any_uses_gpus(cells); }
 
   std::string text;
   fs::path folder;

@@ -5,6 +5,7 @@
 #include "harness/commands/commands.hpp"
 #include "harness/estimate.hpp"
 #include "harness/planner.hpp"
+#include "harness/secret_filter.hpp"
 #include "harness/suite_groups.hpp"
 #include "results/json.hpp"
 #include "support/parallel.hpp"
@@ -12,101 +13,182 @@
 namespace launchmatrix {
 namespace {
 
-/// The first launch of each of the cell's jobs. Folders that are named anew for each attempt stand in capitals.
-std::vector<Strings> planned_commands(const Site& site, const Matrix& matrix, const PlacedCell& placed) {
-  std::vector<Strings> commands;
-  for (const auto& step : placed.steps) {
-    const auto groups = suite_groups(matrix, step);
-    if (groups.empty()) continue;
+/// The first launch of one of a cell's jobs. Folders that are named anew for each attempt stand in capitals.
+struct ShownLaunch {
+  Environment variables;
+  Strings command;
+};
+
+struct ShownCell {
+  std::string skip;
+  std::string_view sweep;  ///< the option that takes it, if one does
+  std::vector<ShownLaunch> jobs;
+  Estimate estimate;
+};
+
+/// Those that a planned command can hold. Nothing if there is none, which spares a search of every word.
+std::optional<SecretFilter> plan_secrets(const Matrix& matrix, const Site& site) {
+  Strings words;
+  for (const auto& [name, variables] : matrix.envs) {
+    for (const auto& [variable, value] : variables) words.push_back(variable + "=" + value);
+  }
+  for (const auto& [name, wrapper] : matrix.wrappers) append(words, wrapper);
+  for (const auto& program : matrix.programs) append(words, program.command);
+  for (const auto& [name, by_launcher] : matrix.launcher_args) {
+    for (const auto& [launcher, more] : by_launcher) append(words, more);
+  }
+  for (const auto& [name, launcher] : matrix.launchers) {
+    for (const auto* more : {&launcher.command, &launcher.hosts, &launcher.env}) append(words, *more);
+    for (const auto& [binding, more] : launcher.cpu_bind) append(words, more);
+  }
+
+  const auto text = join(words, " ");
+  SecretFilter secrets;
+  secrets.add_stated(text);
+  for (const auto& [name, variables] : matrix.envs) secrets.add(variables);
+  for (const auto& [name, stack] : site.stacks()) secrets.add(stack.environment);
+  return secrets.hide(text) == text ? std::nullopt : std::optional(secrets);
+}
+
+void hide_in_launch(ShownLaunch& launch, const SecretFilter& secrets) {
+  for (auto& word : launch.command) word = secrets.hide(std::move(word));
+  for (auto& [name, value] : launch.variables) {
+    const auto assignment = secrets.hide(name + "=" + value);  // a short secret is known only behind its name
+    value = assignment.substr(assignment.find('=') + 1);
+  }
+}
+
+ShownCell shown_cell(const Site& site, const Matrix& matrix, PlacedCell placed) {
+  ShownCell shown{.skip = std::move(placed.skip)};
+  if (placed.steps.empty()) return shown;
+  // The jobs of a cell share their memory, and so their suites.
+  const auto groups = suite_groups(matrix, placed.steps.front());
+  if (groups.empty()) {
+    if (shown.skip.empty()) shown.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
+    return shown;
+  }
+  if (shown.skip.empty()) shown.estimate = estimate_cell(matrix, placed.steps);
+  for (auto& step : placed.steps) {
     const auto options =
         step.rank_options("ATTEMPT", has_private_mps(step.launch) ? "MPS_FOLDER" : "", matrix.timeout_s);
-    commands.push_back(step.argv(site.shim(), options, program_of(groups.front(), matrix, step)));
+    auto command = step.argv(site.shim(), options, program_of(groups.front(), matrix, step));
+    shown.jobs.push_back({std::move(step.launch.variables), std::move(command)});
   }
-  return commands;
+  return shown;
 }
 
-// Written as text: building a document for each of 100,000 cells takes longer than planning them.
-std::string json_word(std::string_view text) {
-  return is_word(text, "/-=,._: ") ? '"' + std::string(text) + '"' : to_text(text);
-}
+/// Writes JSON straight into one text: a document for each of 100,000 cells takes longer than planning them.
+struct JsonLine {
+  /// Starts the next value of an object or a list.
+  JsonLine& next() { return raw(text.back() == '{' || text.back() == '[' || text.back() == ':' ? "" : ","); }
+  JsonLine& key(std::string_view name) { return word(name).raw(":"); }
+  JsonLine& word_or_null(std::string_view value) { return value.empty() ? raw("null") : word(value); }
 
-std::string json_words(const Strings& words) {
-  std::string text = "[";
-  for (const auto& word : words) text.append(text.size() > 1 ? "," : "").append(json_word(word));
-  return text + "]";
-}
-
-std::string cell_as_json(const Cell& cell, const PlacedCell& placed, const std::vector<Strings>& commands) {
-  Strings axes;
-  for (std::size_t i = 0; i < axis_count; ++i) {
-    const auto name = all_axes()[i].name;
-    axes.push_back(json_word(name) + ":" +
-                   (is_count(name, cell.values[i]) ? std::string(cell.values[i]) : json_word(cell.values[i])));
+  JsonLine& raw(std::string_view json) {
+    for (const char letter : json) text += letter;
+    return *this;
   }
-  Strings jobs;
-  std::ranges::transform(commands, std::back_inserter(jobs), json_words);
-  return fmt::format(R"({{"id":{},"skip":{},"axes":{{{}}},"command":{},{}"variables":{}}})", json_word(cell.id),
-                     placed.skip.empty() ? "null" : json_word(placed.skip), join(axes, ","),
-                     jobs.empty() ? "[]" : jobs.front(),
-                     jobs.size() > 1 ? R"("job_commands":[)" + join(jobs, ",") + "]," : "",
-                     placed.steps.empty() ? "{}" : to_text(placed.steps.front().launch.variables));
+
+  JsonLine& word(std::string_view value) {
+    unsigned char escapes = 0;  // summed without a branch, so that it is vectorized
+    for (const unsigned char byte : value) escapes |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\');
+    if (escapes != 0) return next().raw(to_text(value));
+    next().raw("\"").text += value;
+    return raw("\"");
+  }
+
+  JsonLine& words(const Strings& values) {
+    next().raw("[");
+    for (const auto& value : values) word(value);
+    return raw("]");
+  }
+
+  std::string text = "{";
+};
+
+std::string cell_as_json(const Cell& cell, const ShownCell& shown) {
+  JsonLine line;
+  line.text.reserve(1024);
+  line.key("id").word(cell.id).key("skip").word_or_null(shown.skip).key("sweep").word_or_null(shown.sweep);
+  line.key("axes").raw("{");
+  for (auto value = cell.values.begin(); const auto& axis : all_axes()) {
+    is_count(axis.name, *value) ? line.key(axis.name).raw(*value) : line.key(axis.name).word(*value);
+    ++value;
+  }
+  static const ShownLaunch none;
+  const auto& first = shown.jobs.empty() ? none : shown.jobs.front();
+  line.raw("}").key("command").words(first.command);
+  if (shown.jobs.size() > 1) {
+    line.key("job_commands").raw("[");
+    for (const auto& job : shown.jobs) line.words(job.command);
+    line.raw("]");
+  }
+  line.key("variables").raw("{");
+  for (const auto& [name, value] : first.variables) line.key(name).word(value);
+  return std::move(line.raw("}}").text);
 }
 
-std::string cell_as_text(const Cell& cell, const PlacedCell& placed, const std::vector<Strings>& commands) {
+std::string cell_as_text(const Cell& cell, const ShownCell& shown) {
   auto text = cell.id + "\n";
-  if (!placed.skip.empty()) text += "  skip: " + placed.skip + "\n";
-  for (std::size_t job = 0; job < commands.size(); ++job) {
+  if (!shown.skip.empty()) text += "  skip: " + shown.skip + "\n";
+  if (!shown.sweep.empty()) text += fmt::format("  sweep: --{} runs it across the nodes, side by side\n", shown.sweep);
+  for (const auto& job : shown.jobs) {
     text += "  ";
-    for (const auto& [name, value] : placed.steps[job].launch.variables) text += name + "=" + shell_quote(value) + " ";
-    text += shell_join(commands[job]) + "\n";
+    for (const auto& [name, value] : job.variables) text += name + "=" + shell_quote(value) + " ";
+    text += shell_join(job.command) + "\n";
   }
   return text;
 }
 
 struct PlanEntry {
   std::string text;
-  std::optional<Estimate> estimate;  ///< nothing for a skip
+  Estimate estimate;
+  bool skipped = false;
 };
-
-PlanEntry plan_cell(const Site& site, const Matrix& matrix, const Planner& planner, const Cell& cell, bool json) {
-  auto placed = planner.place(cell);
-  const auto commands = planned_commands(site, matrix, placed);
-  if (placed.skip.empty() && commands.empty())
-    placed.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
-  return {(json ? cell_as_json : cell_as_text)(cell, placed, commands),
-          placed.skip.empty() ? std::optional(estimate_cell(matrix, placed.steps)) : std::nullopt};
-}
 
 }  // namespace
 
-int plan_command(const MatrixOptions& options, bool json) {
+int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options, bool json) {
+  auto sweep = sweep_of(sweep_options);
   Site site(options.site, current_environment());
   const LoadedMatrix loaded = load_matrix(options, site);
   const Matrix& matrix = loaded.matrix;
   const Planner planner(matrix, site, loaded.cells);
+  choose_swept_cells(sweep, loaded.cells);
+  if (sweep.covers_nodes()) require_sweep_fits(sweep, site, loaded.cells);
+  const auto secrets = plan_secrets(matrix, site);
 
-  Estimate total;
+  const auto entry_of = [&](const Cell& cell) -> PlanEntry {
+    auto shown = shown_cell(site, matrix, planner.place(cell));
+    if (sweep.sweeps(cell.id)) shown.sweep = has(sweep.node_cells, cell.id) ? "each-node" : "pairs";
+    for (auto& job : shown.jobs) {
+      if (secrets) hide_in_launch(job, *secrets);
+    }
+    return {(json ? cell_as_json : cell_as_text)(cell, shown), shown.estimate, !shown.skip.empty()};
+  };
+
+  Estimate round;
   std::size_t skipped = 0;
   const char* separator = "\n";
   if (json) fmt::print("{{\"cells\": [");
   constexpr std::size_t batch = 4096;
   for (std::size_t first = 0; first < loaded.cells.size(); first += batch) {
-    const auto entries = parallel_map(std::min(batch, loaded.cells.size() - first), [&](std::size_t i) {
-      return plan_cell(site, matrix, planner, loaded.cells[first + i], json);
-    });
-    for (const auto& [text, estimate] : entries) {
-      skipped += estimate ? 0 : 1;
-      total.expected_s += estimate.value_or(Estimate()).expected_s * matrix.repeat;
-      total.worst_s += estimate.value_or(Estimate()).worst_s * matrix.repeat;
-      fmt::print("{}{}", json ? std::exchange(separator, ",\n") : "", text);
+    const auto count = std::min(batch, loaded.cells.size() - first);
+    for (const auto& entry : parallel_map(count, [&](std::size_t i) { return entry_of(loaded.cells[first + i]); })) {
+      skipped += entry.skipped ? 1 : 0;
+      round.expected_s += entry.estimate.expected_s;
+      round.worst_s += entry.estimate.worst_s;
+      fmt::print("{}{}", json ? std::exchange(separator, ",\n") : "", entry.text);
     }
   }
+  const auto total = estimate_rounds(round, matrix.repeat, sweep.duration_s);
   if (json) {
     fmt::print("\n], \"expected_s\": {:.1f}, \"worst_case_s\": {:.1f}}}\n", total.expected_s, total.worst_s);
   } else {
-    fmt::print("\n{}, {} skipped. One after another: about {} expected, {} at worst.\n",
+    fmt::print("\n{}, {} skipped. One after another: about {} expected, {} at worst.{}\n",
                count_of(loaded.cells.size(), "cell"), skipped, format_duration(total.expected_s),
-               format_duration(total.worst_s));
+               format_duration(total.worst_s),
+               sweep.covers_nodes() ? " The sweep adds rounds for suspects and for further partners." : "");
   }
   return 0;
 }

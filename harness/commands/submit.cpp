@@ -49,10 +49,10 @@ JobNeeds job_needs(const RunOptions& options, Sweep sweep) {
 
 /// The user's options as --name=value, after those of sbatch's variables, which they override.
 Strings spelt_out(const Strings& words) {
-  Strings problems;
+  std::vector<Unresolved> problems;
   auto parsed = sbatch_options_in(current_environment());
   append(parsed, read_sbatch_directive(words, problems));
-  if (!problems.empty()) throw InputError("among the options for sbatch: {}", problems.front());
+  if (!problems.empty()) throw InputError("among the options for sbatch: {}", problems.front().reason);
   Strings options;
   std::ranges::transform(parsed, std::back_inserter(options), long_form);
   for (const char* own : {"output", "wrap", "array", "wait"}) {

@@ -67,6 +67,10 @@ std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_lau
   return cells;
 }
 
+bool any_uses_gpus(const std::vector<Cell>& cells) {
+  return std::ranges::any_of(cells, [](const Cell& cell) { return cell["memory"] == "device"; });
+}
+
 void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cells) {
   AxisValues selector;
   Strings suites;
@@ -80,6 +84,8 @@ void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cell
       if (key == "suite" || key == "suites") {
         for (const auto& suite : split(value, ',')) suites.push_back(one_of(suite, matrix.suites));
       } else if (key == "id") {
+        if (std::ranges::find(cells, value, &Cell::id) == cells.end())
+          throw InputError("no cell of the matrix has this id. `launchmatrix plan` lists them.");
         ids.push_back(value);
       } else {
         selector[key].push_back(all_axes()[axis_index(key)].canonical(value, matrix));

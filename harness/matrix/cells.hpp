@@ -23,8 +23,10 @@ inline constexpr std::size_t most_cells = 1'000'000;
 /// Throws InputError if there is none, or too many.
 std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_launcher, bool host_only);
 
+bool any_uses_gpus(const std::vector<Cell>& cells);
+
 /// Applies `--only KEY=VALUE` filters: a KEY is an axis, `suite` or `id`, and values of one KEY are alternatives.
-/// Throws InputError if nothing is left.
+/// Throws InputError if nothing is left, or no cell has one of the ids.
 void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cells);
 
 /// Whether every error of a failed `result` is one that the matrix expects in `cell`.

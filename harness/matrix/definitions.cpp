@@ -85,7 +85,8 @@ Environment read_variables(const Field& field) {
   if (!field.is_map()) field.fail("`env` defines named sets of variables, as in env: {tuned: {NCCL_ALGO: Ring}}.");
   Environment variables;
   for (const auto& variable : field.entries()) {
-    if (!is_variable_name(variable.key())) variable.fail("this is not the name of a variable.");
+    if (!is_variable_name(variable.key()))
+      variable.fail("this is not the name of a variable. Write NAME: value, with a space after the colon.");
     variables[variable.key()] = variable.text();
   }
   return variables;
@@ -113,9 +114,8 @@ const std::string& checked_name(const Field& field) {
   return field.key();
 }
 
-bool read_definitions(const Field& field, const fs::path& folder, Matrix& matrix) {
+void read_definitions(const Field& field, const fs::path& folder, Matrix& matrix) {
   const auto& kind = field.key();
-  if (!has(Strings{"launchers", "stack", "env", "wrapper", "launcher_args"}, kind)) return false;
   for (const auto& entry : field.entries()) {
     const auto& name = checked_name(entry);
     if (kind == "launchers") {
@@ -136,7 +136,6 @@ bool read_definitions(const Field& field, const fs::path& folder, Matrix& matrix
       }
     }
   }
-  return true;
 }
 
 SiteProgram read_site_program(const Field& field, const fs::path& folder) {

@@ -5,9 +5,8 @@
 
 namespace launchmatrix {
 
-/// Reads `field` into `matrix` if it is one of the top-level keys that define names: launchers, stack, env, wrapper,
-/// launcher_args. Returns whether it was.
-bool read_definitions(const Field& field, const fs::path& folder, Matrix& matrix);
+/// Reads one of the top-level keys launchers, stack, env, wrapper and launcher_args into `matrix`.
+void read_definitions(const Field& field, const fs::path& folder, Matrix& matrix);
 
 SiteProgram read_site_program(const Field& field, const fs::path& folder);
 

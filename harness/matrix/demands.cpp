@@ -9,18 +9,6 @@
 namespace launchmatrix {
 namespace {
 
-/// The number that `text` starts with, and the rest.
-std::pair<double, std::string> leading_number(const std::string& text) {
-  const auto whole = trim(text);
-  double number = 0;
-  const auto [end, error] = std::from_chars(whole.data(), whole.data() + whole.size(), number);
-  const std::string rest(trim(whole.substr(static_cast<std::size_t>(end - whole.data()))));
-  if (error != std::errc() || !std::isfinite(number)) throw InputError("\"{}\" does not start with a number.", text);
-  if (rest.starts_with(','))
-    throw InputError("in \"{}\", write decimals with a point, and thousands with no separator.", text);
-  return {number, rest};
-}
-
 double quantity_in(const std::string& text, const std::map<std::string, double>& units, const char* advice) {
   const auto [number, unit] = leading_number(text);
   if (!units.contains(unit))
@@ -110,6 +98,17 @@ constexpr std::array demand_table{
 const Demand& demand_named(std::string_view key) { return *std::ranges::find(demand_table, key, &Demand::key); }
 
 }  // namespace
+
+std::pair<double, std::string> leading_number(const std::string& text) {
+  const auto whole = trim(text);
+  double number = 0;
+  const auto [end, error] = std::from_chars(whole.data(), whole.data() + whole.size(), number);
+  const std::string rest(trim(whole.substr(static_cast<std::size_t>(end - whole.data()))));
+  if (error != std::errc() || !std::isfinite(number)) throw InputError("\"{}\" does not start with a number.", text);
+  if (rest.starts_with(','))
+    throw InputError("in \"{}\", write decimals with a point, and thousands with no separator.", text);
+  return {number, rest};
+}
 
 Strings demand_keys() {
   Strings keys;

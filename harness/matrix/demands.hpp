@@ -8,6 +8,9 @@ namespace launchmatrix {
 /// What a demand in `limits` is about.
 enum class DemandSubject { benchmark, metric, transport, node };
 
+/// The finite number that `text` starts with, and the rest. Throws InputError.
+std::pair<double, std::string> leading_number(const std::string& text);
+
 Strings demand_keys();
 /// `key` must be one of `demand_keys`.
 DemandSubject subject_of(const std::string& key);

@@ -19,12 +19,7 @@ Strings series_named(const std::string& suite, const std::string& name) {
 }
 
 void select_benchmark(const Field& field, const Strings& suites, Limit& limit) {
-  auto known = benchmark_names();
-  for (const auto& suite : suite_names()) {
-    std::ranges::copy_if(series_named(suite, ""), std::back_inserter(known),
-                         [&](const auto& name) { return !has(known, name); });
-  }
-  const auto name = field.as([&](const std::string& text) { return one_of(text, known); });
+  const auto name = field.as([&](const std::string& text) { return one_of(text, limit_benchmarks()); });
   Strings having;
   std::ranges::copy_if(suites, std::back_inserter(having),
                        [&](const auto& suite) { return !series_named(suite, name).empty(); });
@@ -83,6 +78,15 @@ bool plans_gpus(const Matrix& matrix) {
 }
 
 }  // namespace
+
+Strings limit_benchmarks() {
+  auto names = benchmark_names();
+  for (const auto& suite : suite_names()) {
+    std::ranges::copy_if(series_named(suite, ""), std::back_inserter(names),
+                         [&](const auto& name) { return !has(names, name); });
+  }
+  return names;
+}
 
 std::vector<Limit> read_limits(const Field& entry, const Matrix& matrix) {
   const Strings figure_keys{"suite", "benchmark", "size", "metric"};

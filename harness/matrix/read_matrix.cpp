@@ -1,8 +1,6 @@
-#include <charconv>
-#include <cmath>
-
 #include "harness/matrix/axes.hpp"
 #include "harness/matrix/definitions.hpp"
+#include "harness/matrix/demands.hpp"
 #include "harness/matrix/read_limits.hpp"
 #include "harness/matrix/selectors.hpp"
 #include "results/causes.hpp"
@@ -70,22 +68,24 @@ void read_jobs(const Field& field, Matrix& matrix) {
         if (values.size() > 1) axis.fail("a job has one value of each axis.");
       }
     }
-    if (jobs.size() == 1 || jobs.size() > most_jobs) entry.fail(fmt::format("list from 2 to {} jobs here.", most_jobs));
+    if (jobs.size() < 2 || jobs.size() > most_jobs) entry.fail(fmt::format("list from 2 to {} jobs here.", most_jobs));
   }
 }
 
 double precision_from(const std::string& text) {
-  double percent = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
-  if (error != std::errc() || trim(end) != "%" || std::isnan(percent) || percent < 0.1 || percent > 50) {
+  const auto [percent, unit] = leading_number(text);
+  if (unit != "%" || percent < 0.1 || percent > 50)
     throw InputError("\"{}\" is not a percentage from 0.1% to 50%.", text);
-  }
   return percent / 100;
 }
 
-void read_setting(const Field& field, Matrix& matrix) {
+void read_setting(const Field& field, const fs::path& folder, Matrix& matrix) {
   const auto& key = field.key();
-  if (key == "name") {
+  if (key == "jobs") {
+    read_jobs(field, matrix);
+  } else if (key == "suites") {
+    read_suites(field, folder, matrix);
+  } else if (key == "name") {
     matrix.name = field.text();
   } else if (key == "sizes") {
     matrix.workload.sizes = read_sizes(field);
@@ -108,6 +108,8 @@ void read_setting(const Field& field, Matrix& matrix) {
     for (const auto& entry : field.items()) matrix.expect.push_back(read_expectation(entry, matrix));
   } else if (key == "limits") {
     for (const auto& entry : field.items()) append(matrix.limits, read_limits(entry, matrix));
+  } else {
+    read_definitions(field, folder, matrix);
   }
 }
 
@@ -144,10 +146,7 @@ Matrix read_matrix(const std::string& text, const std::string& file, const fs::p
   matrix.workload.sizes = parse_sizes("8B..4MiB");
   for (const auto& key : keys) {
     const auto field = std::ranges::find(fields, key, &Field::key);
-    if (field == fields.end() || read_definitions(*field, folder, matrix)) continue;
-    if (key == "jobs") read_jobs(*field, matrix);
-    if (key == "suites") read_suites(*field, folder, matrix);
-    read_setting(*field, matrix);
+    if (field != fields.end()) read_setting(*field, folder, matrix);
   }
   if (matrix.blocks.empty())
     top.fail("the matrix is empty. List its axes under `matrix:`, as `launchmatrix init` shows.");

@@ -55,7 +55,8 @@ Field Field::parse(const std::string& text, const std::string& file) {
 }
 
 void Field::fail(const std::string& message) const {
-  throw InputError("{}:{}: {}{}", source_->file, line_ + 1, key_.empty() ? "" : key_ + ": ", message);
+  // A key that is no name may have run into its value, as in TOKEN:value.
+  throw InputError("{}:{}: {}{}", source_->file, line_ + 1, is_word(key_, "-_.+ ") ? key_ + ": " : "", message);
 }
 
 std::string Field::text() const {

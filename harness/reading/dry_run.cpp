@@ -72,9 +72,7 @@ std::string describe_script_launch(const ScriptLaunch& launch, const std::vector
   if (!launch.unset.empty()) rows.push_back({"Unset:", join(launch.unset, " ")});
   if (!beside.empty()) rows.push_back({"Runs beside:", "line " + join(beside, ", line ")});
   if (is_checkable(launch)) {
-    auto words = without_output_options(launch.launch);
-    append(words, launch.launch.wrappers);
-    rows.push_back({"Checked as:", shell_join(words) + " WORKER"});
+    rows.push_back({"Checked as:", shell_join(checked_words(launch.launch)) + " WORKER"});
   } else {
     rows.push_back({"Not checked:", "a part of it is unresolved"});
   }

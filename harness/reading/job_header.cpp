@@ -89,10 +89,10 @@ class JobHeaderReader {
   }
 
   void read_slurm_directive(const Strings& words) {
-    Strings problems;
+    std::vector<Unresolved> problems;
     if (!words.empty() && is_among(to_lower(words[0]), "hetjob packjob")) {
       header_.obstacle = "The job is heterogeneous. Check each component as a script of its own.";
-      problems.push_back(header_.obstacle);
+      problems.push_back({.reason = header_.obstacle});
     }
     for (auto& option : header_.obstacle.empty() ? read_sbatch_directive(words, problems) : LauncherOptions{}) {
       if (option.name == "gres-flags" && contains(option.value(), "allow-task-sharing")) {
@@ -100,7 +100,8 @@ class JobHeaderReader {
       }
       options_.push_back(std::move(option));
     }
-    for (auto& problem : problems) script_.unresolved.push_back({line_, std::string(text_), std::move(problem)});
+    for (const auto& problem : problems)
+      script_.unresolved.push_back({line_, std::string(text_), problem.reason, problem.hides_launch});
   }
 
   void start_slurm_job(const Environment& environment) {

@@ -126,6 +126,8 @@ class JobScriptReader {
 
     if (functions_.contains(arguments[0])) {
       call_function();
+      if (std::ranges::any_of(arguments, [](const auto& word) { return launcher_family(word).has_value(); }))
+        name_line(command, fmt::format("A launch through the function {} is not read.", arguments[0]), true);
     } else if (arguments[0] == "wait") {
       if (runs_once) end_group();
     } else if (launcher_family(arguments[0])) {

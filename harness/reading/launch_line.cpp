@@ -123,17 +123,24 @@ LauncherOptions options_of(const LaunchLine& line) {
   return read_launcher_options(option_table(family), line.launcher, first_option_word(family));
 }
 
-Strings without_output_options(const LaunchLine& line) {
+Strings without_options(const LaunchLine& line, const std::function<bool(const LauncherOption&)>& unwanted) {
   auto words = line.launcher;
   auto options = options_of(line);
   std::ranges::reverse(options);
   for (const auto& option : options) {
-    const bool flux_output = option.name == "setopt" && option.value().starts_with("output");
-    if (option.role != OptionRole::user_file && !flux_output) continue;
+    if (!unwanted(option)) continue;
     // In a bundle such as -ulo FILE, the flags in front stay.
     words[option.word].resize(option.column);
     words.erase(words.begin() + option.word + (option.column > 0 ? 1 : 0), words.begin() + option.end);
   }
+  return words;
+}
+
+Strings checked_words(const LaunchLine& line) {
+  auto words = without_options(line, [](const LauncherOption& option) {
+    return option.role == OptionRole::user_file || (option.name == "setopt" && option.value().starts_with("output"));
+  });
+  append(words, line.wrappers);
   return words;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -31,8 +32,11 @@ std::optional<std::string> launcher_family(std::string_view command);
 
 LauncherOptions options_of(const LaunchLine& line);
 
-/// `line.launcher` without the options that read or write the user's files.
-Strings without_output_options(const LaunchLine& line);
+/// `line.launcher` without some of its options, each of which must be one that ends its word.
+Strings without_options(const LaunchLine& line, const std::function<bool(const LauncherOption&)>& unwanted);
+
+/// What a check puts in front of the worker: launcher and wrappers, less the options that touch the user's files.
+Strings checked_words(const LaunchLine& line);
 
 /// Whether the variable `name` sends a launch's input or output to the user's files, or has a shell run one of them.
 bool names_user_file(std::string_view name);

@@ -61,7 +61,7 @@ std::optional<Strings> directive_words(std::string_view text) {
   return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
-LauncherOptions read_sbatch_directive(const Strings& words, Strings& problems) {
+LauncherOptions read_sbatch_directive(const Strings& words, std::vector<Unresolved>& problems) {
   auto marked = with_site_values_attached(words);
   for (auto& word : marked) {
     const auto at = word.find_first_of("$<");
@@ -72,12 +72,13 @@ LauncherOptions read_sbatch_directive(const Strings& words, Strings& problems) {
     for (std::size_t at = 0; at < marked.size(); at = options.back().end)
       append(options, read_directive_word(marked, at));
   } catch (const InputError& error) {
-    problems.push_back(as_written(error.what()));
+    // The rest of the line is lost, so a check would be of another job.
+    problems.push_back({.reason = as_written(error.what()), .hides_launch = true});
   }
   for (const auto& option : options) {
     if (is_known(option.value()) || is_left_out_of_check(option)) continue;
-    problems.push_back(fmt::format("sbatch expands nothing in a directive, so it takes \"{}\" as it stands.",
-                                   as_written(option.value())));
+    problems.push_back({.reason = fmt::format("sbatch expands nothing in a directive, so it takes \"{}\" as it stands.",
+                                              as_written(option.value()))});
   }
   return options;
 }
@@ -103,7 +104,7 @@ std::string long_form(const LauncherOption& option) {
 Strings options_for_check(const JobScript& script) {
   auto options = script.sbatch_options;
   std::erase_if(options, [](const std::string& word) {
-    Strings problems;
+    std::vector<Unresolved> problems;
     return std::ranges::any_of(read_sbatch_directive({word}, problems), is_left_out_of_check);
   });
   return options;

@@ -8,8 +8,9 @@ namespace launchmatrix {
 /// Nothing if a quote is never closed.
 std::optional<Strings> directive_words(std::string_view text);
 
-/// The options of one #SBATCH line. Whatever sbatch would refuse or take too literally is added to `problems`.
-LauncherOptions read_sbatch_directive(const Strings& words, Strings& problems);
+/// The options of one #SBATCH line. Whatever sbatch would refuse or take too literally is added to `problems`,
+/// with the line and text left unset.
+LauncherOptions read_sbatch_directive(const Strings& words, std::vector<Unresolved>& problems);
 
 /// The SBATCH_* variables that outrank a script's directives, as options.
 LauncherOptions sbatch_options_in(const Environment& environment);

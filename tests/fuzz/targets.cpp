@@ -64,8 +64,7 @@ void fuzz_job_script(const std::string& input) {
   to_text(script_json(script));
   insist(is_known(describe_script(script)), "the marks of unknown text are not shown");
   for (const auto& found : script.launches) {
-    auto words = without_output_options(found.launch);
-    append(words, found.launch.wrappers);
+    auto words = checked_words(found.launch);
     words.emplace_back("worker");
     insist(read_launch_line(words, {}).program == Strings{"worker"}, "a check runs the worker and nothing else");
   }
@@ -73,7 +72,7 @@ void fuzz_job_script(const std::string& input) {
 
 void fuzz_launch_line(const std::string& input) {
   const auto launch = read_user_launch(split_words(input), {{"SLURM_NTASKS", "4"}, {"SLURM_JOB_NUM_NODES", "2"}});
-  insist(!without_output_options(launch.line).empty(), "the launcher stays");
+  insist(!checked_words(launch.line).empty(), "the launcher stays");
   concurrency_traps(launch.line, launch.line);
   for (const auto& variant :
        variants_of(launch, {make_finding("cpu-overlap", ""), make_finding("pmi-mismatch", "")}, {"Open MPI", "pmix"})) {

@@ -110,6 +110,46 @@ def test_a_check_keeps_no_token_and_its_script_still_works(user):
     assert len(user.report("launchmatrix-runs/checks/latest")["cells"]) == 2
 
 
+def test_a_plan_shows_no_secret_of_the_matrix(user):
+    user.write("matrix.yaml", """suites: [{name: own, command: [./own, s3cr3t-outer]}]
+env: {a: {API_TOKEN: 's3cr3t "a" b', DB_PASS: s3cr3t, PLAIN: 'kept "é"'}, b: {API_TOKEN: s3cr3t-b, URL: 'https://me:s3cr3t@example.org'}}
+stack: {default: {setup: export OWN_TOKEN=s3cr3t-own}}
+wrapper: {w: [env, W_KEY=s3cr3t, s3cr3t-own, s3cr3t-outer]}
+launcher_args: {more: {mpirun: -x COPY=s3cr3t-b}}
+matrix: {memory: host, env: [a, b], wrapper: w, launcher_args: more}""")
+    text, as_json = (user.sh(f"launchmatrix plan matrix.yaml {form}", OUTER_TOKEN="s3cr3t-outer") for form in ("", "--json"))
+    assert "s3cr3t" not in text + as_json
+    assert {"API_TOKEN": "[hidden]", "DB_PASS": "[hidden]", "PLAIN": 'kept "é"'}.items() <= json.loads(as_json)["cells"][0]["variables"].items()
+
+
+@pytest.mark.parametrize("command, file, code", [
+    ("plan file", "env: {a: {API_TOKEN:s3cr3t}}\nmatrix: {env: a}", 2),
+    ("plan file", "matrix: {env: API_TOKEN=s3cr3t}", 2),
+    ("plan file", "stack: {default: {setup: [A_KEY=s3cr3t-own, 'ls $A_KEY $API_TOKEN']}}\nmatrix: {memory: host}", 2),
+    ("init $API_TOKEN", "", 2),
+    ("init --worker $API_TOKEN", "", 2),
+    ("submit --host --dry-run --comment=$API_TOKEN --export=ALL,A_KEY=s3cr3t-own,B_KEY=s3cr3t", "", 0),
+    ("check -- ./a $API_TOKEN", "", 2),
+    ("check --dry-run file", "#SBATCH --export=ALL,A_KEY=s3cr3t\nC_KEY=\"s3cr3t\" srun ./a", 0),
+    ("check --dry-run --json file", "A_KEY='s3cr3t\\own'\nfor i in 1; do B_KEY=s3cr3t srun ./a; done\nsrun ./a $A_KEY", 0),
+    ("check --host --suites placement file", "A_KEY=s3cr3t-own\n#SBATCH --export=B_KEY=s3cr3t\nmpirun -n 1 ./a $A_KEY", 0),
+    ("explain file", "A_KEY=s3cr3t $API_TOKEN: CUDA error: out of memory", 0)])
+def test_no_command_prints_a_secret(user, command, file, code):
+    user.write("file", file.replace("$API_TOKEN:", "s3cr3t-token:"))
+    output = user.sh("launchmatrix " + command, code, API_TOKEN="s3cr3t-token")
+    assert "s3cr3t" not in output and ("[hidden]" in output or "not the name of a variable" in output)
+
+
+def test_a_plan_previews_a_sweep(user):
+    user.write("hosts", "n1\nn2\n")
+    user.write("matrix.yaml", HOST.replace("{", "{nodes: [1, 2, all], "))
+    command = "launchmatrix plan matrix.yaml --hostfile hosts --json "
+    plan = json.loads(user.sh(command + "--each-node --pairs --duration 2h"))
+    assert [cell["sweep"] for cell in plan["cells"]] == ["each-node", "pairs", None]
+    assert (plan["expected_s"], plan["worst_case_s"]) == (7200, 7200 + 3 * 60)
+    assert "there is none" in user.sh(command + "--pairs --only nodes=1", code=2)
+
+
 def test_mps_and_temporary_folders_are_private_under_any_umask(user):
     user.add_gpus(1)
     user.write("modes", '#!/bin/sh\nstat -c "mode %a" "$CUDA_MPS_PIPE_DIRECTORY" "$CUDA_MPS_PIPE_DIRECTORY/.." ~/*-runs/*[0-9]/.attempt-*\n')

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "harness/diagnosis/causes_page.hpp"
 #include "results/causes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

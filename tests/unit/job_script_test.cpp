@@ -121,7 +121,18 @@ TEST(JobScript, WarnsOfDirectivesThatSbatchIgnores) {
 TEST(JobScript, NamesDirectivesThatSbatchWouldRefuseOrTakeLiterally) {
   const auto script = script_of("#SBATCH -N 2 (1)\n#SBATCH -A <account>\n#SBATCH -n $N\n#SBATCH -o $HOME/x\nsrun ./a");
   EXPECT_THAT(script.unresolved, ElementsAre(at_line(1), at_line(2), at_line(3), AllOf(at_line(5), hides_a_launch())));
+  EXPECT_THAT(script.unresolved.at(1), Not(hides_a_launch()));
   EXPECT_THAT(script.sbatch_options, Contains("--nodes=2"));
+}
+
+TEST(JobScript, IsNotWhollyCheckedIfADirectiveIsReadOnlyInPart) {
+  EXPECT_THAT(script_of("#SBATCH -N 2 nodes --gpus-per-task=1\nsrun ./a").unresolved, ElementsAre(hides_a_launch()));
+}
+
+TEST(JobScript, NamesALaunchThatIsHandedToAFunction) {
+  const std::string functions = "pinned() { taskset -c 0 \"$@\"; }\nsrun -n1 ./a\n";
+  EXPECT_THAT(script_of(functions + "pinned mpirun ./b").unresolved, ElementsAre(AllOf(at_line(3), hides_a_launch())));
+  EXPECT_THAT(script_of(functions + "pinned ./b").unresolved, IsEmpty());
 }
 
 TEST(JobScript, ChecksNoLaunchOfAHeterogeneousJobOrAnotherShell) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "harness/check/variants.hpp"
 #include "harness/reading/launch_traps.hpp"
 #include "harness/reading/misspelt_variables.hpp"
 #include "support/error.hpp"
@@ -144,7 +145,7 @@ TEST(LaunchLine, KeepsOnlyPlainEnvAsAWrapper) {
 }
 
 TEST(LaunchLine, CanLeaveTheUsersFilesAlone) {
-  const auto without = [](std::string_view text) { return join(without_output_options(line_of(text)), " "); };
+  const auto without = [](std::string_view text) { return join(checked_words(line_of(text)), " "); };
   EXPECT_EQ(without("srun -o a -n2 -eb --input=c --out d ./app"), "srun -n2");
   EXPECT_EQ(without("srun -ulo log -n2 ./app"), "srun -ul -n2");
   EXPECT_EQ(without("mpirun --output-filename a -np 2 -outfile-pattern b ./app"), "mpirun -np 2");
@@ -219,6 +220,15 @@ TEST(LaunchLine, ExpectsForwardedVariablesAndTheMaskInEveryRank) {
               ElementsAre(Pair("A", "1"), Pair("B", "2"), Pair(mask_variable, "0,2")));
   EXPECT_THAT(asked("mpiexec -genv A 1").variables, ElementsAre(Pair("A", "1")));
   EXPECT_THAT(asked("srun --export=ALL,CUDA_VISIBLE_DEVICES=1,3").variables, ElementsAre(Pair(mask_variable, "1,3")));
+}
+
+TEST(Remedies, ReplaceAnOptionHoweverItIsSpelt) {
+  const auto cure = [](std::string_view text, const char* cause) {
+    return variants_of(read_user_launch(split_words(text), {}), {make_finding(cause, "")}, {"Open MPI"}).at(0).text();
+  };
+  EXPECT_EQ(cure("mpirun -bind-to core -n 2 ./a", "cpu-overlap"), "mpirun -n 2 --bind-to none ./a");
+  EXPECT_EQ(cure("srun --cpu_bind cores -l ./a", "cpu-overlap"), "srun -l --cpu-bind=none ./a");
+  EXPECT_EQ(cure("mpirun -x A ./a", "library-path"), "mpirun -x A -x LD_LIBRARY_PATH ./a");
 }
 
 TEST(LaunchTraps, WarnOfPerTaskBindingOnlyWhereRanksShareANode) {

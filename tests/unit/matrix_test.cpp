@@ -84,6 +84,9 @@ TEST(MatrixFile, BadInputIsRefusedWithItsLineAndTheNearestSpelling) {
       {"matrix: {nodes: 1}\nMatrix: {nodes: 2}", "m.yaml:2: the key \"matrix\" is given twice"},
       {"env: {e: {A: 1, A: 2}}", "the key \"A\" is given twice"},
       {"launcher_args: {a: {mpirun: -a, mpiexec: -b}}", "mpirun is given twice"},
+      {"jobs: {pair: []}\nmatrix: {jobs: pair}", "m.yaml:1: pair: list from 2"},
+      {"precision: 2,5%", "decimals with a point"},
+      {"precision: 2", "not a percentage"},
       {"matrix: [&a {nodes: 1}, {<<: *a}]", "merge keys are not read"},
       {"wrapper: {w: [a, '', b]}", "launchers drop an empty word"},
       {"suites: [{name: x, command: 'y : z'}]", "start another program"},
@@ -110,6 +113,14 @@ TEST(MatrixFile, PastALimitItIsRefusedBeforeItIsBuilt) {
       {fmt::format("matrix: {{nodes: {0}], tasks_per_node: {0}], cpus_per_task: {0}]}}", counts),
        "the limit is 1000000"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(matrix_refusal(text), testing::HasSubstr(message));
+}
+
+TEST(MatrixFile, AMistypedIdIsRefusedEvenBesideARightOne) {
+  auto matrix = read_matrix("matrix: {nodes: [1, 2]}", "m.yaml", ".");
+  auto cells = expand_matrix(matrix, "srun", false);
+  EXPECT_THROW(select_only({"id=srun/1x1", "id=srun/1x2"}, matrix, cells), InputError);
+  select_only({"id=srun/2x1"}, matrix, cells);
+  EXPECT_THAT(cells, testing::ElementsAre(testing::Field(&Cell::id, "srun/2x1")));
 }
 
 TEST(MatrixFile, TheBuiltInOneAlwaysHasRanksThatShareAGpu) {

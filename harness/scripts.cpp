@@ -17,15 +17,6 @@ std::string export_lines(const Environment& variables, const Secrets& secrets) {
   return text;
 }
 
-/// A launch's words can set variables that are not in its environment.
-Secrets step_secrets(const Step& step, Strings program = {}) {
-  auto variables = step.launch.variables;
-  variables.merge(step.environment());
-  append(program, step.command.line);
-  append(program, step.wrapper);
-  return command_secrets(variables, program);
-}
-
 /// Over ssh, Open MPI passes on only the variables that it is told to.
 bool is_open_mpi(const Step& step) {
   return step.stack->launchers.at(step.launch.launcher).flavour == Launcher::Flavour::open_mpi;
@@ -111,6 +102,14 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
 }
 
 }  // namespace
+
+Secrets step_secrets(const Step& step, Strings program) {
+  auto variables = step.launch.variables;
+  variables.merge(step.environment());
+  append(program, step.command.line);
+  append(program, step.wrapper);
+  return command_secrets(variables, program);
+}
 
 std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s,
                           const SiteProgram* own) {

@@ -32,7 +32,7 @@ std::vector<StatedSecret> stated_secrets(std::string_view text) {
     const auto value = value_after(text, equals);
     // Another variable's name, or the placeholder of a message.
     if (value.starts_with('$') || value.starts_with("\"$") || value.starts_with("VALUE")) continue;
-    if (!hides_anything(Secrets({{name, std::string(value)}}), name + "=" + std::string(value))) continue;
+    if (!hides_anything(Secrets(Environment{{name, std::string(value)}}), name + "=" + std::string(value))) continue;
     found.push_back({name, value});
     equals = value.end() - text.begin() - 1;
   }
@@ -46,7 +46,7 @@ void SecretFilter::add(const Environment& variables) {
     // The second is how it reads within a quoted word.
     for (const auto& value : {plain, replace_all(plain, "'", R"('\'')")}) {
       const auto assignment = name + "=" + value;
-      if (const Secrets secrets({{name, value}}); hides_anything(secrets, assignment))
+      if (const Secrets secrets(Environment{{name, value}}); hides_anything(secrets, assignment))
         known_.try_emplace({value.size(), assignment}, secrets);
     }
   }
@@ -65,14 +65,15 @@ std::string SecretFilter::hide(std::string text) const {
       shown.replace(value.data() - text.data(), value.size(), "[hidden]");
     text = std::move(shown);
   }
-  return contains(text, "://") ? Secrets({{"URLS", text}}).hide(text) : std::move(text);
+  return contains(text, "://") ? Secrets(Environment{{"URLS", text}}).hide(text) : std::move(text);
 }
 
 Secrets command_secrets(Environment variables, const Strings& words) {
   for (const auto& word : words) {
     for (const auto& [name, stated] : stated_secrets(word)) {
       // A short value cannot be taken from its variable, so hiding it would break the command.
-      if (const std::string value(stated); hides_anything(Secrets({{name, value}}), value)) variables[name] = value;
+      if (const std::string value(stated); hides_anything(Secrets(Environment{{name, value}}), value))
+        variables[name] = value;
     }
   }
   return Secrets(variables);

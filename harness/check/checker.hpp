@@ -4,7 +4,7 @@
 
 #include "harness/check/variants.hpp"
 #include "harness/commands/commands.hpp"
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/venue.hpp"
 #include "harness/secret_filter.hpp"
 
 namespace launchmatrix {

@@ -8,6 +8,7 @@
 #include "harness/resume.hpp"
 #include "harness/run_claim.hpp"
 #include "harness/run_header.hpp"
+#include "harness/secret_filter.hpp"
 #include "harness/site_survey.hpp"
 #include "harness/sweep/node_states.hpp"
 #include "launchers/variables.hpp"
@@ -28,7 +29,7 @@ Clock::time_point stopping_time(const RunOptions& options, const Allocation& all
 
 bool holds_secret(const LoadedMatrix& loaded, const Site& site) {
   const auto holds = [&](const Environment& variables) { return Secrets(variables).hide(loaded.text) != loaded.text; };
-  return holds({{"URLS", loaded.text}}) ||
+  return SecretFilter().hide(loaded.text) != loaded.text ||
          std::ranges::any_of(site.stacks(), [&](const auto& stack) { return holds(stack.second.environment); }) ||
          std::ranges::any_of(loaded.matrix.envs,
                              [](const auto& env) { return std::ranges::any_of(keys_of(env.second), looks_secret); });

@@ -5,6 +5,7 @@
 
 #include "harness/execution/private_mps.hpp"
 #include "harness/execution/remains.hpp"
+#include "harness/scripts.hpp"
 #include "launchers/survey.hpp"
 #include "results/rank_file.hpp"
 
@@ -39,7 +40,7 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     Warded& launcher = launchers.emplace_back(
         venue.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
     running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
-      const Secrets secrets(invocations[job].step.environment());
+      const Secrets secrets = step_secrets(invocations[job].step, invocations[job].program);
       LaunchLog log(invocations[job].log, invocations[job].listener, secrets);
       auto outcome = watch_command(venue, launcher, log);
       attempt.throw_if_full(log);

@@ -99,6 +99,15 @@ matrix: {memory: host, launcher_args: more}""", code=1)
     assert user.sh("grep -rl s3cr3t launchmatrix-runs | xargs stat -c %a") == "600\n"
 
 
+def test_so_does_one_that_only_a_wrapper_or_an_argument_sets(user):
+    user.run("""suites: [{name: show, command: env, failure: W_TOKEN}]
+wrapper: {w: [env, W_TOKEN=s3cr3t-wrapper]}
+launcher_args: {more: {mpirun: -x A_TOKEN=s3cr3t-argument}}
+matrix: {memory: host, wrapper: w, launcher_args: more}""", code=1)
+    assert "s3cr3t" not in user.output
+    assert user.sh("grep -rl s3cr3t launchmatrix-runs | xargs stat -c %a") == "600\n"
+
+
 def test_a_check_keeps_no_token_and_its_script_still_works(user):
     user.write("job.sh", "#!/bin/bash\nmpirun -n 1 -x KEPT=$API_TOKEN ./a --token $API_TOKEN; mpirun -n 1 ./b\n")
     token = {"API_TOKEN": "s3cr3t-token"}

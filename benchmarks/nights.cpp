@@ -65,6 +65,9 @@ void write_nights(const fs::path& runs, int nights, int cells) {
 }  // namespace launchmatrix
 
 int main(int argc, char** argv) {
-  if (argc != 4) return 2;
+  if (argc != 4) {
+    fmt::print(stderr, "usage: nights FOLDER NIGHTS CELLS\n");
+    return 2;
+  }
   launchmatrix::write_nights(argv[1], std::stoi(argv[2]), std::stoi(argv[3]));
 }

@@ -2,11 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "harness/execution/turns.hpp"
 #include "harness/sweep/run_sweep.hpp"
 #include "results/nightly/night_file.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
+
+std::string with_time_for_suspects(Clock::time_point stop_at,
+                                   const std::function<std::string(Clock::time_point)>& run_part) {
+  // Without that time, a night that is always short of it could never raise an alarm.
+  auto stopped = run_part(stop_at - (stop_at - Clock::now()) / 5);
+  return stopped == out_of_time && Clock::now() < stop_at ? run_part(stop_at) : stopped;
+}
 
 Baseline::Baseline(const std::string& asked, const fs::path& runs) : asked_(asked) {
   if (asked.empty() || asked == "history") return;
@@ -44,25 +52,29 @@ std::vector<Cell> Baseline::stalest_first(std::vector<Cell> cells, const RunFold
   return cells;
 }
 
+std::string Baseline::settle(const Running& running, std::string stopped) {
+  settle_night(history_before(running.folder, running.run.header), night_, running.run, [&](const Strings& ids) {
+    if (!stopped.empty() && stopped != out_of_time) return;
+    fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
+    if (auto again = run_again(running, ids); !again.empty()) stopped = std::move(again);
+  });
+  return stopped;
+}
+
 std::string Baseline::run_and_compare(const Running& running) {
   if (asked_.empty()) return run_rounds(running);
-  const History& history = history_before(running.folder, running.run.header);
-  const auto run_part = [&](const Running& part) {
-    auto stopped = run_rounds(part);
-    settle_night(history, night_, running.run, [&](const Strings& ids) {
-      if (!stopped.empty() && stopped != out_of_time) return;
-      fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
-      if (auto again = run_again(running, ids); !again.empty()) stopped = std::move(again);
-    });
-    return stopped;
-  };
-  // Without time to measure its suspects again, a night that is always short of time could never raise an alarm.
-  Running early = running;
-  early.finish_by = running.venue.stop_at - (running.venue.stop_at - Clock::now()) / 5;
-  auto stopped = run_part(early);
-  if (stopped != out_of_time || Clock::now() >= running.venue.stop_at) return stopped;
-  running.run.header.nightly.compared = false;
-  return run_part(running);
+  history_before(running.folder, running.run.header);  // now, so that it does not take the suspects' time
+  return with_time_for_suspects(running.venue.stop_at, [&](Clock::time_point finish_by) {
+    running.run.header.nightly.compared = false;
+    Running part = running;
+    part.finish_by = finish_by;
+    auto stopped = settle(running, run_rounds(part));
+    if (!stopped.empty()) return stopped;
+    // A pair that is slower than its baseline gives the sweep two more nodes to tell apart.
+    const auto launches = running.run.launches.size();
+    stopped = sweep_nodes(running);
+    return running.run.launches.size() == launches ? stopped : settle(running, stopped);
+  });
 }
 
 Nightly Baseline::compare(const RunFolder& folder, const Run& run) {

@@ -5,6 +5,11 @@
 
 namespace launchmatrix {
 
+/// `run_part` launches the cells that can end by the time that it is given, measures its suspects again, and returns
+/// why it stopped early. It first gets four fifths of the time up to `stop_at`, and then what is left if it needs more.
+std::string with_time_for_suspects(Clock::time_point stop_at,
+                                   const std::function<std::string(Clock::time_point)>& run_part);
+
 /// The earlier nights of one run.
 class Baseline {
  public:
@@ -24,6 +29,8 @@ class Baseline {
 
  private:
   const History& history_before(const RunFolder& folder, const RunHeader& header);
+  /// Compares the run, and measures its suspects again unless it was `stopped` by more than a lack of time.
+  std::string settle(const Running& running, std::string stopped);
 
   std::string asked_;
   std::optional<History> history_;

@@ -4,18 +4,18 @@
 
 #include <condition_variable>
 #include <future>
-#include <list>
-#include <set>
 
 #include "harness/estimate.hpp"
 #include "harness/execution/cell_runner.hpp"
 #include "harness/execution/interrupt.hpp"
 #include "harness/execution/progress.hpp"
-#include "results/sweep/standing.hpp"
-#include "results/verdict.hpp"
+#include "results/launch_failure.hpp"
 
 namespace launchmatrix {
 namespace {
+
+/// A launcher that refuses a launch does so at once. One that takes longer to start no rank was waiting for a node.
+constexpr double stalled_start_s = 3;
 
 struct RunningTurn {
   Turn turn;
@@ -23,6 +23,12 @@ struct RunningTurn {
   std::future<CellRecord> record;
   bool done = false;
 };
+
+bool stood_still(const CellRecord& launch) {
+  const auto* failure = unexpected_failure(launch);
+  return failure != nullptr &&
+         (failure->cause == "hang" || (failed_to_start(launch) && launch.wall_s > stalled_start_s));
+}
 
 class Scheduler {
  public:
@@ -78,7 +84,7 @@ class Scheduler {
     if (hung_.contains(turn.nodes)) return true;
     const auto placed = planner_.place_if_it_fits(cells_[turn.cell], turn.nodes);
     if (placed.skip.empty()) return start(turn, placed, turn.nodes);
-    keep(turn, turn.nodes, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
+    skip(turn, turn.nodes, placed);
     return true;
   }
 
@@ -98,7 +104,7 @@ class Scheduler {
     if (!fits && placed.skip.empty() && planner_.choose_nodes(cell, is_left).size() < planner_.node_count(cell))
       placed.skip = "its nodes are broken or hang";
     if (!placed.skip.empty()) {
-      keep(turn, {}, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
+      skip(turn, {}, placed);
       return true;
     }
     if (fits) pinned_[key] = nodes;
@@ -151,10 +157,7 @@ class Scheduler {
       auto record = ended->record.get();
       longest_s_ = std::max(longest_s_, passed_everything(record) ? record.wall_s : 0);
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
-      keep(ended->turn, ended->nodes, std::move(record));
-      const auto* failure = unexpected_failure(run_.launches.back());
-      const bool stalled = failed_to_start(run_.launches.back()) && run_.launches.back().wall_s > 3;
-      if (stalled || (failure != nullptr && failure->cause == "hang")) hung_.insert(ended->nodes);
+      if (stood_still(keep(ended->turn, ended->nodes, std::move(record)))) hung_.insert(ended->nodes);
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
       stopped_ = reason.what();
@@ -167,7 +170,11 @@ class Scheduler {
     running_.erase(ended);
   }
 
-  void keep(const Turn& turn, const NodeIndices& nodes, CellRecord record) {
+  void skip(const Turn& turn, const NodeIndices& nodes, const PlacedCell& placed) {
+    keep(turn, nodes, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
+  }
+
+  const CellRecord& keep(const Turn& turn, const NodeIndices& nodes, CellRecord record) {
     const Cell& cell = cells_[turn.cell];
     record.id = turn.id;
     for (const auto i : nodes) record.nodes.push_back(venue_.site.allocation().nodes[i].name);
@@ -177,7 +184,7 @@ class Scheduler {
     for (auto& result : record.results) result.expected = is_expected(matrix_, cell, result);
     folder_.append_cell(record);
     progress_->finished(record);
-    run_.launches.push_back(std::move(record));
+    return run_.launches.emplace_back(std::move(record));
   }
 
   const Venue& venue_;
@@ -203,58 +210,10 @@ class Scheduler {
   std::list<RunningTurn> running_;  ///< last, so that its threads end before what they use
 };
 
-/// The nodes that a sweep has given up.
-std::set<std::size_t> given_up_nodes(const Running& running) {
-  if (!running.run.header.sweep.covers_nodes()) return {};
-  const auto cells = judge_run(running.run).cells;
-  const auto standing = standing_of(running.run, cells);
-  const auto places = places_by_name(running.venue.site.allocation());
-  std::set<std::size_t> nodes;
-  for (const auto node : standing.lost) {
-    if (const auto found = places.find(standing.nodes[node].name); found != places.end()) nodes.insert(found->second);
-  }
-  return nodes;
-}
-
 }  // namespace
 
-std::string run_turns(const Running& running, std::list<Turn> turns) {
-  return turns.empty() ? "" : Scheduler(running, std::move(turns), given_up_nodes(running)).run();
-}
-
-std::string run_cells(const Running& running) {
-  const RunHeader& header = running.run.header;
-  const auto finished = finished_rounds(running.run);
-  std::list<Turn> turns;
-  // Round by round, so that the launches of cells that will be compared alternate.
-  for (int round = 1; round <= header.rounds; ++round) {
-    for (std::size_t i = 0; i < running.cells.size(); ++i) {
-      const auto& id = running.cells[i].id;
-      if (!finished.contains({id, round}) && !header.sweep.sweeps(id)) turns.push_back({i, id, round});
-    }
-  }
-  return run_turns(running, std::move(turns));
-}
-
-std::string run_again(const Running& running, const Strings& ids) {
-  const RunHeader& header = running.run.header;
-  const auto places = places_by_name(running.venue.site.allocation());
-  const auto given_up = given_up_nodes(running);
-  const std::set<std::string_view> wanted(ids.begin(), ids.end());
-  std::list<Turn> turns;
-  for (const auto& rounds : rounds_by_cell(running.run)) {
-    const CellRecord& last = *rounds.back();
-    if (!wanted.contains(last.id)) continue;
-    const auto swept = header.sweep.cell_of(last.id);
-    const auto cell = std::ranges::find(running.cells, swept.empty() ? last.id : swept, &Cell::id);
-    Turn turn{static_cast<std::size_t>(cell - running.cells.begin()), last.id, std::max(last.round, header.rounds) + 1,
-              true};
-    for (const auto& name : last.nodes) {
-      if (places.contains(name) && !given_up.contains(places.at(name))) turn.nodes.push_back(places.at(name));
-    }
-    if (turn.nodes.size() == last.nodes.size()) turns.push_back(std::move(turn));
-  }
-  return run_turns(running, std::move(turns));
+std::string run_turns(const Running& running, std::list<Turn> turns, const std::set<std::size_t>& avoided) {
+  return turns.empty() ? "" : Scheduler(running, std::move(turns), avoided).run();
 }
 
 }  // namespace launchmatrix

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "harness/execution/attempt.hpp"
 #include "harness/planner.hpp"
@@ -28,15 +29,9 @@ struct Turn {
   NodeIndices nodes;  ///< the only ones for a sweep's turn; for any other, those that it should have
 };
 
-// All run cells side by side on disjoint nodes, and add each to the run and its folder as it finishes.
-// They return why they stopped early, or nothing.
-
-/// After a hang or a stalled start in a sweep's turn, the other turns on exactly those nodes are left out, for the
-/// sweep to reconsider.
-std::string run_turns(const Running& running, std::list<Turn> turns);
-/// Runs the rounds that the run lacks of the cells that it does not sweep.
-std::string run_cells(const Running& running);
-/// Launches the finished cells `ids` once more, as retries, each on the nodes that it last had.
-std::string run_again(const Running& running, const Strings& ids);
+/// Runs `turns` side by side on disjoint nodes other than `avoided`, and adds each to the run and its folder as it
+/// finishes. After a hang or a stalled start in a sweep's turn, the other turns on exactly those nodes are left out,
+/// for the sweep to reconsider. Returns why it stopped early, or nothing.
+std::string run_turns(const Running& running, std::list<Turn> turns, const std::set<std::size_t>& avoided = {});
 
 }  // namespace launchmatrix

@@ -21,7 +21,7 @@ bool takes_jobs(const std::string& state, bool with_reservation) {
 }  // namespace
 
 std::optional<std::string> read_node_states(const Strings& options) {
-  Strings argv{"sinfo", "--noheader", "--all", "--Node", std::string("--format=") + node_state_format};
+  Strings argv{"sinfo", "--noheader", "--all", "--Node", "--format=%N %P %T %E"};
   append(argv, options);
   auto environment = current_environment();
   std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SINFO_"); });

@@ -4,10 +4,8 @@
 
 namespace launchmatrix {
 
-/// The format of the `sinfo --Node` table that the functions below read.
-inline constexpr const char* node_state_format = "%N %P %T %E";
-
-/// That table for all nodes, asked with further `options`; nothing if sinfo does not answer.
+/// A line for each node in each partition, with its name, partition, state and reason, as the functions below read it.
+/// `options` go to sinfo. Nothing if it does not answer.
 std::optional<std::string> read_node_states(const Strings& options = {});
 
 /// The nodes of `partitions`, which are separated by commas, or else of the default partition.

@@ -3,39 +3,12 @@
 #include <set>
 #include <unordered_map>
 
+#include "harness/execution/turns.hpp"
 #include "launchers/host_list.hpp"
 #include "results/sweep/next_round.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
-namespace {
-
-/// Runs rounds until the planner has no more.
-std::string sweep_nodes(const Running& running) {
-  const auto places = places_by_name(running.venue.site.allocation());
-  std::unordered_map<std::string_view, std::size_t> cells;
-  for (const auto& cell : running.cells) cells.emplace(cell.id, cells.size());
-  Strings present;
-  for (const auto& [name, place] : places) present.push_back(name);
-
-  SweepPlanner planner(present);
-  for (auto trials = planner.next_round(running.run); !trials.empty(); trials = planner.next_round(running.run)) {
-    running.folder.write_header(running.run.header);
-    std::list<Turn> turns;
-    for (const auto& trial : trials) {
-      auto& turn = turns.emplace_back(Turn{.cell = cells.at(trial.cell),
-                                           .id = swept_id(trial.cell, trial.nodes),
-                                           .round = trial.round,
-                                           .retry = trial.retry});
-      for (const auto& name : trial.nodes) turn.nodes.push_back(places.at(name));
-    }
-    turns.sort([](const Turn& first, const Turn& second) { return first.cell < second.cell; });
-    if (auto stopped = run_turns(running, std::move(turns)); !stopped.empty()) return stopped;
-  }
-  return "";
-}
-
-}  // namespace
 
 Sweep sweep_of(const SweepOptions& options) {
   return {.each_node = options.each_node,
@@ -82,6 +55,31 @@ void require_sweep_fits(const Sweep& sweep, const Site& site, const std::vector<
   }
 }
 
+std::string sweep_nodes(const Running& running) {
+  if (!running.run.header.sweep.covers_nodes()) return "";
+  const auto places = places_by_name(running.venue.site.allocation());
+  std::unordered_map<std::string_view, std::size_t> cells;
+  for (const auto& cell : running.cells) cells.emplace(cell.id, cells.size());
+  Strings present;
+  for (const auto& [name, place] : places) present.push_back(name);
+
+  SweepPlanner planner(present);
+  for (auto trials = planner.next_round(running.run); !trials.empty(); trials = planner.next_round(running.run)) {
+    running.folder.write_header(running.run.header);
+    std::list<Turn> turns;
+    for (const auto& trial : trials) {
+      auto& turn = turns.emplace_back(Turn{.cell = cells.at(trial.cell),
+                                           .id = swept_id(trial.cell, trial.nodes),
+                                           .round = trial.round,
+                                           .retry = trial.retry});
+      for (const auto& name : trial.nodes) turn.nodes.push_back(places.at(name));
+    }
+    turns.sort([](const Turn& first, const Turn& second) { return first.cell < second.cell; });
+    if (auto stopped = run_turns(running, std::move(turns)); !stopped.empty()) return stopped;
+  }
+  return "";
+}
+
 std::string run_rounds(const Running& running) {
   RunHeader& header = running.run.header;
   Sweep& sweep = header.sweep;
@@ -89,7 +87,7 @@ std::string run_rounds(const Running& running) {
   for (bool is_first = true;; is_first = false) {
     const auto start = Clock::now();
     const auto before = static_cast<std::ptrdiff_t>(launches.size());
-    auto stopped = sweep.covers_nodes() ? sweep_nodes(running) : "";
+    auto stopped = sweep_nodes(running);
     if (stopped.empty()) stopped = run_cells(running);
     const bool launched = std::any_of(launches.begin() + before, launches.end(),
                                       [](const CellRecord& launch) { return !launch.logs.empty(); });

@@ -169,7 +169,8 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   const auto* logged = first_cause(outcome.log);
   // srun has one text for a binding that is impossible and for one that was inherited.
   const auto unbound = std::ranges::find(outcome.log, "cpu-bind-unsatisfied", &Finding::cause);
-  if (outcome.ranks.empty() && unbound != outcome.log.end() && (!launch.as_typed || contains(launch.cpu_bind, "_cpu:")))
+  if (outcome.ranks.empty() && unbound != outcome.log.end() && is_error(*unbound) &&
+      (!launch.as_typed || contains(launch.cpu_bind, "_cpu:")))
     return {*unbound};
   // Stopping a step makes Slurm say that it was cancelled.
   if (logged != nullptr && outcome.timed_out_after_s != 0 && logged->cause == "job-cancelled") logged = nullptr;

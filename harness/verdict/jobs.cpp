@@ -23,8 +23,7 @@ void judge_pair(const Rank& first, const Rank& second, const std::vector<Launch>
   if (!first.gpu.empty() && first.gpu == second.gpu) {
     // More ranks than GPUs ask for sharing, and so does the same list of GPUs in both masks.
     const auto gpus = node != nullptr ? node->worker.gpus.size() : first.granted.size();
-    const bool asked =
-        ranks_on_node > gpus || (one.mask == other.mask && std::isdigit(static_cast<unsigned char>(one.mask[0])) != 0);
+    const bool asked = ranks_on_node > gpus || (one.mask == other.mask && starts_with_digit(one.mask));
     findings.push_back(make_finding("ranks-share-one-gpu", fmt::format("{} {}.", both, short_uuid(first.gpu)),
                                     Confidence::certain, asked ? Severity::warning : Severity::error));
   }

@@ -9,6 +9,7 @@
 #include "harness/verdict/blame.hpp"
 #include "harness/verdict/health.hpp"
 #include "harness/verdict/transports.hpp"
+#include "results/acceptance/links.hpp"
 #include "results/causes.hpp"
 #include "results/placement/placement.hpp"
 
@@ -137,10 +138,8 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
     const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
     auto ending = clean ? log_warnings(outcome) : blame(launch, outcome, "");
     // A suite's failure is in the log too.
-    std::erase_if(ending, [&](const Finding& finding) {
-      return !is_error(finding) &&
-             std::ranges::any_of(outcome.ranks, [](const RankRecord& rank) { return !rank.faults.empty(); });
-    });
+    if (std::ranges::any_of(ranks, [](const RankRecord& rank) { return !rank.faults.empty(); }))
+      std::erase_if(ending, [](const Finding& finding) { return !is_error(finding); });
     append(common, ending);
   }
   // These hold for every suite, and explain the rest: ranks whose daemon has died are no MPS clients either.
@@ -174,11 +173,10 @@ Findings judge_program_launch(const Launch& launch, const Nodes& nodes, const Ou
 }
 
 std::vector<Rank> ranks_of(const RankRecords& records, const Nodes& nodes) {
-  std::map<std::string, const Node*> by_host;
-  for (const auto& node : nodes) by_host[node.host] = &node;
+  const auto by_host = index_by_host(nodes);
   std::vector<Rank> ranks(records.begin(), records.end());
   for (auto& rank : ranks) {
-    const Node* node = by_host[rank.host];
+    const Node* node = node_at(by_host, rank.host);
     rank.cores = count_cores(node, rank.cpus);
     if (node != nullptr) rank.numa_nodes = numa_nodes_of(*node, rank.cpus);
   }

@@ -11,7 +11,7 @@ namespace launchmatrix {
 class ProgramOutput {
  public:
   /// `secrets` are hidden in what it quotes.
-  explicit ProgramOutput(const SiteProgram& program, Secrets secrets = Secrets(current_environment()));
+  ProgramOutput(const SiteProgram& program, Secrets secrets);
 
   void feed(std::string_view chunk);
   /// Adds the metrics, each from its last match, and a finding for what is missing or should be.

@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "results/acceptance/limit_checks.hpp"
 #include "results/acceptance/parts.hpp"
 #include "results/json_fields.hpp"
 
@@ -48,6 +49,22 @@ void assess_acceptance(const Run& run, const std::vector<CellRecord>& cells, Ass
   remark_on_warnings(run, assessment);
   assess_health(run, assessment);
   assess_ceilings(run, cells, assessment);
+}
+
+std::map<std::string, std::string> unfit_nodes(const Run& run) {
+  const Nodes& nodes = run.header.nodes;
+  std::map<std::string, std::string> reasons;
+  for (const auto& [host, errors] : new_ecc_errors_by_host(run)) {
+    if (const Node* node = find_host(nodes, host))
+      reasons[node->name] = fmt::format("had {} during the run", count_of(errors, "uncorrected ECC error"));
+  }
+  for (const auto& limit : run.header.limits) {
+    if (!limit.suite.empty()) continue;
+    for (const auto& seen : check_nodes(limit, {}, nodes).observations) {
+      if (!seen.met) reasons.emplace(seen.nodes, fmt::format("has {}, and the limit is {}", seen.found, limit.text));
+    }
+  }
+  return reasons;
 }
 
 }  // namespace launchmatrix

@@ -28,4 +28,7 @@ void from_json(const nlohmann::json& json, Limit& to);
 /// Adds what the run's limits, its GPUs' health and their ceilings have to say of its merged `cells`.
 void assess_acceptance(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment);
 
+/// By name, why nodes fail whatever their cells show: they miss a limit on every node, or had new ECC errors.
+std::map<std::string, std::string> unfit_nodes(const Run& run);
+
 }  // namespace launchmatrix

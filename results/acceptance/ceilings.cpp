@@ -81,7 +81,7 @@ void add_cell_figures(CeilingRows& rows, const CellRecord& cell, const NodesByHo
   for (const auto& rank : cell.ranks) gpus.insert(rank.gpu);
   const bool on_nvlink = all_are_nvlink_peers(gpus_by_host(pointers_to(cell.ranks)), nodes);
   for (const auto& result : cell.results) {
-    if (result.status != Status::pass || has(result.labels, busy_gpu) || has(result.labels, throttled_gpu)) continue;
+    if (result.status != Status::pass || !disturbances_of(result).empty()) continue;
     for (const auto& point : result.points) {
       const auto path = path_of(result.suite, point.benchmark, gpus.size() < cell.ranks.size(), on_nvlink);
       CeilingRow* row = path ? common[*path] : nullptr;

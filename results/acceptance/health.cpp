@@ -14,23 +14,34 @@ constexpr std::size_t most_healthy_rows = 8;
 struct GpuHistory {
   const GpuHealth* first = nullptr;
   const GpuHealth* last = nullptr;
-  std::uint64_t ecc_in_launches = 0;  ///< uncorrected errors that failed a launch already
+  // Uncorrected errors. Their count starts again when the driver is loaded, so the first and last reading can hide
+  // some.
+  const GpuHealth* last_counted = nullptr;
+  std::uint64_t most_ecc_in_a_launch = 0;
+  std::uint64_t most_ecc_between_launches = 0;
   std::set<std::string> held_back_by;
   int narrowest_link = 0;
 
   void add(const GpuHealth& before, const GpuHealth& after) {
     if (first == nullptr) first = &before;
     last = &after;
-    ecc_in_launches += new_ecc_errors(before, after);
+    most_ecc_in_a_launch = std::max(most_ecc_in_a_launch, new_ecc_errors(before, after));
+    if (last_counted != nullptr)
+      most_ecc_between_launches = std::max(most_ecc_between_launches, new_ecc_errors(*last_counted, before));
+    if (after.uncorrected_ecc) last_counted = &after;
     for (const auto* reading : {&before, &after})
       held_back_by.insert(reading->held_back_by.begin(), reading->held_back_by.end());
     const int width = working_width(before, after);
     if (narrowest_link == 0 || (width > 0 && width < narrowest_link)) narrowest_link = width;
   }
 
+  std::uint64_t ecc_errors() const {
+    return std::max({new_ecc_errors(*first, *last), most_ecc_in_a_launch, most_ecc_between_launches});
+  }
+
   bool has_news() const {
-    return last->uncorrected_ecc > 0U || last->corrected_ecc != first->corrected_ecc || !held_back_by.empty() ||
-           narrowest_link < last->pcie_full_width;
+    return ecc_errors() > 0 || last->uncorrected_ecc > 0U || last->corrected_ecc != first->corrected_ecc ||
+           !held_back_by.empty() || narrowest_link < last->pcie_full_width;
   }
 };
 
@@ -40,10 +51,11 @@ std::string count_change(const std::optional<std::uint64_t>& before, const std::
 }
 
 void judge_ecc(const std::string& name, const GpuHistory& gpu, Assessment& assessment) {
-  if (const auto errors = new_ecc_errors(*gpu.first, *gpu.last); errors > gpu.ecc_in_launches) {
-    assessment.run_findings.push_back(
-        make_finding("gpu-hardware-fault",
-                     fmt::format("{} had {} during the run.", name, count_of(errors, "uncorrected ECC error"))));
+  // Those in a launch have failed it already.
+  if (gpu.most_ecc_between_launches > 0) {
+    assessment.run_findings.push_back(make_finding(
+        "gpu-hardware-fault",
+        fmt::format("{} had {} during the run.", name, count_of(gpu.ecc_errors(), "uncorrected ECC error"))));
   } else if (const auto old = gpu.first->uncorrected_ecc.value_or(0); old > 0) {
     assessment.run_findings.push_back(make_finding(
         "gpu-hardware-fault", fmt::format("{} had {} before the run.", name, count_of(old, "uncorrected ECC error")),
@@ -51,20 +63,37 @@ void judge_ecc(const std::string& name, const GpuHistory& gpu, Assessment& asses
   }
 }
 
-}  // namespace
+struct RunHealth {
+  std::map<std::pair<std::string, std::string>, GpuHistory> gpus;  ///< by host and UUID
+  std::map<std::string, std::set<std::string>> unread;             ///< hosts, by why
+};
 
-void assess_health(const Run& run, Assessment& assessment) {
-  std::map<std::pair<std::string, std::string>, GpuHistory> gpus;
-  std::map<std::string, std::set<std::string>> unread;
+RunHealth health_of(const Run& run) {
+  RunHealth health;
   for (const auto& launch : run.launches) {
     for (const auto& rank : launch.ranks) {
       if (const auto readings = health_readings(rank); !readings.empty()) {
-        gpus[{rank.host, rank.gpu}].add(readings.front(), readings.back());
+        health.gpus[{rank.host, rank.gpu}].add(readings.front(), readings.back());
       } else if (!rank.health.empty()) {
-        unread[rank.health.front().error].insert(rank.host);
+        health.unread[rank.health.front().error].insert(rank.host);
       }
     }
   }
+  return health;
+}
+
+}  // namespace
+
+std::map<std::string, std::uint64_t> new_ecc_errors_by_host(const Run& run) {
+  std::map<std::string, std::uint64_t> errors;
+  for (const auto& [place, gpu] : health_of(run).gpus) {
+    if (gpu.ecc_errors() > 0) errors[place.first] += gpu.ecc_errors();
+  }
+  return errors;
+}
+
+void assess_health(const Run& run, Assessment& assessment) {
+  const auto [gpus, unread] = health_of(run);
   Section section{.title = "GPU health"};
   for (const auto& [reason, hosts] : unread) {
     section.paragraphs.push_back(

@@ -25,9 +25,5 @@ bool all_are_nvlink_peers(const GpusByHost& hosts, const NodesByHost& nodes);
 /// nodes, or both, as in "NVLink+RDMA". Empty where it is unknown or there is no link. A port that is down, or a GPU
 /// that has lost its NVLink while others keep theirs, does not change it.
 std::string link_kind(const CellRecord& cell, const NodesByHost& nodes);
-/// For many cells, index the nodes once instead.
-inline std::string link_kind(const CellRecord& cell, const Nodes& nodes) {
-  return link_kind(cell, index_by_host(nodes));
-}
 
 }  // namespace launchmatrix

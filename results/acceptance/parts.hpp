@@ -10,6 +10,9 @@ void assess_limits(const Run& run, Assessment& assessment);
 void assess_health(const Run& run, Assessment& assessment);
 void assess_ceilings(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment);
 
+/// By host, the uncorrected ECC errors that its GPUs had during the run. Hosts without any are left out.
+std::map<std::string, std::uint64_t> new_ecc_errors_by_host(const Run& run);
+
 /// "a, b, c and 4 more".
 std::string name_a_few(const Strings& names);
 

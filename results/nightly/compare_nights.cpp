@@ -26,7 +26,7 @@ Strings cells_to_retry(const Run& run) {
     if (change.kind == Change::Kind::suspect) wanted[change.cell] = most_retries;
     // A limit goes by the median launch.
     if (change.kind == Change::Kind::newly_fails)
-      wanted[change.cell] = std::max(wanted[change.cell], change.detail.starts_with("below-limit") ? most_retries : 1);
+      wanted[change.cell] = std::max(wanted[change.cell], change.cause == "below-limit" ? most_retries : 1);
   }
   Strings ids;
   for (const auto& rounds : rounds_by_cell(run)) {
@@ -52,7 +52,6 @@ class NightComparer {
   NightComparer(const History& history, const Run& run, const NightQuestion& question)
       : history_(history), run_(run), question_(question), tonight_(night_of(run)), rounds_(launches_by_id(run)) {
     for (const auto& reading : tonight_.readings) figure_count_ += reading.figures.size();
-
     for (const auto& change : run.header.nightly.changes) {
       if (has(std::array{Kind::suspect, Kind::spike, Kind::slower, Kind::differs}, change.kind))
         were_suspect_.emplace(change.cell, change.suite, change.figure);
@@ -84,7 +83,11 @@ class NightComparer {
   using Kind = Change::Kind;
 
   void note(Kind kind, const NightResult& reading, std::string detail) {
-    nightly_.changes.push_back({kind, reading.cell, reading.suite, "", std::move(detail)});
+    nightly_.changes.push_back({.kind = kind,
+                                .cell = reading.cell,
+                                .suite = reading.suite,
+                                .detail = std::move(detail),
+                                .cause = reading.cause});
   }
 
   std::string where(const NightResult& reading) const {
@@ -187,20 +190,23 @@ class NightComparer {
     const auto is_chosen = [&](const Observation& night) {
       return question_.baseline ? night.night == *question_.baseline : !history_.nights[night.night].accepted.empty();
     };
-    const PastSeries* first_here = nullptr;
+    // On these nodes, the grounds that the user chose are right. If there are none, the first is.
+    const PastSeries* right = nullptr;
+    int right_claim = -1;
     const PastSeries* unlike = nullptr;
-    bool chosen = false;
     for (const auto& series : past.series) {
-      if (question_.baseline && std::ranges::none_of(series.observations, is_chosen)) continue;
-      if (first_here == nullptr && is_same_machine(series.ground, reading.ground)) first_here = &series;
+      const bool chosen = std::ranges::any_of(series.observations, is_chosen);
+      if (question_.baseline && !chosen) continue;
       if (series.ground != reading.ground) unlike = &series;
-      chosen = chosen || (series.ground == reading.ground && std::ranges::any_of(series.observations, is_chosen));
+      const int claim = !chosen ? 0 : series.ground == reading.ground ? 2 : 1;
+      if (claim > right_claim && is_same_machine(series.ground, reading.ground))
+        std::tie(right, right_claim) = std::pair(&series, claim);
     }
     const auto against = [&](const PastSeries& other) {
       return fmt::format("it ran on {}; before, on {}", reading.ground, other.ground);
     };
-    if (first_here != nullptr && first_here->ground != reading.ground && !chosen) {
-      note(Kind::missing, reading, against(*first_here));
+    if (right != nullptr && right->ground != reading.ground) {
+      note(Kind::missing, reading, against(*right));
     } else if (!all_compared) {
       note(Kind::not_compared, reading, unlike != nullptr ? against(*unlike) : "it has figures with no baseline yet");
     }

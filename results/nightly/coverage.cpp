@@ -24,7 +24,8 @@ class Absences {
     if (const auto* skip = launch != launches_.end() ? find_result(*launch->second, suite) : nullptr)
       return {skip->reason.starts_with(too_large_start) ? not_covered : missing, "skipped: " + skip->reason};
     if (has(header_.suites, suite)) {
-      if (planned_.contains(cell)) return {missing, "the run stopped before it"};
+      if (planned_.contains(cell) || (!header_.sweep.finished && !header_.sweep.cell_of(cell).empty()))
+        return {missing, "the run stopped before it"};
       if (on_some_nodes_.contains(without_nodes(cell))) return {not_covered, "it ran on other nodes"};
       if (header_.matrix_file.empty() && ranks > most_ranks_)
         return {not_covered, "the built-in matrix is smaller here"};

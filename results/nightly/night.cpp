@@ -117,7 +117,9 @@ std::string matrix_key(const std::string& name, bool host_only) {
   return on_one_line(name) + (host_only ? " with --host" : "");
 }
 
-Night night_of(const Run& run) {
+Night night_of(const Run& run) { return night_of(run, judge_run(run).cells); }
+
+Night night_of(const Run& run, const std::vector<CellRecord>& cells) {
   using Mark = Observation::Mark;
   const RunHeader& header = run.header;
   std::map<std::tuple<std::string, std::string, std::string>, Mark> suspects;
@@ -129,7 +131,6 @@ Night night_of(const Run& run) {
   }
 
   Night night{matrix_key(header.name, header.host_only), header.started, header.nightly.compared, setup_of(header)};
-  const auto cells = judge_run(run).cells;
   const auto rounds = rounds_by_cell(run);
   const auto by_host = index_by_host(header.nodes);
   for (std::size_t i = 0; i < cells.size(); ++i) {

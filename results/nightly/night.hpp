@@ -39,5 +39,7 @@ std::string matrix_key(const std::string& name, bool host_only);
 
 /// A figure that the run's baseline had measured again is the best of those launches, since a spike is no change.
 Night night_of(const Run& run);
+/// The same, given the `cells` of `judge_run`.
+Night night_of(const Run& run, const std::vector<CellRecord>& cells);
 
 }  // namespace launchmatrix

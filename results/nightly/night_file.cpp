@@ -11,6 +11,7 @@ namespace {
 
 constexpr const char* night_file = "night.tsv";
 constexpr const char* accepted_file = "accepted";
+constexpr std::string_view kind_letters = "tlh";
 constexpr std::string_view mark_letters = "-bs";
 
 /// The last line. With the size of the cells' file, it shows a night that was cut short or whose run was resumed.
@@ -33,7 +34,8 @@ bool parse_reading(std::string_view line, NightResult& reading) {
     figure.name = take_until(line);
     const auto value = take_until(line);
     const char* end = std::from_chars(value.begin(), value.end(), figure.value).ptr;
-    if (value.end() - end != 2 || !std::isnormal(figure.value) || figure.value < 0 || !has(mark_letters, end[1]))
+    if (value.end() - end != 2 || !std::isnormal(figure.value) || figure.value < 0 || !has(kind_letters, end[0]) ||
+        !has(mark_letters, end[1]))
       return false;
     figure.kind = static_cast<Figure::Kind>(end[0]);
     figure.mark = static_cast<Observation::Mark>(mark_letters.find(end[1]));

@@ -20,7 +20,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Change::Kind, {{Change::Kind::missing, "missing"},
                                             {Change::Kind::not_compared, "not compared"},
                                             {Change::Kind::not_covered, "not covered"},
                                             {Change::Kind::same, "same"}})
-DEFINE_JSON(Change, kind, cell, suite, figure, detail, time_ratio, shared_node)
+DEFINE_JSON(Change, kind, cell, suite, figure, detail, time_ratio, shared_node, cause)
 DEFINE_JSON(SetupChange, what, before, now, last_before)
 DEFINE_JSON(Nightly, baseline, compared, nights, accepted, figures, assumed_noise, changes, setup_changes, unreadable)
 

@@ -31,6 +31,7 @@ struct Change {
   std::string detail;
   double time_ratio = 0;  ///< of a figure: above 1 is worse
   bool shared_node = false;
+  std::string cause;  ///< of a failure
 };
 
 struct SetupChange {

@@ -7,6 +7,10 @@
 namespace launchmatrix {
 namespace {
 
+/// The chance of any false alarm on an unchanged night, which all of its figures share.
+constexpr double false_alarm_chance = 0.007;
+/// The most nights that a baseline is made of. Later ones never move it.
+constexpr std::size_t baseline_nights = 30;
 constexpr double assumed_noise = 0.05;
 constexpr std::size_t start_nights = 5;
 

@@ -19,11 +19,6 @@ struct Observation {
 
 using Observations = std::vector<Observation>;
 
-/// The chance of any false alarm on an unchanged night, which all of its figures share.
-inline constexpr double false_alarm_chance = 0.007;
-/// The most nights that a baseline is made of. Later ones never move it.
-inline constexpr std::size_t baseline_nights = 30;
-
 /// What one figure's history leads us to expect of it.
 class SeriesBaseline {
  public:

@@ -1,8 +1,5 @@
 #include "results/nightly/trends.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
 #include <limits>
 
 #include "results/nightly/history.hpp"

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "results/acceptance/limit_checks.hpp"
 #include "results/sweep/burn_in.hpp"
 #include "results/sweep/host_ranges.hpp"
 #include "results/sweep/standing.hpp"
@@ -42,7 +41,7 @@ Strings untested_parts(const RunHeader& header, const Standing& standing) {
     std::vector<std::ptrdiff_t> launches(reasons.size());
     for (const auto& subject : cell.subjects) {
       for (const auto node : subject.nodes) {
-        launches[node] += std::ssize(subject.launches);
+        launches[node] += std::ranges::count(subject.launches, false, &CellRecord::retry);
         passed[node] = passed[node] || subject.passes > 0;
         paired[node] = paired[node] || (cell.width == 2 && subject.passes > 0);
       }
@@ -62,22 +61,10 @@ Strings untested_parts(const RunHeader& header, const Standing& standing) {
   return reasons;
 }
 
-/// Why nodes fail whatever their cells show.
-std::map<std::string, std::string> unfit_nodes(const RunHeader& header) {
-  auto reasons = header.sweep.broken;
-  for (const auto& limit : header.limits) {
-    if (!limit.suite.empty()) continue;
-    for (const auto& seen : check_nodes(limit, {}, header.nodes).observations) {
-      if (!seen.met) reasons.emplace(seen.nodes, fmt::format("has {}, and the limit is {}", seen.found, limit.text));
-    }
-  }
-  return reasons;
-}
-
-std::vector<NodeVerdict> verdicts_of(const RunHeader& header, const Standing& standing) {
-  const Sweep& sweep = header.sweep;
+std::vector<NodeVerdict> verdicts_of(const Run& run, const Standing& standing) {
+  const Sweep& sweep = run.header.sweep;
   std::vector<NodeVerdict> verdicts;
-  for (auto& reason : untested_parts(header, standing)) {
+  for (auto& reason : untested_parts(run.header, standing)) {
     const auto* status = reason.empty() ? "pass" : "untested";
     verdicts.push_back({standing.nodes[verdicts.size()].name, status, std::move(reason)});
   }
@@ -97,7 +84,8 @@ std::vector<NodeVerdict> verdicts_of(const RunHeader& header, const Standing& st
   std::set<std::string> unseen(sweep.listed.begin(), sweep.listed.end());
   // The job may hold more nodes than were asked about.
   std::erase_if(verdicts, [&](const NodeVerdict& one) { return unseen.erase(one.node) == 0 && !sweep.covers_nodes(); });
-  const auto unfit = unfit_nodes(header);
+  auto unfit = sweep.broken;
+  unfit.merge(unfit_nodes(run));
   for (auto& verdict : verdicts) {
     if (unfit.contains(verdict.node)) verdict = {verdict.node, "fail", unfit.at(verdict.node)};
   }
@@ -167,8 +155,8 @@ void describe_coverage(const Standing& standing, std::size_t width, std::size_t 
   }
 }
 
-void assess_nodes(const RunHeader& header, const Standing& standing, Assessment& assessment) {
-  const auto verdicts = verdicts_of(header, standing);
+void assess_nodes(const Run& run, const Standing& standing, Assessment& assessment) {
+  const auto verdicts = verdicts_of(run, standing);
   std::map<std::string, Strings> by_status;
   std::map<std::pair<std::string, std::string>, Strings> by_reason;
   for (const auto& [node, status, reason] : verdicts) {
@@ -193,15 +181,15 @@ void assess_nodes(const RunHeader& header, const Standing& standing, Assessment&
   if (!links.empty()) assessment.remarks.push_back("Bad links: " + join(links, ", ") + ".");
   if (!by_status["untested"].empty())
     assessment.gaps.push_back("Untested nodes: " + format_host_list(by_status["untested"]) + ".");
-  if (header.sweep.each_node) describe_coverage(standing, 1, verdicts.size(), section, assessment.remarks);
-  if (header.sweep.pairs) describe_coverage(standing, 2, verdicts.size(), section, assessment.remarks);
+  if (run.header.sweep.each_node) describe_coverage(standing, 1, verdicts.size(), section, assessment.remarks);
+  if (run.header.sweep.pairs) describe_coverage(standing, 2, verdicts.size(), section, assessment.remarks);
   assessment.sections.push_back(std::move(section));
 }
 
 }  // namespace
 
 std::vector<NodeVerdict> node_verdicts(const Run& run, const std::vector<CellRecord>& cells) {
-  return judges_nodes(run.header.sweep) ? verdicts_of(run.header, standing_of(run, cells)) : std::vector<NodeVerdict>();
+  return judges_nodes(run.header.sweep) ? verdicts_of(run, standing_of(run, cells)) : std::vector<NodeVerdict>();
 }
 
 void assess_sweep(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment) {
@@ -209,7 +197,7 @@ void assess_sweep(const Run& run, const std::vector<CellRecord>& cells, Assessme
   if (judges_nodes(sweep)) {
     const auto standing = standing_of(run, cells);
     add_slow_findings(standing, assessment);
-    assess_nodes(run.header, standing, assessment);
+    assess_nodes(run, standing, assessment);
   }
   assess_burn_in(run, assessment);
   if (sweep.is_open_ended() && !sweep.finished && unfinished_launches(run) == 0)

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "results/sweep/standing.hpp"
+#include "results/launch_failure.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {

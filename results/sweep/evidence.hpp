@@ -3,6 +3,7 @@
 // What a sweep has found, in the form in which it is judged. Nodes are places in the list of `SweptNode`s.
 
 #include <set>
+#include <utility>
 
 #include "results/run.hpp"
 
@@ -29,6 +30,11 @@ struct Subject {
   std::size_t unstarted = 0;  ///< the failures in which the launcher started no rank
   bool failed_last = false;
 
+  void miss(const Finding& cause) {
+    failure = &cause;
+    missed = true;
+    failures = std::exchange(passes, 0);
+  }
   bool hung() const { return unstarted > 0 || (failure != nullptr && failure->cause == "hang"); }
   bool unkillable() const { return failure != nullptr && failure->cause == "unkillable-rank"; }
 };
@@ -61,6 +67,10 @@ struct SweptCell {
   /// For each node that has figures, the least slowdown that could be named, as a share. Infinite without twins.
   std::map<std::size_t, double> resolution;
 };
+
+/// Where `changes` show a pair to be slower than its baseline, the retries of its nodes with other partners miss that
+/// baseline too if they come nearer to the slow figure than to it.
+void lend_baselines(SweptCell& cell, const std::vector<Change>& changes);
 
 /// Adds to `cell` the nodes and links that its failures point at.
 void trace_failures(SweptCell& cell, const std::vector<SweptNode>& nodes);

@@ -2,11 +2,19 @@
 
 #include <unordered_map>
 
+#include "results/launch_failure.hpp"
+
 namespace launchmatrix {
 namespace {
 
-int failure_gravity(const Finding* failure) {
-  return failure == nullptr ? 0 : failure->cause == "unkillable-rank" ? 3 : failure->cause == "hang" ? 2 : 1;
+/// The limit or baseline that a judged cell misses, or null, given that none of its launches failed by itself.
+const Finding* miss_in(const CellRecord& judged) {
+  for (const auto& result : judged.results) {
+    if (result.status != Status::fail || result.expected) continue;
+    const Finding& cause = result.findings.front();
+    if (cause.cause != "slow-node" && cause.cause != "slow-link") return &cause;
+  }
+  return nullptr;
 }
 
 /// `miss` is a failure of the cell that none of its launches has by itself.
@@ -15,16 +23,13 @@ void count_launches(Subject& subject, const Finding* miss) {
     if (const auto* failure = unexpected_failure(*launch)) {
       ++subject.failures;
       subject.unstarted += failed_to_start(*launch) ? 1 : 0;
-      subject.failure = std::ranges::max(subject.failure, failure, {}, failure_gravity);
+      subject.failure = graver_failure(subject.failure, failure);
     } else if (std::ranges::count(launch->results, Status::skip, &SuiteResult::status) < std::ssize(launch->results)) {
       ++subject.passes;
     }
   }
   subject.failed_last = unexpected_failure(*subject.launches.back()) != nullptr;
-  if (subject.failure != nullptr) return;
-  subject.failure = miss;
-  subject.missed = subject.failure != nullptr;
-  if (subject.missed) std::swap(subject.failures, subject.passes);
+  if (miss != nullptr) subject.miss(*miss);
 }
 
 /// Sorts the launches into the cells of `standing`, and gives those of no swept cell as one more.
@@ -49,7 +54,7 @@ SweptCell gather_subjects(const Run& run, const std::vector<CellRecord>& judged,
     }
     const bool launch_failed =
         std::ranges::any_of(rounds, [](const auto* launch) { return unexpected_failure(*launch) != nullptr; });
-    const auto* miss = launch_failed ? nullptr : unexpected_failure(*by_id.at(id));
+    const auto* miss = launch_failed ? nullptr : miss_in(*by_id.at(id));
     for (auto& [nodes, launches] : by_nodes)
       count_launches(cell.subjects.emplace_back(Subject{id, nodes, std::move(launches)}), miss);
   }
@@ -103,22 +108,6 @@ void forget_links_of_bad_nodes(std::vector<SweptCell>& cells) {
 
 }  // namespace
 
-const Finding* unexpected_failure(const CellRecord& cell) {
-  const Finding* gravest = nullptr;
-  for (const auto& result : cell.results) {
-    if (result.status != Status::fail || result.expected) continue;
-    for (const auto& finding : result.findings) {
-      if (is_error(finding) && finding.cause != "slow-node" && finding.cause != "slow-link")
-        gravest = std::ranges::max(gravest, &finding, {}, failure_gravity);
-    }
-  }
-  return gravest;
-}
-
-bool failed_to_start(const CellRecord& launch) {
-  return launch.ranks.empty() && !launch.logs.empty() && unexpected_failure(launch) != nullptr;
-}
-
 std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
   std::map<std::tuple<int, int, int, std::size_t, std::string, std::string>, std::size_t> types;
   std::vector<SweptNode> swept;
@@ -144,6 +133,7 @@ Standing standing_of(const Run& run, const std::vector<CellRecord>& cells) {
   for (const auto& id : sweep.pair_cells) standing.cells.push_back({.id = id, .width = 2});
   auto others = gather_subjects(run, cells, standing);
   for (auto& cell : standing.cells) {
+    lend_baselines(cell, run.header.nightly.changes);
     trace_failures(cell, standing.nodes);
     find_outliers(cell, standing.nodes, standing.cells.size());
     take_nodes_out(cell, standing);

@@ -22,10 +22,4 @@ std::vector<SweptNode> swept_nodes(const Nodes& nodes);
 /// `cells` are those of `judge_run`. A cell that is not swept counts for the nodes that it happened to get.
 Standing standing_of(const Run& run, const std::vector<CellRecord>& cells);
 
-/// The cause of a failure that was not expected and is not the sweep's own finding, or null. A hang comes first.
-const Finding* unexpected_failure(const CellRecord& cell);
-
-/// Whether the launch failed unexpectedly before any rank reported, as it does on a node whose daemon is gone.
-bool failed_to_start(const CellRecord& launch);
-
 }  // namespace launchmatrix

@@ -174,6 +174,19 @@ TEST_F(Acceptance, EccErrorsBetweenLaunchesFailAndOlderOnesWarn) {
   EXPECT_EQ(causes_in(judge_run(run).findings), Strings{"gpu-hardware-fault"});
 }
 
+TEST_F(Acceptance, EccErrorsBetweenLaunchesFailTheirNodeAlthoughTheDriverIsLoadedAgainLater) {
+  for (const std::uint64_t count : {0, 2, 0}) {
+    add_allreduce("a", 1, {"n1", "n2"});
+    run.launches.back().nodes = run.header.sweep.listed = {"n1", "n2"};
+    run.launches.back().ranks[1].health = {{.uncorrected_ecc = count}, {.uncorrected_ecc = count}};
+  }
+  judged = judge_run(run);
+  EXPECT_EQ(judged.verdict, Verdict::fail);
+  EXPECT_THAT(node_verdicts(run, judged.cells),
+              ElementsAre(testing::FieldsAre("n1", "pass", ""),
+                          testing::FieldsAre("n2", "fail", "had 2 uncorrected ECC errors during the run")));
+}
+
 TEST_F(Acceptance, AShareOfACeilingIsShownOnlyWhereItMeansSomething) {
   const auto share = [&](const std::string& path) {
     for (const auto& row : table("ceilings")) {
@@ -201,15 +214,15 @@ TEST_F(Acceptance, AShareOfACeilingIsShownOnlyWhereItMeansSomething) {
 TEST_F(Acceptance, ALinksKindOutlastsItsHealth) {
   auto& nodes = run.header.nodes;
   add("a", {"n1", "n1", "n2"}, "nccl");
-  EXPECT_EQ(link_kind(run.launches[0], nodes), "NVLink+RDMA");
+  EXPECT_EQ(link_kind(run.launches[0], index_by_host(nodes)), "NVLink+RDMA");
   nodes[0].rdma_ports[0].active = false;
   nodes[0].worker.ceilings.begin()->second.nvlink_peers = Strings{};
-  EXPECT_EQ(link_kind(run.launches[0], nodes), "NVLink+RDMA");
+  EXPECT_EQ(link_kind(run.launches[0], index_by_host(nodes)), "NVLink+RDMA");
   nodes[1].rdma_ports.clear();
   for (auto& entry : nodes[0].worker.ceilings) entry.second.nvlink_peers = Strings{};
-  EXPECT_EQ(link_kind(run.launches[0], nodes), "PCIe+Ethernet");
+  EXPECT_EQ(link_kind(run.launches[0], index_by_host(nodes)), "PCIe+Ethernet");
   nodes[0].worker.ceilings.clear();
-  EXPECT_EQ(link_kind(run.launches[0], nodes), "");
+  EXPECT_EQ(link_kind(run.launches[0], index_by_host(nodes)), "");
 }
 
 TEST_F(Acceptance, APoorTransportWarnsOnTheVerdictLineUnlessItWasAskedFor) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "harness/baseline.hpp"
 #include "results/nightly/night_file.hpp"
 #include "results/nightly/trends.hpp"
 #include "results/verdict.hpp"
@@ -55,6 +56,23 @@ TEST(Alarms, GoOnUntilTheSlowerNightIsAcceptedAndThenCatchTheNextStep) {
   EXPECT_THAT(site.night(), ElementsAre(0));
   site.slow_down(0, 1.2);
   EXPECT_THAT(site.night(), IsEmpty()) << "a fix ends the alarm at once";
+}
+
+TEST(Budget, KeepsItsLastFifthForSuspectsAndThenGivesCellsWhatIsLeft) {
+  const auto hours_given = [](double budget_h, const std::string& stopped) {
+    const auto stop_at = seconds_from_now(3600 * budget_h);
+    std::vector<long> hours;
+    const auto run_part = [&](Clock::time_point finish_by) {
+      hours.push_back(std::chrono::round<std::chrono::hours>(finish_by - Clock::now()).count());
+      return hours.size() == 1 ? stopped : "";
+    };
+    const auto ending = with_time_for_suspects(stop_at, run_part);
+    return std::pair(ending, hours);
+  };
+  EXPECT_THAT(hours_given(100, out_of_time), testing::Pair("", ElementsAre(80, 100)));
+  EXPECT_THAT(hours_given(100, ""), testing::Pair("", ElementsAre(80)));
+  EXPECT_THAT(hours_given(100, "interrupted"), testing::Pair("interrupted", ElementsAre(80)));
+  EXPECT_THAT(hours_given(0, out_of_time), testing::Pair(out_of_time, ElementsAre(0)));
 }
 
 /// One cell with one figure; a time of zero is a failure.
@@ -136,6 +154,14 @@ TEST_F(Nights, ShowAPassOnARetryAsFlakyAndTheNextPassAsFixed) {
   EXPECT_THAT(kinds(with_a(night_cell(10))), ElementsAre(ChangeKind::fixed));
 }
 
+TEST_F(Nights, JudgeANewlyMissedLimitByTheMedianOfThreeLaunches) {
+  auto run = with_a(night_cell(10.2));
+  run.header.limits = {{.kind = "max_latency", .bound = 10.15, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
+  EXPECT_THAT(kinds(run, {10, 10}), IsEmpty());
+  EXPECT_THAT(kinds(run, {10, 10.2}), ElementsAre(ChangeKind::newly_fails));
+  EXPECT_EQ(nightly_.changes.at(0).cause, "below-limit");
+}
+
 TEST_F(Nights, TellAMissingCellFromOneThatHadNoRoom) {
   EXPECT_THAT(kinds(run_of({night_cell(10)})), ElementsAre(ChangeKind::missing));
   EXPECT_EQ(judged_.verdict, Verdict::incomplete);
@@ -168,6 +194,9 @@ TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {
   EXPECT_THAT(kinds(with_a(bound)), ElementsAre(ChangeKind::missing));
   history_.nights.back().accepted = "now";
   EXPECT_THAT(kinds(with_a(bound)), IsEmpty());
+  EXPECT_THAT(kinds(with_a(night_cell(10))), ElementsAre(ChangeKind::missing)) << "the old one is no longer right";
+  history_.nights.front().accepted = "then";
+  EXPECT_THAT(kinds(with_a(night_cell(10))), IsEmpty()) << "unless it was accepted too";
 }
 
 TEST_F(Nights, KeepRunsByHandOutOfABaselineThatIsInUse) {

@@ -8,6 +8,7 @@
 
 #include "harness/sweep/node_states.hpp"
 #include "launchers/host_list.hpp"
+#include "results/nightly/compare_nights.hpp"
 #include "results/sweep/host_ranges.hpp"
 #include "results/sweep/next_round.hpp"
 #include "results/verdict.hpp"
@@ -49,6 +50,7 @@ struct SimulatedCluster {
             .round = trial.round,
             .retry = trial.retry,
             .nodes = trial.nodes,
+            .axes = {{"nodes", std::to_string(trial.nodes.size())}},
             .logs = {"log"},
             .ranks = std::vector<Rank>(has_cause(result.findings, "launch-failed") ? 0 : 1),
             .results = {result}};
@@ -64,6 +66,20 @@ struct SimulatedCluster {
       for (const auto& trial : trials) run.launches.push_back(launch(trial));
     }
     return killed_after;
+  }
+
+  /// As a run with a baseline does.
+  void sweep_against(const History& history) {
+    run.header.nightly.baseline = "history";
+    for (int pass = 0; pass < 2; ++pass) {
+      sweep();
+      settle_night(history, std::nullopt, run, [&](const Strings& ids) {
+        for (const auto& id : ids) {
+          const CellRecord& last = *launches_by_id(run).at(id).back();
+          run.launches.push_back(launch({std::string(without_nodes(id)), last.nodes, last.round + 1, true}));
+        }
+      });
+    }
   }
 
   /// "fail n[1,3]; untested n2", or nothing if all passed.
@@ -168,6 +184,44 @@ TEST(Sweep, ANodeThatMissesALimitFailsAndItsPartnersDoNot) {
   cluster.slow["n6"] = 1.4;
   cluster.sweep();
   EXPECT_EQ(cluster.outcome(), "fail n[3,6]");
+}
+
+TEST(Sweep, APairThatIsSlowerThanItsBaselineIsTracedToItsNodeOrItsLink) {
+  const auto steady_cluster = [](unsigned seed) {
+    SimulatedCluster cluster(16, false, true, seed);
+    cluster.noise = 0.002;
+    return cluster;
+  };
+  History history;
+  for (unsigned night = 0; night < 8; ++night) {
+    auto cluster = steady_cluster(night);
+    cluster.sweep();
+    history.add(night_of(cluster.run), "", "");
+  }
+  // Too little to stand out among twins. On the second night, the pairs that trace them have a slow past of their own.
+  for (unsigned night = 8; night < 10; ++night) {
+    auto cluster = steady_cluster(night);
+    cluster.slow = {{"n5", 1.06}, {"n11+n12", 1.06}};
+    cluster.sweep_against(history);
+    EXPECT_EQ(cluster.outcome(), "fail n5") << night;
+    EXPECT_THAT(cluster.remarks(), Contains("Bad links: n11+n12.")) << night;
+    history.add(night_of(cluster.run), "", "");
+  }
+  auto all_slower = steady_cluster(10);
+  for (const auto& node : all_slower.present) all_slower.slow[node] = 1.06;
+  all_slower.sweep_against(history);
+  EXPECT_EQ(all_slower.outcome(), "untested n[1-16]");
+  EXPECT_EQ(all_slower.verdict(), Verdict::fail);
+}
+
+TEST(Sweep, RetriesDoNotStandInForTheRoundsThatANodeLacks) {
+  SimulatedCluster cluster(8, true, false);
+  cluster.noise = 0.001;
+  cluster.run.header.rounds = 2;
+  cluster.sweep(1);
+  cluster.run.launches.push_back(cluster.launch({"one", {"n3"}, 2, true}));
+  cluster.run.launches.push_back(cluster.launch({"one", {"n4"}, 2, false}));
+  EXPECT_EQ(cluster.outcome(), "untested n[1-3,5-8]");
 }
 
 TEST(Sweep, SaysSoWhenThereIsTooLittleToCompare) {

@@ -59,10 +59,10 @@ std::string Planner::too_small(const Cell& cell, const Node& node) const {
   // Only mpirun's core binding counts in whole cores.
   const int have = !is_srun && cell["cpu_bind"] == "cores" ? node.cores : node.cpus;
   if ((own_cpus || site_.allocation().is_slurm()) && cpus > have)
-    return fmt::format("{}{} on a node, and {} {}", too_large_start, count_of(cpus, "CPU"), owner, have);
+    return fmt::format("it needs {} on a node, and {} {}", count_of(cpus, "CPU"), owner, have);
   // A node without a usable GPU is a failure, not a small node.
   if (node.gpu_count > 0 && gpus > node.gpu_count) {
-    return fmt::format("{}{} on a node, and {} {}", too_large_start, count_of(gpus, "GPU"), owner, node.gpu_count);
+    return fmt::format("it needs {} on a node, and {} {}", count_of(gpus, "GPU"), owner, node.gpu_count);
   }
   return "";
 }
@@ -151,7 +151,8 @@ PlacedCell Planner::place(const Cell& cell, const NodeIndices& nodes) const {
 
 PlacedCell Planner::place_if_it_fits(const Cell& cell, const NodeIndices& nodes) const {
   for (const auto index : nodes) {
-    if (auto reason = too_small(cell, stack_of(cell).nodes[index]); !reason.empty()) return {.skip = std::move(reason)};
+    if (auto reason = too_small(cell, stack_of(cell).nodes[index]); !reason.empty())
+      return {.skip = std::move(reason), .too_large = true};
   }
   return place(cell, nodes);
 }
@@ -165,9 +166,10 @@ PlacedCell Planner::place(const Cell& cell) const {
   auto placed = place(cell, {0});
   const auto small = std::ranges::find_if(all, [&](const Node& node) { return !too_small(cell, node).empty(); });
   if (placed.skip.empty()) {
-    placed.skip = all.size() >= node_count(cell) ? too_small(cell, *small)
-                                                 : fmt::format("{}{}, and this run has {}", too_large_start,
-                                                               count_of(node_count(cell), "node"), all.size());
+    placed.too_large = true;
+    placed.skip = all.size() >= node_count(cell)
+                      ? too_small(cell, *small)
+                      : fmt::format("it needs {}, and this run has {}", count_of(node_count(cell), "node"), all.size());
   }
   return placed;
 }

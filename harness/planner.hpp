@@ -11,6 +11,7 @@ namespace launchmatrix {
 struct PlacedCell {
   std::vector<Step> steps;  ///< one for each of its jobs; empty if no command can express it
   std::string skip;         ///< why it cannot exist here
+  bool too_large = false;   ///< it could in a larger allocation
 };
 
 /// What a cell's jobs together ask of each of its nodes.

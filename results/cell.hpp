@@ -43,8 +43,9 @@ using Axes = std::map<std::string, std::string>;
 struct CellRecord {
   std::string id;
   int round = 1;
-  bool retry = false;  ///< an extra round, to measure a suspect again
-  Strings nodes;       ///< those that it was given, by the scheduler's names
+  bool retry = false;      ///< an extra round, to measure a suspect again
+  bool too_large = false;  ///< it was skipped because it needs more nodes, CPUs or GPUs than the run has
+  Strings nodes;           ///< those that it was given, by the scheduler's names
   Axes axes;
   Strings command;      ///< exactly what was run
   Strings launch_line;  ///< the launcher's part of it

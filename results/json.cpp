@@ -50,8 +50,8 @@ DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(obj
                   exit_code, signal, overdue, stopped)
 DEFINE_JSON(Metric, name, value, better)
 DEFINE_JSON(SuiteResult, suite, status, expected, flaky, reason, labels, findings, points, metrics)
-DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, retry, nodes, command,
-                  launch_line, script, logs, wall_s, ranks, results)
+DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, retry, too_large,
+                  nodes, command, launch_line, script, logs, wall_s, ranks, results)
 DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
 DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, request, selection, host_only, no_skips,
             rounds, suites, planned, skipped, nodes, stacks, findings, limits, sweep, nightly, wall_s, stopped)

@@ -52,8 +52,6 @@ inline constexpr std::array eigen_orders{1024, 3126, 4096};
 /// The label of a suite that a job timed without waiting for the others any longer.
 inline constexpr const char* jobs_apart = "the jobs did not overlap";
 
-/// How the reason begins for skipping a cell that is larger than the allocation.
-inline constexpr const char* too_large_start = "it needs ";
 /// Why a size is skipped.
 inline constexpr const char* does_not_fit = "does not fit in free memory";
 /// How the text of a fault begins when a rank cannot open a peer's buffer. The peer's rank follows.

@@ -171,7 +171,8 @@ class Scheduler {
   }
 
   void skip(const Turn& turn, const NodeIndices& nodes, const PlacedCell& placed) {
-    keep(turn, nodes, {.results = results_without_launch(matrix_.suites, placed.skip, {})});
+    keep(turn, nodes,
+         {.too_large = placed.too_large, .results = results_without_launch(matrix_.suites, placed.skip, {})});
   }
 
   const CellRecord& keep(const Turn& turn, const NodeIndices& nodes, CellRecord record) {

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "results/workload.hpp"
-
 namespace launchmatrix {
 namespace {
 
@@ -22,7 +20,7 @@ class Absences {
     constexpr auto not_covered = Change::Kind::not_covered;
     const auto launch = launches_.find(cell);
     if (const auto* skip = launch != launches_.end() ? find_result(*launch->second, suite) : nullptr)
-      return {skip->reason.starts_with(too_large_start) ? not_covered : missing, "skipped: " + skip->reason};
+      return {launch->second->too_large ? not_covered : missing, "skipped: " + skip->reason};
     if (has(header_.suites, suite)) {
       if (planned_.contains(cell) || (!header_.sweep.finished && !header_.sweep.cell_of(cell).empty()))
         return {missing, "the run stopped before it"};

@@ -168,7 +168,7 @@ TEST_F(Nights, TellAMissingCellFromOneThatHadNoRoom) {
   auto skipped = night_cell(10);
   skipped.results = {{.suite = "mpi", .status = Status::skip, .reason = "there is no mpirun"}};
   EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::missing));
-  skipped.results[0].reason = "it needs 2 nodes, and this run has 1";
+  skipped.too_large = true;
   EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::not_covered));
   EXPECT_EQ(judged_.verdict, Verdict::pass);
   auto shrunk = night_cell(10);

@@ -10,11 +10,12 @@ namespace {
 constexpr std::size_t launches_to_miss = 3;
 
 Suspicion failure_in(const SweptCell& cell, const Subject& subject, Places nodes, Suspicion::State state,
-                     const std::string& detail) {
+                     const std::string& detail, std::set<std::string> causes = {}) {
+  causes.insert(subject.failure->cause);
   return {.nodes = std::move(nodes),
           .kind = subject.hung() || subject.unkillable() ? Suspicion::Kind::hang : Suspicion::Kind::failure,
           .state = state,
-          .reason = fmt::format("failed {} ({}) {}", cell.id, subject.failure->cause, detail)};
+          .reason = fmt::format("failed {} ({}) {}", cell.id, join({causes.begin(), causes.end()}, ", "), detail)};
 }
 
 std::string failure_share(const Subject& subject) {
@@ -56,6 +57,7 @@ class PairTracer {
  private:
   void trace_node(std::size_t node) {
     Strings witnesses;
+    std::set<std::string> causes;
     std::size_t failures = 0;
     for (const auto* subject : failed_[node]) {
       const auto partner = subject->nodes[subject->nodes[0] == node ? 1 : 0];
@@ -64,14 +66,15 @@ class PairTracer {
       // A node that fails only now and then is blamed by partners that never fail without it.
       if (!passed_[partner] || (passed_[node] && failed_[partner].size() > 1)) continue;
       witnesses.push_back(nodes_[partner].name);
+      causes.insert(subject->failure->cause);
       failures += subject->failures;
     }
     const Subject& shown = **std::ranges::max_element(failed_[node], {}, &Subject::hung);
     blamed_[node] = witnesses.size() >= (passed_[node] ? 3U : 2U) && (!shown.missed || failures >= launches_to_miss);
     if (blamed_[node]) {
-      cell_.suspicions.push_back(
-          failure_in(cell_, shown, {node}, Suspicion::State::confirmed,
-                     fmt::format("with {}, which pass with others", format_host_list(witnesses))));
+      cell_.suspicions.push_back(failure_in(cell_, shown, {node}, Suspicion::State::confirmed,
+                                            fmt::format("with {}, which pass with others", format_host_list(witnesses)),
+                                            causes));
     } else if (!passed_[node]) {
       cell_.suspicions.push_back(failure_in(cell_, shown, {node}, Suspicion::State::open,
                                             "with too few good partners to tell whose fault it is"));

@@ -58,6 +58,13 @@ def test_a_slowdown_only_warns_on_a_part_of_a_node(login):
         assert night(login, 50, job=job, code=code) == ["slower"]
 
 
+def test_a_cell_too_large_for_tonights_allocation_is_not_covered(login):
+    matrix = "suites: placement\nmatrix: {memory: host, nodes: [1, 2]}"
+    login.run(matrix, job="salloc -N2 --exclusive")
+    report = login.run(matrix, "--baseline history", job="salloc -N1 --exclusive")
+    assert [change["kind"] for change in report["nightly"]["changes"]] == ["not covered"]
+
+
 def test_a_scrontab_job_never_takes_last_nights_run_for_its_own_before_a_requeue(login):
     # Debian's Slurm has no scrontab, so a job is made to look like one.
     login.write("scontrol", '#!/bin/sh\n/usr/bin/scontrol "$@"; echo CronJob=Yes\n')

@@ -159,6 +159,13 @@ TEST(Sweep, TellsABadLinkFromItsNodes) {
   EXPECT_EQ(std::ranges::find(cells, "two@n3+n4", &CellRecord::id)->results[0].findings.at(0).cause, "slow-link");
 }
 
+TEST(Sweep, GivesEveryCauseWithWhichANodeFailedItsPartners) {
+  SimulatedCluster cluster(8, false, true);
+  cluster.failing = {{"n1", "crash"}, {"n1+n2", "hang"}};
+  cluster.sweep();
+  EXPECT_THAT(node_verdicts(cluster.run, judge_run(cluster.run).cells).at(0).reason, HasSubstr("(crash, hang) with"));
+}
+
 TEST(Sweep, APairThatCannotBeToldApartIsUntested) {
   SimulatedCluster cluster(2, false, true);
   cluster.failing["n2"] = "crash";

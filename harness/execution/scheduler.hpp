@@ -3,7 +3,7 @@
 #include <list>
 #include <set>
 
-#include "harness/execution/attempt.hpp"
+#include "harness/execution/venue.hpp"
 #include "harness/planner.hpp"
 #include "results/run_folder.hpp"
 

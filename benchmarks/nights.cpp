@@ -57,7 +57,7 @@ void write_nights(const fs::path& runs, int nights, int cells) {
     for (const auto& cell : run.launches) {
       if (night == nights - 1) folder.append_cell(cell);
     }
-    store_night(folder, run);
+    store_night(folder, night_of(run));
   }
 }
 

@@ -142,7 +142,7 @@ int run_or_resume(const RunOptions& options) {
     run.header.stopped = baseline.run_and_compare(running);
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);
-    store_night(folder, run);
+    store_night(folder, night_of(run));
   } catch (const std::system_error& error) {
     give_up_storing(folder, run, error.what());
   }

@@ -67,8 +67,7 @@ std::optional<Night> parse_night(std::string_view text, const std::string& matri
 
 }  // namespace
 
-void store_night(const RunFolder& folder, const Run& run) {
-  const auto night = night_of(run);
+void store_night(const RunFolder& folder, const Night& night) {
   auto text = fmt::format("run\t{}\t{}\n", night.matrix, night.started);
   if (night.compared) text += "compared\n";
   const auto out = std::back_inserter(text);

@@ -6,7 +6,7 @@
 namespace launchmatrix {
 
 /// Keeps a finished run's night beside its cells, so that a year of them reads in a moment.
-void store_night(const RunFolder& folder, const Run& run);
+void store_night(const RunFolder& folder, const Night& night);
 
 /// From that file or, where it is missing, damaged or older than the cells, from the run itself.
 /// Nothing if the run is of another `matrix`. Throws InputError.

@@ -267,7 +267,7 @@ TEST_F(Nights, AreReadTheSameWithAndWithoutTheirSummaryFile) {
     const auto folder = RunFolder::create(runs);
     folder.write_header(run.header);
     folder.append_cell(run.launches[0]);
-    if (night % 2 == 0) store_night(folder, run);
+    if (night % 2 == 0) store_night(folder, night_of(run));
     if (night == 2) fs::resize_file(folder.path() / "night.tsv", 70);
     if (night == 3) write_file(folder.path() / "run.json", "{");
   }

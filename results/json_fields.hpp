@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace launchmatrix {
@@ -44,7 +45,7 @@ template <class T>
 void get_field(const nlohmann::json& object, const char* name, T& value) {
   if (!object.is_object())
     refuse_field(std::string("an object with \"") + name + "\" belongs where there is " + object.type_name());
-  if (const auto found = object.find(name); found != object.end()) get_value(*found, name, value);
+  if (const auto found = object.find(std::string_view(name)); found != object.end()) get_value(*found, name, value);
 }
 
 #define PUT_FIELD(name) put_field(object, #name, from.name);

@@ -10,6 +10,8 @@
 #include "results/json.hpp"
 #include "results/run_damage.hpp"
 #include "support/error.hpp"
+#include "support/lines.hpp"
+#include "support/parallel.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -138,15 +140,14 @@ Run RunFolder::read() const {
   // The cells first: a run that is going on plans each cell before it adds it.
   const auto text = whole_cell_lines();
   Run run{read_header(), {}};
-  try {
-    for (auto line = text.begin(); line != text.end(); ++line) {
-      const auto end = std::find(line, text.end(), '\n');
-      run.launches.push_back(nlohmann::json::parse(line, end));
-      line = end;
+  const auto lines = split_lines(text);
+  run.launches = parallel_map(lines.size(), [&](std::size_t i) {
+    try {
+      return nlohmann::json::parse(lines[i]).get<CellRecord>();
+    } catch (const nlohmann::json::exception& error) {
+      throw InputError("{}:{} is damaged: {}", cells_file().string(), i + 1, error.what());
     }
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError("{}:{} is damaged: {}", cells_file().string(), run.launches.size() + 1, error.what());
-  }
+  });
   if (const auto damage = damage_in(run); !damage.empty())
     throw InputError("{} is damaged: {}.", path_.string(), damage);
   return run;

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "results/reports/printable.hpp"
+#include "support/lines.hpp"
 #include "support/text.hpp"
 
 namespace launchmatrix {
@@ -27,9 +28,7 @@ bool is_quoted(std::string_view line, const Findings& findings) {
 }  // namespace
 
 std::string log_excerpt(std::string_view log, const Findings& findings) {
-  std::vector<std::string_view> lines;
-  for (std::size_t start = 0; start < log.size(); start += lines.back().size() + 1)
-    lines.push_back(log.substr(start, log.find('\n', start) - start));
+  const auto lines = split_lines(log);
   const std::size_t last_lines = has_error(findings) ? 25 : 8;
   const auto quoted = static_cast<std::size_t>(
       std::ranges::find_if(lines, [&](auto line) { return is_quoted(line, findings); }) - lines.begin());

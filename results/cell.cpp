@@ -44,7 +44,7 @@ SuiteResult merge_suite_rounds(const std::vector<const SuiteResult*>& rounds) {
       std::ranges::copy_if(round->metrics, std::back_inserter(twins),
                            [&](const Metric& twin) { return twin.name == metric.name; });
     }
-    metric = middle_by(twins, &Metric::value);
+    metric = middle_by(twins, [](const Metric& twin) { return twin.better == "higher" ? -twin.value : twin.value; });
   }
   return merged;
 }
@@ -81,14 +81,21 @@ bool passed_everything(const CellRecord& cell) {
 Strings differing_axes(const Axes& first, const Axes& second) {
   Strings names;
   for (const auto& [name, value] : first) {
-    if (lookup(second, name) != value) names.push_back(name);
+    if (const auto other = second.find(name); other == second.end() || other->second != value) names.push_back(name);
   }
   return names;
 }
 
+const CellRecord& gravest_round(const Rounds& rounds) {
+  return **std::ranges::max_element(rounds, {}, [](const CellRecord* round) {
+    int gravest = 0;
+    for (const auto& result : round->results) gravest = std::max(gravest, gravity_of(result));
+    return gravest;
+  });
+}
+
 CellRecord merge_rounds(const Rounds& rounds) {
-  const auto failed = std::ranges::find_if(rounds, [](const auto* round) { return !passed_everything(*round); });
-  CellRecord merged = failed == rounds.end() ? *rounds.front() : **failed;
+  CellRecord merged = gravest_round(rounds);
   if (rounds.size() == 1) return merged;
   merged.wall_s = 0;
   merged.logs.clear();

@@ -26,13 +26,17 @@ struct SuiteResult {
   Status status = Status::fail;
   bool expected = false;
   std::string reason;  ///< for a skip
-  Strings labels;      ///< such as "no peer", "host memory" or NCCL's transport
+  Strings labels;      ///< such as those below, or NCCL's transport
   Findings findings;
   Points points;
   std::vector<Metric> metrics;
   bool flaky = false;  ///< of merged rounds: it failed in some and passed in others
 };
 
+/// The labels of a result that proves less than its suite's name says.
+inline constexpr const char* no_peer = "no peer";
+inline constexpr const char* in_host_memory = "host memory";
+inline constexpr const char* on_simulated_gpus = "simulated GPUs";
 /// The label of figures from a GPU that another process was using, or whose clocks were held down.
 inline constexpr const char* busy_gpu = "busy GPU";
 inline constexpr const char* throttled_gpu = "throttled GPU";
@@ -68,7 +72,11 @@ Strings differing_axes(const Axes& first, const Axes& second);
 /// All rounds of one cell.
 using Rounds = std::vector<const CellRecord*>;
 
-/// The rounds of one cell as one: a suite that failed in any round fails, and each figure is the median round's.
+/// The first of those that ended worst, whose ranks and logs stand for the cell.
+const CellRecord& gravest_round(const Rounds& rounds);
+
+/// The rounds of one cell as one: a suite that failed in any round fails, and each figure is the median round's, or
+/// the worse of the middle two.
 CellRecord merge_rounds(const Rounds& rounds);
 
 }  // namespace launchmatrix

@@ -119,7 +119,7 @@ std::string_view to_string(SpeedGap::Evidence evidence) {
 
 Comparison compare_by(const Run& run, const std::string& axis) {
   Comparison comparison{axis};
-  std::map<Axes, Rounds> firsts;
+  std::map<std::pair<Axes, Strings>, Rounds> firsts;
   Strings values;
   for (const auto& rounds : rounds_by_cell(run)) {
     const auto& results = rounds.front()->results;
@@ -127,7 +127,8 @@ Comparison compare_by(const Run& run, const std::string& axis) {
     auto others = rounds.front()->axes;
     if (!has(values, others.at(axis))) values.push_back(others.at(axis));
     others.erase(axis);
-    const auto [first, is_first] = firsts.emplace(others, rounds);
+    const bool swept = !run.header.sweep.cell_of(rounds.front()->id).empty();
+    const auto [first, is_first] = firsts.try_emplace({others, swept ? rounds.front()->nodes : Strings()}, rounds);
     if (is_first) continue;
     auto& pair = comparison.pairs.emplace_back(
         CellPair{{merge_rounds(first->second), merge_rounds(rounds)}, {first->second.size(), rounds.size()}});
@@ -135,8 +136,9 @@ Comparison compare_by(const Run& run, const std::string& axis) {
     pair.speeds = speeds_of(pair, first->second, rounds);
     pair.conclusion = conclude(pair, axis);
   }
-  // Shapes cannot be ranked against each other.
-  if (has(Strings{"nodes", "tasks_per_node", "memory", "jobs"}, axis)) return comparison;
+  // Neither nodes nor shapes can be ranked against each other.
+  if (run.header.sweep.covers_nodes() || has(Strings{"nodes", "tasks_per_node", "memory", "jobs"}, axis))
+    return comparison;
   for (const auto& shape : passing_by_shape(run)) comparison.shapes.push_back(summarise_shape(shape, values, axis));
   return comparison;
 }

@@ -42,6 +42,7 @@ struct Comparison {
 };
 
 /// Pairs each cell with the first one that differs from it in `axis` alone. Skipped cells are left out.
+/// A sweep's cells are paired on the same nodes only, and are not ranked.
 Comparison compare_by(const Run& run, const std::string& axis);
 
 std::string_view to_string(SpeedGap::Evidence evidence);

@@ -7,9 +7,10 @@
 namespace launchmatrix {
 namespace {
 
-/// The measured points of the first of `benchmarks` that has any.
+/// The measured points of the first of `benchmarks` that has any, or else of the first benchmark that was measured.
 Points first_series(const SuiteResult& result, Strings benchmarks) {
-  if (!result.points.empty()) benchmarks.push_back(result.points.front().benchmark);
+  const auto measured = std::ranges::find(result.points, "", &Point::skipped);
+  if (measured != result.points.end()) benchmarks.push_back(measured->benchmark);
   Points points;
   for (auto name = benchmarks.begin(); name != benchmarks.end() && points.empty(); ++name) {
     std::ranges::copy_if(result.points, std::back_inserter(points),
@@ -44,7 +45,7 @@ std::set<std::string> skip_reasons(const SuiteResult& result) {
 
 std::string headline_of(const SuiteResult& result) {
   if (result.status != Status::pass) return failure_cause(result);
-  if (has(result.labels, "no peer") && result.metrics.empty()) return "no peer";
+  if (has(result.labels, no_peer) && result.metrics.empty()) return no_peer;
   Strings parts;
   const auto quick = first_series(result, {"latency-inter", "latency-intra"});
   const auto wide = first_series(result, {"bandwidth-inter", "bandwidth-intra"});

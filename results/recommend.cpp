@@ -28,7 +28,7 @@ const CellRecord* nearest_passing(const CellRecord& failed, const std::string& s
     const auto* result = find_result(cell, suite);
     if (result == nullptr || result->status != Status::pass) continue;
     const auto changed = differing_axes(failed.axes, cell.axes);
-    const std::tuple distance(has(result->labels, "no peer"), has(changed, "nodes") || has(changed, "tasks_per_node"),
+    const std::tuple distance(has(result->labels, no_peer), has(changed, "nodes") || has(changed, "tasks_per_node"),
                               changed.size(), !passed_everything(cell));
     if (has(changed, "memory") || (nearest != nullptr && distance >= least)) continue;
     nearest = &cell;

@@ -55,9 +55,9 @@ CellRecord common_figures(const CellRecord& first, const CellRecord& second) {
 
 }  // namespace
 
-std::optional<double> time_ratio(const SuiteResult& first, const SuiteResult& second, const std::string& name) {
+std::optional<double> time_ratio(const SuiteResult& first, const SuiteResult& second) {
   Samples logs;
-  add_log_ratios(first, second, name, logs);
+  add_log_ratios(first, second, "", logs);
   return logs.empty() ? std::nullopt : std::optional(std::exp(mean(logs)));
 }
 

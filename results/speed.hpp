@@ -6,9 +6,9 @@
 
 namespace launchmatrix {
 
-/// How many times as long `first` takes as `second`: the geometric mean over the figures that both have, of one
-/// benchmark or metric if `name` is given. Nothing if there is none.
-std::optional<double> time_ratio(const SuiteResult& first, const SuiteResult& second, const std::string& name = "");
+/// How many times as long `first` takes as `second`: the geometric mean over the figures that both have.
+/// Nothing if there is none.
+std::optional<double> time_ratio(const SuiteResult& first, const SuiteResult& second);
 
 /// Within this, two speeds are a tie however steady they are.
 inline constexpr double least_difference = 0.03;

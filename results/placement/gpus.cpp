@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <set>
 
 #include "results/placement/node_ranks.hpp"
 #include "support/index_set.hpp"
@@ -80,7 +79,7 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
   // Slurm numbers a list within the step or within the node, by configuration. They agree if the step has GPUs 0 to n.
   const Node* node = on_node.node;
   if (!binding.is_list() || node == nullptr || std::ssize(node->worker.gpus) != launch.gpus_per_node ||
-      !node->given_devices.value_or("").ends_with(std::to_string(launch.gpus_per_node - 1))) {
+      !("," + node->given_devices.value_or("")).ends_with(fmt::format(",{}", launch.gpus_per_node - 1))) {
     return;
   }
   Strings listed;
@@ -113,12 +112,13 @@ void judge_visible(const Launch& launch, const RankRecord& rank, Findings& findi
   }
 }
 
-void judge_locality(const Launch& launch, const NodeRanks& on_node, const RankRecord& rank, Findings& findings) {
+void judge_locality(const Launch& launch, const GpuBinding& binding, const NodeRanks& on_node, const RankRecord& rank,
+                    Findings& findings) {
   if (on_node.node == nullptr) return;
   const auto& gpus = on_node.node->worker.gpus;
   const auto used = std::ranges::find(gpus, rank.gpu, &Gpu::uuid);
   if (used == gpus.end() || is_near(*used, rank)) return;
-  const bool asked = launch.mask == "nearest" || launch.gpu_bind.ends_with("closest");
+  const bool asked = launch.mask == "nearest" || binding.kind == "closest";
   findings.push_back(
       make_finding("gpu-far-from-cpu",
                    fmt::format("{} runs on CPUs {}, but its GPU {} is next to CPUs {}.", sentence(name_of(rank)),
@@ -131,13 +131,13 @@ std::size_t asked_spread(const Launch& launch, const GpuBinding& binding, const 
   const auto ranks = on_node.ranks.size();
   if (binding.kind == "single") return (ranks + binding.number() - 1) / binding.number();
   if (binding.is_list()) {
-    std::set<std::uint64_t> distinct;
+    std::size_t apart = 0;
     std::uint64_t seen = 0;
     for (std::size_t i = 0; i < ranks; ++i) {
-      if ((binding.bits_of(i) & seen) == 0) distinct.insert(binding.bits_of(i));
+      if (binding.bits_of(i) != 0 && (binding.bits_of(i) & seen) == 0) ++apart;
       seen |= binding.bits_of(i);
     }
-    return distinct.size();
+    return apart;
   }
   const auto own_mask = lookup(launch.variables, mask_variable);
   if (!own_mask && (launch.gpus_per_task != 0 || binding.kind == "per_task")) return ranks;
@@ -171,7 +171,7 @@ void judge_gpus(const Launch& launch, const NodeRanks& on_node, Findings& findin
   for (std::size_t position = 0; position < on_node.ranks.size(); ++position) {
     judge_grant(launch, binding, on_node, position, findings);
     judge_visible(launch, *on_node.ranks[position], findings);
-    judge_locality(launch, on_node, *on_node.ranks[position], findings);
+    judge_locality(launch, binding, on_node, *on_node.ranks[position], findings);
   }
   judge_sharing(launch, binding, on_node, findings);
 }

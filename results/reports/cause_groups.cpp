@@ -47,7 +47,7 @@ std::string alternative_line(const CellRecord& failed, const std::string& suite,
   const auto change = describe_change(failed, *passed);
   if (change.empty()) return "The same cell passed on " + join(passed->nodes, ", ") + ".";
   return fmt::format("Passed here instead, with {}{}{}", change,
-                     has(find_result(*passed, suite)->labels, "no peer") ? " (no peer)" : "",
+                     has(find_result(*passed, suite)->labels, no_peer) ? " (no peer)" : "",
                      passed->launch_line == failed.launch_line ? "" : ":  " + shell_join(passed->launch_line));
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "results/headline.hpp"
-#include "results/sweep/sweep.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -11,6 +10,8 @@ namespace {
 constexpr std::size_t most_swept_rows = 8;
 
 bool fails_unexpectedly(const SuiteResult& result) { return result.status == Status::fail && !result.expected; }
+
+bool has_marked_figures(const SuiteResult& result) { return !disturbances_of(result).empty(); }
 
 GridRow cell_row(const CellRecord& cell, const Strings& suites) {
   GridRow row{{cell.id}, std::ranges::any_of(cell.results, fails_unexpectedly)};
@@ -24,8 +25,9 @@ GridRow cell_row(const CellRecord& cell, const Strings& suites) {
   return row;
 }
 
-GridRow counted_row(const std::string& swept, const std::vector<const CellRecord*>& cells, const Strings& suites) {
-  GridRow row{{swept + " on " + count_of(cells.size(), cells.front()->nodes.size() == 1 ? "node" : "pair")}};
+GridRow counted_row(std::string_view swept, const std::vector<const CellRecord*>& cells, const Strings& suites) {
+  GridRow row{
+      {std::string(swept) + " on " + count_of(cells.size(), cells.front()->nodes.size() == 1 ? "node" : "pair")}};
   for (const auto& suite : suites) {
     std::map<std::string, int> counts;
     for (const auto* cell : cells) {
@@ -40,21 +42,14 @@ GridRow counted_row(const std::string& swept, const std::vector<const CellRecord
 
 }  // namespace
 
-std::string swept_cell(const CellRecord& cell) {
-  const auto suffix = swept_id("", cell.nodes);
-  return cell.id.ends_with(suffix) ? cell.id.substr(0, cell.id.size() - suffix.size()) : "";
-}
-
-bool has_marked_figures(const SuiteResult& result) { return !disturbances_of(result).empty(); }
-
-std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strings& suites) {
-  const auto is_countable = [](const CellRecord& cell) {
-    return !swept_cell(cell).empty() && std::ranges::none_of(cell.results, fails_unexpectedly) &&
+std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strings& suites, const Sweep& sweep) {
+  const auto is_countable = [&](const CellRecord& cell) {
+    return !sweep.cell_of(cell.id).empty() && std::ranges::none_of(cell.results, fails_unexpectedly) &&
            std::ranges::none_of(cell.results, has_marked_figures);
   };
-  std::map<std::string, std::vector<const CellRecord*>> counted;
+  std::map<std::string_view, std::vector<const CellRecord*>> counted;
   for (const auto& cell : cells) {
-    if (is_countable(cell)) counted[swept_cell(cell)].push_back(&cell);
+    if (is_countable(cell)) counted[sweep.cell_of(cell.id)].push_back(&cell);
   }
   std::erase_if(counted, [](const auto& entry) { return entry.second.size() <= most_swept_rows; });
 
@@ -62,7 +57,7 @@ std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strin
   append(rows.front().entries, suites);
   for (const auto& [swept, own] : counted) rows.push_back(counted_row(swept, own, suites));
   for (const auto& cell : cells) {
-    if (!is_countable(cell) || !counted.contains(swept_cell(cell))) rows.push_back(cell_row(cell, suites));
+    if (!is_countable(cell) || !counted.contains(sweep.cell_of(cell.id))) rows.push_back(cell_row(cell, suites));
   }
   return rows;
 }

@@ -32,7 +32,7 @@ std::string json_report(const Run& run) {
   auto& listed = report["cells"] = nlohmann::json::array();
   for (const auto& cell : cells) {
     auto& json = listed.emplace_back(cell);
-    json.erase("round");
+    for (const char* of_one_launch : {"round", "retry"}) json.erase(of_one_launch);
     for (std::size_t i = 0; i < cell.results.size(); ++i) {
       if (cell.results[i].status != Status::fail) continue;
       const auto* passed = nearest_passing(cell, cell.results[i].suite, cells);

@@ -29,16 +29,14 @@ JunitCase result_case(const CellRecord& cell, const SuiteResult& result, const R
   JunitCase test{
       .name = cell.id, .output = join(lines, "\n"), .seconds = cell.wall_s / static_cast<double>(cell.results.size())};
 
-  const auto outcome = outcome_of(result);
   const auto why = failure_cause(result) + (result.findings.empty() ? "" : ": " + result.findings.front().evidence);
   const auto end = [&](const char* element, std::string type, std::string message) {
     return JunitCase{test.name, element, std::move(type), std::move(message), test.output, test.seconds};
   };
-  if (outcome == "expected") return end("skipped", "expected-failure", "Expected failure: " + why);
-  if (outcome == "flaky") return end("failure", "flaky", "Flaky: " + why);
-  if (outcome == "fail") return end("failure", failure_cause(result), why);
-  if (outcome == "skip") return end(no_skips ? "failure" : "skipped", "skip", "Skipped: " + result.reason);
-  return test;
+  if (result.status == Status::pass) return test;
+  if (result.status == Status::skip) return end(no_skips ? "failure" : "skipped", "skip", "Skipped: " + result.reason);
+  if (result.expected) return end("skipped", "expected-failure", "Expected failure: " + why);
+  return result.flaky ? end("failure", "flaky", "Flaky: " + why) : end("failure", failure_cause(result), why);
 }
 
 JunitCases whole_run_cases(const Run& run, const JudgedRun& judged, const fs::path& folder) {

@@ -77,7 +77,7 @@ std::string markdown_table(const std::vector<Strings>& rows) {
 
 /// Cells that failed or did not run come first, so that a grid that is cut short keeps them.
 std::string markdown_grid(const Run& run, const JudgedRun& judged) {
-  auto grid = grid_rows(judged.cells, run.header.suites);
+  auto grid = grid_rows(judged.cells, run.header.suites, run.header.sweep);
   for (const auto& id : cells_not_run(run)) {
     grid.push_back({Strings(run.header.suites.size() + 1, "NOT RUN"), true});
     grid.back().entries.front() = id;

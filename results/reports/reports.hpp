@@ -23,7 +23,7 @@ std::string prometheus_report(const Run& run);
 std::string html_report(const Run& run, const RunFolder& folder);
 
 /// Cells by suites, with headline figures.
-std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites);
+std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites, const Sweep& sweep = {});
 /// Errors, then warnings, grouped by cause. With `alternatives`, each error ends with the nearest cell that passed.
 std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& folder, bool alternatives,
                           const Findings& run_findings = {});

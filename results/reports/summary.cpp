@@ -45,9 +45,9 @@ Strings verdict_lines(const Run& run, const JudgedRun& judged, const fs::path& f
   }
   if (!run_errors.empty())
     line += " The run as a whole fails: " + join({run_errors.begin(), run_errors.end()}, ", ") + ".";
-  if (const auto count = cells_labelled(judged.cells, "host memory"))
+  if (const auto count = cells_labelled(judged.cells, in_host_memory))
     line += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
-  if (cells_labelled(judged.cells, "simulated GPUs") > 0) line += " The GPUs were simulated.";
+  if (cells_labelled(judged.cells, on_simulated_gpus) > 0) line += " The GPUs were simulated.";
   for (const auto& remark : judged.assessment.remarks) line += " " + remark;
   if (tally.unfinished + tally.passed + tally.failed + tally.expected == 0) line += " Nothing ran.";
   Strings lines{line};
@@ -88,7 +88,7 @@ Strings label_lines(const std::vector<CellRecord>& cells) {
     }
     for (const auto& reason : reasons) ++skips[reason];
   }
-  for (const char* shown_in_grid : {"no peer", busy_gpu, throttled_gpu}) labels.erase(shown_in_grid);
+  for (const char* shown_in_grid : {no_peer, busy_gpu, throttled_gpu}) labels.erase(shown_in_grid);
   Strings lines;
   for (const auto& [label, suites] : labels) lines.push_back(join({suites.begin(), suites.end()}, ", ") + ": " + label);
   for (const auto& [reason, count] : skips)

@@ -73,9 +73,9 @@ std::string group_lines(const CauseGroup& group, const std::vector<CellRecord>& 
 
 }  // namespace
 
-std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites) {
+std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suites, const Sweep& sweep) {
   std::vector<Strings> rows;
-  for (auto& row : grid_rows(cells, suites)) rows.push_back(std::move(row.entries));
+  for (auto& row : grid_rows(cells, suites, sweep)) rows.push_back(std::move(row.entries));
   return text_table(std::move(rows), "");
 }
 
@@ -101,7 +101,8 @@ std::string text_sections(const std::vector<Section>& sections) {
 std::string text_report(const Run& run, const fs::path& folder, bool details) {
   const auto judged = judge_run(run);
   const auto& cells = judged.cells;
-  auto text = wrapped_lines(machine_lines(run.header)) + "\n" + text_grid(cells, run.header.suites) + "\n";
+  auto text =
+      wrapped_lines(machine_lines(run.header)) + "\n" + text_grid(cells, run.header.suites, run.header.sweep) + "\n";
   if (contains(text, "GB/s")) text += std::string(headline_legend) + "\n";
   text += wrapped_lines(label_lines(cells));
   for (const auto& cell : cells) text += details ? detail_lines(cell) : "";

@@ -68,6 +68,14 @@ TEST_F(Placement, FailsAMapThatWasNotFollowed) {
   EXPECT_EQ(verdict(), Strings{"gpu-bind-unsatisfied"});
 }
 
+TEST_F(Placement, DoesNotHoldAMapAgainstGpusThatSlurmMayNumberOtherwise) {
+  launch.gpus_per_node = 4;
+  launch.gpu_bind = "map_gpu:3,2";
+  auto node = test_node("n1");
+  node.given_devices = "2,3,12,13";
+  EXPECT_EQ(causes_in(judge_placement(launch, {node}, ranks_seeing({{1}, {0}}))), Strings{});
+}
+
 TEST_F(Placement, FailsPerTaskGpusThatWereNotBound) {
   launch.gpus_per_task = 1;
   EXPECT_EQ(verdict(), Strings{"gpu-bind-unsatisfied"});

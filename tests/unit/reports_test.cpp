@@ -21,6 +21,8 @@ CellRecord timed_on(const Strings& nodes, double time_us) {
           .results = {{.suite = "mpi", .status = Status::pass, .points = {{"latency", 8, time_us}}}}};
 }
 
+RunHeader sweep_of(Nodes nodes) { return {.nodes = std::move(nodes), .sweep = {.node_cells = {"cell"}}}; }
+
 TEST(Printable, KeepsTextAndReplacesAllElse) {
   EXPECT_EQ(printable("µs\t节点\n😀"), "µs\t节点\n😀");
   EXPECT_EQ(printable(std::string("\0\x1b\r", 3)), "␀␛␍");
@@ -33,8 +35,8 @@ TEST(Printable, KeepsTextAndReplacesAllElse) {
 
 TEST(NodeFigures, HoldANodeAgainstTheMedianOfTheOthersOfItsKind) {
   const Nodes nodes{{.name = "a"}, {.name = "b"}, {.name = "c"}, {.name = "other", .cores = 2}};
-  const auto figures =
-      node_figures(nodes, {timed_on({"a"}, 1), timed_on({"b"}, 2), timed_on({"c"}, 9), timed_on({"other"}, 50)});
+  const auto figures = node_figures(
+      sweep_of(nodes), {timed_on({"a"}, 1), timed_on({"b"}, 2), timed_on({"c"}, 9), timed_on({"other"}, 50)});
   const auto& values = figures.at(0).nodes;
   EXPECT_EQ(keys_of(values), (Strings{"a", "b", "c"}));
   EXPECT_NEAR(values.at("a").others, 5.5, 1e-9);
@@ -42,7 +44,7 @@ TEST(NodeFigures, HoldANodeAgainstTheMedianOfTheOthersOfItsKind) {
 }
 
 TEST(NodeFigures, DoNotHoldABadPartnerAgainstANode) {
-  const auto figures = node_figures({}, {timed_on({"good", "bad"}, 9), timed_on({"good", "third"}, 2)});
+  const auto figures = node_figures(sweep_of({}), {timed_on({"good", "bad"}, 9), timed_on({"good", "third"}, 2)});
   EXPECT_NEAR(figures.at(0).nodes.at("good").value, 2, 1e-9);
   EXPECT_NEAR(figures.at(0).nodes.at("bad").value, 9, 1e-9);
 }
@@ -69,6 +71,13 @@ TEST(CauseGroups, KeepAnErrorOfTheRunThatACellOnlyExpects) {
   EXPECT_EQ(group_by_cause(cells, of_run).size(), 2);
   cells[0].results[0].expected = false;
   EXPECT_EQ(group_by_cause(cells, of_run).size(), 1);
+}
+
+TEST(Headline, ShowsWhatWasMeasuredWhenTheFirstBenchmarkWasNot) {
+  const SuiteResult result{.status = Status::pass,
+                           .points = {{.benchmark = "latency-intra", .skipped = "no room"},
+                                      {.benchmark = "latency-inter", .time_us = 2, .bus_gb_per_s = 3}}};
+  EXPECT_EQ(headline_of(result), "2.00 µs 3.00 GB/s");
 }
 
 TEST(Headline, MarksFiguresFromAThrottledGpu) {

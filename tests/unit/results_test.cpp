@@ -63,6 +63,40 @@ TEST(Compare, NeedsThreeLaunchesOnTheSameNodes) {
             SpeedGap::Evidence::other_nodes);
 }
 
+TEST(Compare, PairsTheCellsOfASweepOnTheSameNodesOnly) {
+  launchmatrix::Run run{{.sweep = {.each_node = true, .node_cells = {"srun", "mpirun"}}}};
+  for (const char* node : {"n1", "n2"}) {
+    for (const char* launcher : {"srun", "mpirun"}) {
+      add_timed_cell(run, launcher, 4, {1}, node);
+      run.launches.back().nodes = {node};
+      run.header.planned.back() = run.launches.back().id = swept_id(launcher, {node});
+    }
+  }
+  const auto comparison = compare_by(run, "launcher");
+  Strings pairs;
+  for (const auto& pair : comparison.pairs) pairs.push_back(pair.cells[0].id + " " + pair.cells[1].id);
+  EXPECT_EQ(pairs, (Strings{"srun@n1 mpirun@n1", "srun@n2 mpirun@n2"}));
+  EXPECT_TRUE(comparison.shapes.empty());
+  EXPECT_TRUE(compare_by(run, "memory").pairs.empty());
+}
+
+TEST(Repeats, ShowTheRanksOfTheRoundThatFailedUnexpectedly) {
+  const CellRecord expected{.ranks = {{.host = "n1"}}, .results = {{.status = Status::fail, .expected = true}}};
+  const CellRecord unexpected{.ranks = {{.host = "n2"}}, .results = {{.status = Status::fail}}};
+  EXPECT_EQ(merge_rounds({&expected, &unexpected}).ranks.at(0).host, "n2");
+}
+
+TEST(Repeats, OfAnEvenNumberGiveTheWorseOfTheMiddleTwo) {
+  const auto round = [](double value) {
+    return CellRecord{
+        .results = {{.status = Status::pass, .metrics = {{"rate", value, "higher"}, {"time", value, "lower"}}}}};
+  };
+  const auto one = round(1);
+  const auto two = round(2);
+  const auto metrics = merge_rounds({&one, &two}).results.at(0).metrics;
+  EXPECT_EQ(std::pair(metrics.at(0).value, metrics.at(1).value), std::pair(1.0, 2.0));
+}
+
 TEST(Repeats, OneFailedRoundFailsTheCellAndIsNeverRecommended) {
   launchmatrix::Run run;
   add_timed_cell(run, "srun", 4, {1, 0, 1});

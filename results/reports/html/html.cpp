@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "results/headline.hpp"
+#include "results/nightly/trends.hpp"
 #include "results/reports/html/node_figures.hpp"
 #include "results/reports/html/page_data.hpp"
 #include "results/reports/printable.hpp"
@@ -26,7 +27,6 @@ json page_nodes(const Nodes& nodes, PageStore& store) {
     listed.push_back({{"name", node.name},
                       {"host", node.host},
                       {"kind", node_summary(node)},
-
                       {"gpus", store.add(gpus)},
                       {"layout", store.add({{"cores", node.core_cpus}, {"numa", node.numa_cpus}})}});
   }
@@ -47,7 +47,7 @@ std::vector<Strings> hardware_rows(const Nodes& nodes) {
 json page_heat_map(const Run& run, const JudgedRun& judged) {
   const auto verdicts = node_verdicts(run, judged.cells);
   auto figures = json::array();
-  for (const auto& [cell, name, kind, nodes] : node_figures(run.header.nodes, judged.cells)) {
+  for (const auto& [cell, name, kind, nodes] : node_figures(run.header, judged.cells)) {
     auto values = json::array();
     for (const auto& verdict : verdicts) {
       const auto found = nodes.find(verdict.node);
@@ -63,17 +63,8 @@ json page_heat_map(const Run& run, const JudgedRun& judged) {
   return {{"nodes", verdicts}, {"figures", figures}};
 }
 
-/// In a sweep, launchers are compared on the nodes of its first cell.
-Comparison compare_launchers(const Run& run) {
-  if (!run.header.sweep.covers_nodes()) return compare_by(run, "launcher");
-  Run part{run.header};
-  std::ranges::copy_if(run.launches, std::back_inserter(part.launches),
-                       [&](const CellRecord& launch) { return launch.nodes == run.launches.front().nodes; });
-  return compare_by(part, "launcher");
-}
-
 json page_launchers(const Run& run, PageStore& store) {
-  const auto comparison = compare_launchers(run);
+  const auto comparison = compare_by(run, "launcher");
   auto pairs = json::array();
   for (const auto& pair : comparison.pairs) {
     const auto& [first, second] = pair.cells;

@@ -1,6 +1,5 @@
 #include "results/reports/html/node_figures.hpp"
 
-#include "results/reports/grid.hpp"
 #include "results/sweep/standing.hpp"
 
 namespace launchmatrix {
@@ -21,12 +20,12 @@ void add_node_values(const FigureByNode& of_one_kind, std::map<std::string, Node
 
 }  // namespace
 
-std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells) {
+std::vector<NodeFigure> node_figures(const RunHeader& header, const std::vector<CellRecord>& cells) {
   std::map<std::string, std::size_t> kinds;
-  for (const auto& node : swept_nodes(nodes)) kinds[node.name] = node.type;
+  for (const auto& node : swept_nodes(header.nodes)) kinds[node.name] = node.type;
   std::map<std::pair<std::string, std::string>, std::map<std::size_t, FigureByNode>> measured;
   for (const auto& cell : cells) {
-    const auto swept = swept_cell(cell);
+    const std::string swept(header.sweep.cell_of(cell.id));
     if (swept.empty()) continue;
     for (const auto& result : cell.results) {
       for (const auto& figure : figures_of(result)) {

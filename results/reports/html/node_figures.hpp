@@ -20,6 +20,6 @@ struct NodeFigure {
 };
 
 /// A node that was in several pairs has its best, so that a bad partner does not count against it.
-std::vector<NodeFigure> node_figures(const Nodes& nodes, const std::vector<CellRecord>& cells);
+std::vector<NodeFigure> node_figures(const RunHeader& header, const std::vector<CellRecord>& cells);
 
 }  // namespace launchmatrix

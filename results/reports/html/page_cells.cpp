@@ -1,9 +1,9 @@
+#include <array>
 #include <set>
 
 #include "results/headline.hpp"
 #include "results/json.hpp"
 #include "results/reports/cause_groups.hpp"
-#include "results/reports/grid.hpp"
 #include "results/reports/html/log_excerpt.hpp"
 #include "results/reports/html/page_data.hpp"
 #include "results/reports/summary.hpp"
@@ -54,13 +54,11 @@ json page_ranks(const std::vector<Rank>& ranks, PageStore& store) {
   return listed;
 }
 
-/// Of the first launch that did not pass everything, or else the first.
 json page_logs(const CellRecord& cell, const Rounds& launches, const fs::path& folder) {
   Findings findings;
   for (const auto& result : cell.results) append(findings, result.findings);
-  const auto failed = std::ranges::find_if(launches, [](const auto* launch) { return !passed_everything(*launch); });
   auto logs = json::array();
-  for (const auto& name : (failed == launches.end() ? launches.front() : *failed)->logs) {
+  for (const auto& name : gravest_round(launches).logs) {
     if (logs.size() < most_logs_shown)
       logs.push_back({{"name", name}, {"excerpt", read_log_excerpt(folder, name, findings)}});
   }
@@ -70,7 +68,7 @@ json page_logs(const CellRecord& cell, const Rounds& launches, const fs::path& f
 class CellWriter {
  public:
   CellWriter(const Run& run, const JudgedRun& judged, PageStore& store)
-      : cells_(judged.cells), launches_(launches_by_id(run)), store_(store) {}
+      : cells_(judged.cells), sweep_(run.header.sweep), launches_(launches_by_id(run)), store_(store) {}
 
   json entry(const CellRecord& cell, const Strings& axes, const fs::path& folder) {
     const auto& launches = launches_.at(cell.id);
@@ -81,10 +79,10 @@ class CellWriter {
                 {"results", json::array()}};
     json listed{{"id", cell.id}, {"axes", json::array()}, {"results", json::array()}};
     for (const auto& axis : axes) listed["axes"].push_back(lookup(cell.axes, axis).value_or(""));
-    if (!swept_cell(cell).empty()) listed["nodes"] = cell.nodes;
+    if (!sweep_.cell_of(cell.id).empty()) listed["nodes"] = cell.nodes;
     for (const auto& result : cell.results) {
-      const bool warns =
-          has_marked_figures(result) || std::ranges::count(result.findings, Severity::warning, &Finding::severity) > 0;
+      const bool warns = !disturbances_of(result).empty() ||
+                         std::ranges::count(result.findings, Severity::warning, &Finding::severity) > 0;
       listed["results"].push_back({result.suite, outcome_of(result), headline_of(result), warns});
       detail["results"].push_back(result_detail(cell, result, launches));
     }
@@ -100,14 +98,16 @@ class CellWriter {
                        {"suites", each.suites_text()},
                        {"evidence", differs ? each.finding->evidence : ""}});
     }
-    return {{"title", group.title()}, {"finding", *group.finding}, {"cells", found}};
+    const auto* tone = std::array{"fail", "expected", "warning"}.at(static_cast<std::size_t>(group.kind));
+    return {{"title", group.title()}, {"tone", tone}, {"finding", *group.finding}, {"cells", found}};
   }
 
  private:
   json result_detail(const CellRecord& cell, const SuiteResult& result, const Rounds& launches) {
     json detail{{"labels", result.labels},     {"skips", skip_reasons(result)},
                 {"metrics", result.metrics},   {"launches", launch_lines(launches, result.suite)},
-                {"curves", curves_of(result)}, {"findings", json::array()}};
+                {"curves", curves_of(result)}, {"marks", disturbances_of(result)},
+                {"findings", json::array()}};
     for (const auto& finding : result.findings) detail["findings"].push_back(store_.add(finding));
     if (result.status == Status::fail && searched_ < most_cells_searched) {
       searched_ += std::ssize(cells_);
@@ -117,6 +117,7 @@ class CellWriter {
   }
 
   const std::vector<CellRecord>& cells_;
+  const Sweep& sweep_;
   std::unordered_map<std::string_view, Rounds> launches_;
   PageStore& store_;
   std::ptrdiff_t searched_ = 0;

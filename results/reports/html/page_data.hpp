@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "results/nightly/trends.hpp"
 #include "results/verdict.hpp"
+#include "support/files.hpp"
 
 namespace launchmatrix {
 

@@ -23,8 +23,8 @@ function curveChoice(benchmark) {
 
 function curveOf(cell, {suite, name}) {
   const i = cell.results.findIndex(result => result[0] === suite);
-  const {curves, labels} = stored(cell.detail).results[i];
-  return {rows: curves[name], outcome: cell.results[i][1], marks: labels.filter(label => / GPU$/.test(label))};
+  const {curves, marks} = stored(cell.detail).results[i];
+  return {rows: curves[name], outcome: cell.results[i][1], marks};
 }
 
 function curveChart(benchmark, title, unit, column, scaleOf) {

@@ -1,7 +1,6 @@
 // The parts of the page in their order, and those that are only text.
 
-function causeCard({title, finding, cells}) {
-  const tone = {'FAIL': 'fail', 'Warning': 'warning'}[title] ?? 'expected';
+function causeCard({title, tone, finding, cells}) {
   const item = ({cell, suites, evidence}) => {
     const {line, results} = stored(data.cells[cell].detail);
     const instead = results.find(result => result.findings.some(own => stored(own).cause === finding.cause)).instead;

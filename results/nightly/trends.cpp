@@ -12,6 +12,7 @@ namespace launchmatrix {
 Trends read_trends(const RunFolder& folder) {
   const auto header = folder.read_header();
   auto folders = runs_in(folder.path().parent_path(), folder.path());
+  if (folders.empty()) return {};
   folders.push_back(folder);
   const auto history = read_history(folders, matrix_key(header.name, header.host_only));
 

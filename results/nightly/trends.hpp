@@ -28,7 +28,7 @@ struct Trends {
   std::vector<Trend> series;       ///< those of one cell are adjacent
 };
 
-/// The runs of the same matrix name beside `folder`, up to and including it.
+/// The runs of the same matrix name beside `folder`, up to and including it. Empty if it is the first run there.
 Trends read_trends(const RunFolder& folder);
 
 }  // namespace launchmatrix

@@ -63,11 +63,11 @@ SuiteResult collect_result(const std::string& suite, const Launch& launch, const
   const auto label = [&](const std::string& text) {
     if (!has(result.labels, text)) result.labels.push_back(text);
   };
-  if (!launch.uses_gpus()) label("host memory");
+  if (!launch.uses_gpus()) label(in_host_memory);
   const bool has_peer = suite == "ipc" ? shape.most_ranks_on_a_node > 1 : ranks.size() > 1;
-  if (!has_peer && !ranks.empty() && (suite == "ipc" || suite == "mpi" || suite == "nccl")) label("no peer");
+  if (!has_peer && !ranks.empty() && (suite == "ipc" || suite == "mpi" || suite == "nccl")) label(no_peer);
   for (const auto& rank : ranks) {
-    if (rank.simulated && launch.uses_gpus()) label("simulated GPUs");
+    if (rank.simulated && launch.uses_gpus()) label(on_simulated_gpus);
     const auto& progress = progress_in(rank, suite);
     for (const auto& text : progress.labels) label(text);
     if (result.points.empty()) result.points = progress.points;

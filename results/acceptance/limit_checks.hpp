@@ -33,7 +33,7 @@ LimitCheck check_nodes(const Limit& limit, const SelectedCells& cells, const Nod
 
 /// Whether a result can speak for a link.
 inline bool passed_with_peers(const SuiteResult& result) {
-  return result.status == Status::pass && !has(result.labels, "no peer");
+  return result.status == Status::pass && !has(result.labels, no_peer);
 }
 
 }  // namespace launchmatrix

@@ -78,9 +78,10 @@ int judge_records(const Nodes& nodes, const Workload& workload, const fs::path& 
   const auto stored = RunFolder::create(folder / "runs");
   stored.write_header(run.header);
   stored.append_cell(run.launches.front());
-  fmt::print("{}", text_report(run, stored.path(), false));
+  const auto judged = judge_run(run);
+  fmt::print("{}", text_report(run, judged, stored.path(), false));
   fmt::print("{}", json_report(run));
-  return exit_code_of(judge_run(run).verdict);
+  return exit_code_of(judged.verdict);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -29,6 +30,26 @@ bool has_error(const Findings& findings) { return std::ranges::any_of(findings, 
 
 bool has_cause(const Findings& findings, std::string_view cause) {
   return std::ranges::find(findings, cause, &Finding::cause) != findings.end();
+}
+
+Findings fold_by_cause(const Findings& findings) {
+  Findings folded;
+  std::vector<int> more;
+  for (const auto& finding : findings) {
+    const auto twin = std::ranges::find_if(
+        folded, [&](const Finding& kept) { return kept.cause == finding.cause && kept.severity == finding.severity; });
+    if (twin == folded.end()) {
+      folded.push_back(finding);
+      more.push_back(0);
+    } else if (twin->evidence != finding.evidence) {
+      ++more[static_cast<std::size_t>(twin - folded.begin())];
+    }
+  }
+  for (std::size_t i = 0; i < folded.size(); ++i) {
+    if (more[i] > 0) folded[i].evidence += fmt::format(" ({} more like it.)", more[i]);
+  }
+  std::ranges::stable_sort(folded, {}, &Finding::severity);
+  return folded;
 }
 
 std::string format_finding(const Finding& finding, std::string_view indent) {

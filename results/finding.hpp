@@ -35,6 +35,9 @@ inline bool is_error(const Finding& finding) { return finding.severity == Severi
 bool has_error(const Findings& findings);
 bool has_cause(const Findings& findings, std::string_view cause);
 
+/// Keeps the first finding of each cause and severity, and says how many more there were. Errors come first.
+Findings fold_by_cause(const Findings& findings);
+
 /// The evidence, explanation and fix as wrapped lines, each behind `indent`.
 std::string format_finding(const Finding& finding, std::string_view indent);
 

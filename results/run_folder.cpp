@@ -83,7 +83,7 @@ bool RunFolder::is_run(const fs::path& path) {
 }
 
 RunFolder RunFolder::open(const fs::path& path) {
-  for (const auto& candidate : {path, path / "latest", "launchmatrix-runs" / path}) {
+  for (const auto& candidate : {path, path / "latest", usual_runs_folder / path}) {
     if (is_run(candidate)) return RunFolder(fs::canonical(candidate));
   }
   throw InputError("{} is not a run folder: it has no {}.", path.string(), header_file);

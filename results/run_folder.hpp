@@ -5,6 +5,7 @@
 
 namespace launchmatrix {
 
+inline constexpr const char* usual_runs_folder = "launchmatrix-runs";
 /// How the names of the temporary folders of attempts begin.
 inline constexpr const char* attempt_prefix = ".attempt-";
 

@@ -5,12 +5,13 @@
 #include "harness/commands/explain.hpp"
 #include "harness/commands/options.hpp"
 #include "harness/sweep/run_sweep.hpp"
+#include "results/run_folder.hpp"
 
 namespace launchmatrix {
 
 struct RunOptions {
   MatrixOptions matrix;
-  fs::path runs = "launchmatrix-runs";
+  fs::path runs = usual_runs_folder;
   fs::path resume;
   std::string budget;
   std::string baseline;
@@ -31,7 +32,7 @@ struct SubmitOptions {
 int submit_command(const SubmitOptions& options);
 
 struct ReportOptions {
-  fs::path run = "launchmatrix-runs";
+  fs::path run = usual_runs_folder;
   std::string format = "text";
   bool ranks = false;
 };
@@ -39,7 +40,7 @@ int report_command(const ReportOptions& options);
 Strings report_formats();
 
 struct CompareOptions {
-  fs::path run = "launchmatrix-runs";
+  fs::path run = usual_runs_folder;
   fs::path later_run;
   std::string axis;
   bool json = false;
@@ -53,7 +54,7 @@ struct CheckOptions {
   fs::path script;
   Strings suites;
   std::string timeout = "60s";
-  fs::path runs = "launchmatrix-runs";
+  fs::path runs = usual_runs_folder;
   fs::path worker;
   bool host = false;
   bool here = false;

@@ -20,7 +20,9 @@ struct ReportFormat {
 };
 
 constexpr std::array known_formats{
-    ReportFormat{"text", [](const ReportInput& in) { return text_report(in.run, in.folder.path(), in.ranks); }},
+    ReportFormat{
+        "text",
+        [](const ReportInput& in) { return text_report(in.run, judge_run(in.run), in.folder.path(), in.ranks); }},
     ReportFormat{"json", [](const ReportInput& in) { return json_report(in.run); }},
     ReportFormat{"csv", [](const ReportInput& in) { return csv_report(in.run, in.folder.path()); }},
     ReportFormat{"markdown", [](const ReportInput& in) { return markdown_report(in.run, in.folder.path()); }},

@@ -137,19 +137,22 @@ int run_or_resume(const RunOptions& options) {
 
   venue.folder = folder.path();
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
+  JudgedRun judged;
   try {
     const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells, folder, run.header);
     const Running running{venue, loaded.matrix, planner, cells, folder, run};
     run.header.stopped = baseline.run_and_compare(running);
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);
-    store_night(folder, night_of(run));
+    judged = judge_run(run);
+    store_night(folder, night_of(run, judged.cells));
   } catch (const std::system_error& error) {
     give_up_storing(folder, run, error.what());
+    judged = judge_run(run);
   }
 
-  fmt::print("\n{}", text_report(run, folder.path(), false));
-  return exit_code_of(judge_run(run).verdict);
+  fmt::print("\n{}", text_report(run, judged, folder.path(), false));
+  return exit_code_of(judged.verdict);
 }
 
 }  // namespace

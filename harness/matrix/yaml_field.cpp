@@ -10,9 +10,8 @@ namespace {
 /// Slips that YAML reads as something else, or reports far from their cause.
 void refuse_typing_slips(const std::string& text, const std::string& file) {
   int number = 0;
-  for (std::size_t start = 0; start < text.size(); start = std::min(text.find('\n', start), text.size()) + 1) {
+  for (const auto line : split_lines(text)) {
     ++number;
-    const auto line = std::string_view(text).substr(start, text.find('\n', start) - start);
     const auto content = line.substr(0, line.find('#'));
     if (trim(content).empty()) continue;
     if (has(content.substr(0, content.find_first_not_of(" \t")), '\t')) {

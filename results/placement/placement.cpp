@@ -96,26 +96,6 @@ std::string name_of(const Rank& rank) {
   return rank.rank < 0 ? "a rank on " + rank.host : fmt::format("rank {} on {}", rank.rank, rank.host);
 }
 
-Findings fold_by_cause(const Findings& findings) {
-  Findings folded;
-  std::vector<int> more;
-  for (const auto& finding : findings) {
-    const auto twin = std::ranges::find_if(
-        folded, [&](const Finding& kept) { return kept.cause == finding.cause && kept.severity == finding.severity; });
-    if (twin == folded.end()) {
-      folded.push_back(finding);
-      more.push_back(0);
-    } else if (twin->evidence != finding.evidence) {
-      ++more[static_cast<std::size_t>(twin - folded.begin())];
-    }
-  }
-  for (std::size_t i = 0; i < folded.size(); ++i) {
-    if (more[i] > 0) folded[i].evidence += fmt::format(" ({} more like it.)", more[i]);
-  }
-  std::ranges::stable_sort(folded, {}, &Finding::severity);
-  return folded;
-}
-
 Findings judge_placement(const Launch& launch, const Nodes& nodes, const RankRecords& ranks) {
   RanksByHost hosts;
   for (const auto& rank : ranks) hosts[rank.host].ranks.push_back(&rank);

@@ -13,7 +13,4 @@ Findings judge_placement(const Launch& launch, const Nodes& nodes, const RankRec
 /// "rank 3 on n2".
 std::string name_of(const Rank& rank);
 
-/// Keeps the first finding of each cause and severity, and says how many more there were. Errors come first.
-Findings fold_by_cause(const Findings& findings);
-
 }  // namespace launchmatrix

@@ -9,7 +9,7 @@
 namespace launchmatrix {
 
 /// The grid, the failures by cause, what to use instead, and the verdict. `details` adds all ranks and figures.
-std::string text_report(const Run& run, const fs::path& folder, bool details);
+std::string text_report(const Run& run, const JudgedRun& judged, const fs::path& folder, bool details);
 std::string json_report(const Run& run);
 /// One row for each figure, and for each other thing that bears on the verdict.
 std::string csv_report(const Run& run, const fs::path& folder);

@@ -98,8 +98,7 @@ std::string text_sections(const std::vector<Section>& sections) {
   return printable(text);
 }
 
-std::string text_report(const Run& run, const fs::path& folder, bool details) {
-  const auto judged = judge_run(run);
+std::string text_report(const Run& run, const JudgedRun& judged, const fs::path& folder, bool details) {
   const auto& cells = judged.cells;
   auto text =
       wrapped_lines(machine_lines(run.header)) + "\n" + text_grid(cells, run.header.suites, run.header.sweep) + "\n";

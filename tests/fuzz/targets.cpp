@@ -139,7 +139,7 @@ void fuzz_run_folder(const std::string& input) {
   // One of them for each input, which keeps the target fast.
   switch (std::hash<std::string>()(input) % 8) {
     case 0:
-      text_report(run, folder.path(), true);
+      text_report(run, judge_run(run), folder.path(), true);
       break;
     case 1:
       json_report(run);

@@ -152,7 +152,7 @@ TEST(SampleRun, FromARealGpuStillOpensWhole) {
   EXPECT_EQ(std::tuple(judge_run(run).verdict, tally.passed, tally.expected), std::tuple(Verdict::pass, 14, 2));
   EXPECT_EQ(cells.back().ranks.at(1).mps, true);
   EXPECT_EQ(cells.back().ranks.at(1).gpus.at(0).compute_capability, "9.0");
-  EXPECT_THAT(text_report(run, folder.path(), true),
+  EXPECT_THAT(text_report(run, judge_run(run), folder.path(), true),
               testing::AllOf(testing::HasSubstr("Passed here instead, with nccl_transport: network"),
                              testing::HasSubstr("NET/Socket")));
   EXPECT_EQ(compare_by(run, "mps").shapes.at(0).winners, Strings{"on"});

@@ -40,7 +40,7 @@ std::string BatchJob::script() const {
 }
 
 std::string BatchJob::describe() const {
-  const auto command = command_secrets(environment_, command_).shell_words(command_);
+  const auto command = command_secrets(Secrets(environment_), command_).shell_words(command_);
   return SecretFilter().hide(fmt::format("{} <<'END'\n{}END\n", command, script()));
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "harness/execution/private_mps.hpp"
-#include "harness/secret_filter.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -17,9 +16,11 @@ std::string export_lines(const Environment& variables, const Secrets& secrets) {
   return text;
 }
 
-/// Over ssh, Open MPI passes on only the variables that it is told to.
+/// Over ssh, Open MPI passes on only the variables that it is told to. A template may stand for it.
 bool is_open_mpi(const Step& step) {
-  return step.stack->launchers.at(step.launch.launcher).flavour == Launcher::Flavour::open_mpi;
+  const Launcher& launcher = step.stack->launchers.at(step.launch.launcher);
+  return launcher.flavour == Launcher::Flavour::open_mpi || has(launcher.words.env, "-x") ||
+         has(launcher.words.hosts, "-H");
 }
 
 std::string setup_lines(const Stack& stack) {
@@ -103,14 +104,6 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
 
 }  // namespace
 
-Secrets step_secrets(const Step& step, Strings program) {
-  auto variables = step.launch.variables;
-  variables.merge(step.environment());
-  append(program, step.command.line);
-  append(program, step.wrapper);
-  return command_secrets(variables, program);
-}
-
 std::string repeat_script(const Site& site, const Step& step, const Strings& program, double timeout_s,
                           const SiteProgram* own) {
   auto text =
@@ -132,7 +125,7 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
         "coproc mps {{ {}; }}\ntrap 'exec {{mps[1]}}>&-; wait' EXIT\ngrep -m {} {} <&\"${{mps[0]}}\" || exit\n",
         shell_join(keeper), step.nodes.size(), shell_quote(mps_ready_line));
   }
-  const Secrets secrets = step_secrets(step, program);
+  const Secrets secrets = step.secrets(program);
   text += export_lines(step.command.environment, secrets);
   if (!step.launch.as_typed) text += export_lines(step.launch.variables, secrets);
   return text +
@@ -157,7 +150,7 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
 
   for (std::size_t job = 0; job < steps.size(); ++job) {
     const Step& step = steps[job];
-    const Secrets secrets = step_secrets(step);
+    const Secrets secrets = step.secrets();
     // Without a job of its own shape, the line has to name the hosts.
     auto line =
         secrets.shell_words(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);

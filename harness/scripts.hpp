@@ -1,12 +1,8 @@
 #pragma once
 
 #include "harness/step.hpp"
-#include "support/secrets.hpp"
 
 namespace launchmatrix {
-
-/// Those of its environment, and those that its words or those of `program` set as NAME=VALUE.
-Secrets step_secrets(const Step& step, Strings program = {});
 
 /// A shell script that starts `program` under `step` again, with the shim and MPS but without records.
 /// A site's `own` program gets a fresh folder with its inputs.

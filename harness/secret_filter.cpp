@@ -1,5 +1,6 @@
 #include "harness/secret_filter.hpp"
 
+#include <array>
 #include <ranges>
 
 namespace launchmatrix {
@@ -10,7 +11,14 @@ struct StatedSecret {
   std::string_view value;  ///< within the text, without its quotes
 };
 
-bool hides_anything(const Secrets& secrets, const std::string& text) { return secrets.hide(text) != text; }
+/// A program's own arguments, such as max_tokens=8, look the same as variables but for their case.
+bool names_a_secret(const std::string& name) {
+  const auto lower = to_lower(name);
+  const auto ends_it = [&](const char* word) { return lower.ends_with(word); };
+  return std::ranges::none_of(name, [](unsigned char letter) { return std::islower(letter); })
+             ? looks_secret(name)
+             : std::ranges::any_of(std::array{"token", "secret", "password", "passwd", "api_key"}, ends_it);
+}
 
 std::string_view value_after(std::string_view text, std::size_t equals) {
   const auto rest = text.substr(equals + 1);
@@ -28,11 +36,12 @@ std::vector<StatedSecret> stated_secrets(std::string_view text) {
     while (start > 0 && is_word(text.substr(start - 1, 1), "_-")) --start;
     if (text[start] == '-') continue;
     const std::string name(text.substr(start, equals - start));
-    if (!looks_secret(name)) continue;
+    if (!names_a_secret(name)) continue;
     const auto value = value_after(text, equals);
     // Another variable's name, or the placeholder of a message.
     if (value.starts_with('$') || value.starts_with("\"$") || value.starts_with("VALUE")) continue;
-    if (!hides_anything(Secrets(Environment{{name, std::string(value)}}), name + "=" + std::string(value))) continue;
+    const auto assignment = name + "=" + std::string(value);
+    if (Secrets(Environment{{name, std::string(value)}}).hide(assignment) == assignment) continue;
     found.push_back({name, value});
     equals = value.end() - text.begin() - 1;
   }
@@ -42,13 +51,10 @@ std::vector<StatedSecret> stated_secrets(std::string_view text) {
 }  // namespace
 
 void SecretFilter::add(const Environment& variables) {
-  for (const auto& [name, plain] : variables) {
-    // The second is how it reads within a quoted word.
-    for (const auto& value : {plain, replace_all(plain, "'", R"('\'')")}) {
-      const auto assignment = name + "=" + value;
-      if (const Secrets secrets(Environment{{name, value}}); hides_anything(secrets, assignment))
-        known_.try_emplace({value.size(), assignment}, secrets);
-    }
+  known_.add(variables);
+  // As they read within a quoted word.
+  for (const auto& [name, value] : variables) {
+    if (has(value, '\'')) known_.add({{name, replace_all(value, "'", R"('\'')")}});
   }
 }
 
@@ -58,25 +64,26 @@ void SecretFilter::add_stated(const std::string& text) {
 }
 
 std::string SecretFilter::hide(std::string text) const {
-  for (const auto& [key, secrets] : known_) text = secrets.hide(std::move(text));
+  text = known_.hide(std::move(text));
   if (const auto stated = stated_secrets(text); !stated.empty()) {
     auto shown = text;
     for (const auto& [name, value] : stated | std::views::reverse)
-      shown.replace(value.data() - text.data(), value.size(), "[hidden]");
+      shown.replace(value.data() - text.data(), value.size(), hidden_mark);
     text = std::move(shown);
   }
   return contains(text, "://") ? Secrets(Environment{{"URLS", text}}).hide(text) : std::move(text);
 }
 
-Secrets command_secrets(Environment variables, const Strings& words) {
+Secrets command_secrets(Secrets known, const Strings& words) {
   for (const auto& word : words) {
-    for (const auto& [name, stated] : stated_secrets(word)) {
-      // A short value cannot be taken from its variable, so hiding it would break the command.
-      if (const std::string value(stated); hides_anything(Secrets(Environment{{name, value}}), value))
-        variables[name] = value;
+    // Without those that are known, whose values may go on past a comma or a blank.
+    const auto rest = known.hide(word);
+    for (const auto& [name, stated] : stated_secrets(rest)) {
+      if (stated == hidden_mark) continue;
+      known.add({{name, word.starts_with(name + "=") ? word.substr(name.size() + 1) : std::string(stated)}});
     }
   }
-  return Secrets(variables);
+  return known;
 }
 
 }  // namespace launchmatrix

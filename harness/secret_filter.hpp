@@ -1,13 +1,10 @@
 #pragma once
 
-#include <map>
-#include <utility>
-
 #include "support/secrets.hpp"
 
 namespace launchmatrix {
 
-/// Keeps secrets out of what a command prints. Unlike one environment, it can know several values of a variable.
+/// Keeps secrets out of what a command prints.
 class SecretFilter {
  public:
   /// Starts with those of this process's environment.
@@ -20,12 +17,13 @@ class SecretFilter {
   /// `text` without the secrets that were added, and without those that it states itself.
   std::string hide(std::string text) const;
 
+  const Secrets& known() const { return known_; }
+
  private:
-  /// By length and assignment. Longest first, since one may hold another.
-  std::map<std::pair<std::size_t, std::string>, Secrets, std::greater<>> known_;
+  Secrets known_;
 };
 
-/// For a command that must still run: the secrets of `variables`, and those that its own `words` set as NAME=VALUE.
-Secrets command_secrets(Environment variables, const Strings& words);
+/// For a command that must still run: `known`, and the secrets that its own `words` set as NAME=VALUE.
+Secrets command_secrets(Secrets known, const Strings& words);
 
 }  // namespace launchmatrix

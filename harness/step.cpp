@@ -1,5 +1,6 @@
 #include "harness/step.hpp"
 
+#include "harness/secret_filter.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -20,6 +21,14 @@ Environment Step::environment() const {
     for (const auto& [name, value] : *more) variables[name] = value;
   }
   return variables;
+}
+
+Secrets Step::secrets(Strings program) const {
+  auto known = known_secrets;
+  for (const auto* variables : {&launch.variables, &command.environment, &stack->environment}) known.add(*variables);
+  append(program, command.line);
+  append(program, wrapper);
+  return command_secrets(std::move(known), program);
 }
 
 Strings Step::launcher_words() const {

@@ -2,6 +2,7 @@
 
 #include "harness/site.hpp"
 #include "launchers/rank_options.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -15,10 +16,13 @@ struct Step {
   const Stack* stack = nullptr;
   NodeIndices nodes;  ///< those that it may land on
   Strings wrapper;
+  Secrets known_secrets;  ///< besides those of its environment and words
 
   Nodes surveyed_nodes() const;
   /// For the launcher.
   Environment environment() const;
+  /// All that its log, record and script must not show when it runs `program`.
+  Secrets secrets(Strings program = {}) const;
   /// The launcher's words up to the program.
   Strings launcher_words() const;
   RankOptions rank_options(const fs::path& attempt, const fs::path& mps_folder, double timeout_s) const;

@@ -10,7 +10,6 @@ namespace {
 
 /// A shorter value, such as "1" or "none", is also part of other text, so it is hidden only behind its name.
 constexpr std::size_t shortest_secret = 8;
-constexpr const char* hidden_mark = "[hidden]";
 
 /// What stands before the "@" of each URL in `value`, and its parameters with a secret's name.
 Strings credentials_in(std::string_view value) {
@@ -52,29 +51,39 @@ bool looks_secret(const std::string& name) {
                              [&](const char* word) { return contains(words, word); });
 }
 
-Secrets::Secrets(const Environment& environment) {
+void Secrets::insert(std::vector<Replacement>& list, Replacement replacement) {
+  if (has(list, replacement)) return;
+  const auto rank = [](const Replacement& each) { return std::pair(!each.is_assignment, each.text.size()); };
+  const auto place = std::ranges::upper_bound(list, rank(replacement), std::greater(), rank);
+  list.insert(place, std::move(replacement));
+}
+
+void Secrets::add(const Environment& environment) {
   for (const auto& [name, value] : environment) {
     auto parts = credentials_in(value);
     const bool is_secret = looks_secret(name) && !value.empty() && !names_a_file(value);
-    if ((is_secret || !parts.empty()) && value.size() >= shortest_secret)
-      variables_.push_back({value, "${" + name + ":?}"});
+    if (!is_secret && parts.empty()) continue;
+    const auto reference = "${" + name + ":?}";
+    if (value.size() >= shortest_secret) {
+      insert(variables_, {value, reference});
+    } else {
+      insert(variables_, {name + "=" + value, name + "=" + reference, true});
+      insert(hidden_, {name + "=" + value, name + "=" + hidden_mark, true});
+    }
     for (const auto& part : parts) {
       if (part.size() < shortest_secret && has(part, ':'))
-        hidden_.push_back({part + "@", hidden_mark + std::string("@")});
+        insert(hidden_, {part + "@", hidden_mark + std::string("@")});
     }
-    if (is_secret && value.size() < shortest_secret) hidden_.push_back({name + "=" + value, name + "=" + hidden_mark});
     // Line by line, since a launcher may put a label in front of each.
     if (is_secret) append(parts, split(value, '\n'));
     for (auto& part : parts) {
-      if (part.size() >= shortest_secret) hidden_.push_back({std::move(part), hidden_mark});
+      if (part.size() >= shortest_secret) insert(hidden_, {std::move(part), hidden_mark});
     }
   }
-  for (auto* list : {&hidden_, &variables_})
-    std::ranges::stable_sort(*list, std::greater(), [](const Replacement& each) { return each.text.size(); });
 }
 
 std::string Secrets::hide(std::string text) const {
-  for (const auto& [secret, by] : hidden_) text = replace_all(std::move(text), secret, by);
+  for (const auto& [secret, by, is_assignment] : hidden_) text = replace_all(std::move(text), secret, by);
   return text;
 }
 
@@ -85,14 +94,14 @@ Strings Secrets::hide_each(Strings words) const {
 
 std::size_t Secrets::undecided_length(std::string_view text) const {
   std::size_t longest = 0;
-  for (const auto& [secret, by] : hidden_) {
+  for (const auto& [secret, by, is_assignment] : hidden_) {
     for (auto length = std::min(text.size(), secret.size()); length > longest; --length) {
       if (secret.starts_with(text.substr(text.size() - length))) longest = length;
     }
   }
   // Nor may the cut go through a whole secret whose end is another's start.
   for (bool moved = longest > 0; std::exchange(moved, false);) {
-    for (const auto& [secret, by] : hidden_) {
+    for (const auto& [secret, by, is_assignment] : hidden_) {
       const auto cut = text.size() - longest;
       if (const auto at = text.find(secret, cut - std::min(cut, secret.size() - 1)); at < cut) {
         longest = text.size() - at;
@@ -104,7 +113,8 @@ std::size_t Secrets::undecided_length(std::string_view text) const {
 }
 
 std::string Secrets::shell_lines(std::string lines) const {
-  for (const auto& [value, variable] : variables_) lines = replace_all(std::move(lines), value, variable);
+  for (const auto& [value, variable, is_assignment] : variables_)
+    lines = replace_all(std::move(lines), value, variable);
   return hide(std::move(lines));
 }
 
@@ -116,7 +126,7 @@ std::string Secrets::shell_words(const Strings& words) const {
       continue;
     }
     auto text = within_single_quotes(word);
-    for (const auto& [value, variable] : variables_)
+    for (const auto& [value, variable, is_assignment] : variables_)
       text = replace_all(std::move(text), within_single_quotes(value), "'\"" + variable + "\"'");
     quoted.push_back("'" + hide(std::move(text)) + "'");
   }

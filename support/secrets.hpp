@@ -9,13 +9,19 @@
 
 namespace launchmatrix {
 
+inline constexpr const char* hidden_mark = "[hidden]";
+
 /// Whether the name of a variable suggests a token, a key or a password.
 bool looks_secret(const std::string& name);
 
 /// The secrets of an environment: the values of variables with such names, and the credentials in any URL.
 class Secrets {
  public:
-  explicit Secrets(const Environment& environment);
+  Secrets() = default;
+  explicit Secrets(const Environment& environment) { add(environment); }
+
+  /// A variable may come again with another value.
+  void add(const Environment& environment);
 
   /// `text` with "[hidden]" in place of each secret.
   std::string hide(std::string text) const;
@@ -32,9 +38,14 @@ class Secrets {
   struct Replacement {
     std::string text;
     std::string by;
+    bool is_assignment = false;  ///< of a short value
+    bool operator==(const Replacement&) const = default;
   };
 
-  // Longest first, since one may hold another.
+  static void insert(std::vector<Replacement>& list, Replacement replacement);
+
+  // Longest first and assignments last, since one may hold another, or its start.
+
   std::vector<Replacement> hidden_;
   std::vector<Replacement> variables_;
 };

@@ -107,6 +107,7 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     stack.environment = user.environment;
     stack.cleared.clear();
     Step& step = steps.emplace_back(Step{user.line.asked, {checked_words(user.line)}, &stack});
+    step.known_secrets = secrets_.known();
     step.launch.as_typed = true;
     step.launch.memory = uses_gpus_ ? "device" : "host";
     // An srun outside a job waits for one, on nodes that we have not seen.
@@ -120,9 +121,6 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
   auto cell = run_cell(venue, matrix_, steps, std::to_string(header_.planned.size() + 1));
   // Launches that follow one another on one line have the same name.
   cell.id = has(header_.planned, id) ? fmt::format("{} ({})", id, header_.planned.size() + 1) : id;
-  for (auto* words : {&cell.command, &cell.launch_line}) {
-    for (auto& word : *words) word = secrets_.hide(word);
-  }
   cell.axes = axes_of(steps.front().launch);
   header_.planned.push_back(cell.id);
   header_.wall_s = seconds_since(start_);

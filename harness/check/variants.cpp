@@ -136,9 +136,9 @@ std::string UserLaunch::text() const {
 }
 
 Secrets UserLaunch::secrets() const {
-  auto variables = line.asked.variables;
-  variables.insert(environment.begin(), environment.end());
-  return command_secrets(variables, line.words());
+  Secrets known(line.asked.variables);
+  known.add(environment);
+  return command_secrets(known, line.words());
 }
 
 UserLaunch read_user_launch(const Strings& words, Environment environment) {

@@ -5,7 +5,6 @@
 
 #include "harness/execution/private_mps.hpp"
 #include "harness/execution/remains.hpp"
-#include "harness/scripts.hpp"
 #include "launchers/survey.hpp"
 #include "results/rank_file.hpp"
 
@@ -40,9 +39,19 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
     Warded& launcher = launchers.emplace_back(
         venue.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
     running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
-      const Secrets secrets = step_secrets(invocations[job].step, invocations[job].program);
-      LaunchLog log(invocations[job].log, invocations[job].listener, secrets);
-      auto outcome = watch_command(venue, launcher, log);
+      const Secrets secrets = invocations[job].step.secrets(invocations[job].program);
+      ProgramOutput* const output = invocations[job].listener;
+      LaunchLog log(
+          invocations[job].log,
+          [output](std::string_view text) {
+            if (output != nullptr) output->feed(text);
+          },
+          secrets);
+      auto outcome = watch_command(venue, launcher, log, {}, [&] {
+        if (!read_rank_records(records_of(job)).empty()) return false;  // then the complaint is a program's own
+        if (output != nullptr) output->forget();
+        return true;
+      });
       attempt.throw_if_full(log);
       outcome.argv = secrets.hide_each(argv);
       outcome.ranks = read_rank_records(records_of(job));

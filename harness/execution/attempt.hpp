@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include "harness/execution/venue.hpp"
+#include "harness/verdict/program_output.hpp"
 
 namespace launchmatrix {
 
@@ -11,7 +10,7 @@ struct Invocation {
   Strings program;
   fs::path log;
   fs::path working_folder;
-  std::function<void(std::string_view)> listener;  ///< sees all of its output
+  ProgramOutput* listener = nullptr;  ///< sees all of its output
 };
 
 /// Runs the invocations at the same time, on the same nodes and under the same MPS daemons. When this returns, or

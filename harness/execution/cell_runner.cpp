@@ -120,8 +120,8 @@ class JobsRun {
       fs::remove_all(folder);  // of an interrupted attempt; links are removed, not followed
       fs::create_directory(folder);
       for (const auto& input : program.inputs) fs::create_symlink(input, folder / input.filename());
-      auto& output = outputs.emplace_back(program, step_secrets(invocation.step, invocation.program));
-      if (program.output.empty()) invocation.listener = [&output](std::string_view text) { output.feed(text); };
+      auto& output = outputs.emplace_back(program, invocation.step.secrets(invocation.program));
+      if (program.output.empty()) invocation.listener = &output;
     }
     const auto outcomes = launch(invocations);
 
@@ -188,7 +188,7 @@ std::vector<SuiteResult> results_without_launch(const Strings& suites, const std
 CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<Step>& steps, const std::string& name) {
   const auto start = Clock::now();
   const Step& first = steps.front();
-  CellRecord record{.launch_line = step_secrets(first).hide_each(first.command.line)};
+  CellRecord record{.launch_line = first.secrets().hide_each(first.command.line)};
   if (const auto obstacles = known_obstacles(venue.site, first); !obstacles.empty()) {
     record.results = results_without_launch(matrix.suites, "", obstacles);
     return record;

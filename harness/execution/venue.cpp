@@ -36,13 +36,14 @@ void AttemptFolder::throw_if_full(const LaunchLog& log) const {
   write_file(path / "room", std::string(room_bytes, ' '));
 }
 
-Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough) {
+Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough,
+                      const std::function<bool()>& start_over) {
   Outcome outcome;
   try {
     const auto deadline = std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at);
     bool in_time = command.pump(log, deadline, enough);
-    for (int tries = 1; tries < 4 && command.ended() && command.status() != 0 && lost_session_folder(log.head());
-         ++tries) {
+    const auto failed = [&] { return command.ended() && command.status() != 0 && !command.unkillable(); };
+    for (int tries = 1; tries < 4 && failed() && lost_session_folder(log.head()) && start_over(); ++tries) {
       log.start_over("Open MPI lost its session folder before it began. Starting it again.");
       command.restart();
       in_time = command.pump(log, deadline, enough);

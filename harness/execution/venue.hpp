@@ -28,8 +28,10 @@ struct AttemptFolder : TransientFolder {
 };
 
 /// Relays a command's output until it ends or `enough` holds, and stops it at the timeout. An mpirun that
-/// lost its session folder to another is started again.
-Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {});
+/// lost its session folder to another is started again, if `start_over` agrees.
+Outcome watch_command(
+    const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {},
+    const std::function<bool()>& start_over = [] { return true; });
 
 /// The command that runs the shim in `mode` on the nodes of `helper`.
 Strings helper_argv(const Site& site, const Step& helper, const std::string& mode, const RankOptions& options);

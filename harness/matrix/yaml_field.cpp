@@ -3,6 +3,7 @@
 #include <set>
 
 #include "harness/matrix/yaml_limits.hpp"
+#include "support/lines.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -126,7 +126,7 @@ class JobScriptReader {
 
     if (functions_.contains(arguments[0])) {
       call_function();
-      if (std::ranges::any_of(arguments, [](const auto& word) { return launcher_family(word).has_value(); }))
+      if (mentions_launcher(join(arguments, " ")))
         name_line(command, fmt::format("A launch through the function {} is not read.", arguments[0]), true);
     } else if (arguments[0] == "wait") {
       if (runs_once) end_group();

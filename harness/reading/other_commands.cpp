@@ -8,14 +8,14 @@
 namespace launchmatrix {
 namespace {
 
+Unresolved hidden_launch(std::string reason) { return {.reason = std::move(reason), .hides_launch = true}; }
+
+}  // namespace
+
 bool mentions_launcher(std::string text) {
   std::ranges::replace_if(text, [](char letter) { return is_any_of(letter, "()`;|&'\"\x01\x02"); }, ' ');
   return std::ranges::any_of(split_words(text), [](const auto& word) { return launcher_family(word).has_value(); });
 }
-
-Unresolved hidden_launch(std::string reason) { return {.reason = std::move(reason), .hides_launch = true}; }
-
-}  // namespace
 
 Strings without_prefix_commands(Strings arguments, Strings& assignments) {
   auto at = arguments.begin();

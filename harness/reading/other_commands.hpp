@@ -13,6 +13,9 @@ Strings without_prefix_commands(Strings arguments, Strings& assignments);
 /// For a command that is no launch: why it could affect or hide one, if it could. The line and text are left unset.
 std::optional<Unresolved> doubt_about_command(const Strings& arguments);
 
+/// Whether a launcher's name is a word of `text`, in quotes or not.
+bool mentions_launcher(std::string text);
+
 /// Whether a command substitution in `word` starts a launcher.
 bool substitutes_launch(std::string_view word);
 

@@ -18,6 +18,13 @@ ProgramOutput::ProgramOutput(const SiteProgram& program, Secrets secrets)
   for (const auto& metric : program.metrics) patterns_.emplace_back(metric.pattern);
 }
 
+void ProgramOutput::forget() {
+  partial_.clear();
+  missing_ = program_.success;
+  failing_line_.clear();
+  readings_.clear();
+}
+
 void ProgramOutput::feed(std::string_view chunk) {
   // A carriage return ends a line too, as it does in a progress bar.
   for (auto end = chunk.find_first_of("\r\n"); end != std::string_view::npos; end = chunk.find_first_of("\r\n")) {

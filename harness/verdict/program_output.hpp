@@ -14,6 +14,8 @@ class ProgramOutput {
   ProgramOutput(const SiteProgram& program, Secrets secrets);
 
   void feed(std::string_view chunk);
+  /// As if nothing had been fed.
+  void forget();
   /// Adds the metrics, each from its last match, and a finding for what is missing or should be.
   void judge(SuiteResult& result);
 

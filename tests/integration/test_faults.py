@@ -93,13 +93,20 @@ def test_an_mps_keeper_that_nothing_can_reach_ends_with_its_attempt(user):
 
 
 def test_an_mpirun_that_lost_its_session_folder_is_started_again(user):
-    """Under /proc, mkdir fails as it does when another mpirun has just removed the parent."""
-    user.write("racing", '#!/bin/sh\nif [ "$1" = -n ] && { [ "$ALWAYS" ] || mkdir lost; }; then export OMPI_MCA_orte_tmpdir_base=/proc/gone; fi\n'
+    """Under /proc, mkdir fails as it does when another mpirun has just removed the parent. Here every other one does."""
+    user.write("racing", '#!/bin/sh\nif [ "$ALWAYS" ] || ! rmdir ~/lost; then mkdir -p ~/lost; export OMPI_MCA_orte_tmpdir_base=/proc/gone; fi\n'
                'exec mpirun "$@"\n')
-    matrix = "suites: ipc\nlaunchers: {racing: ./racing -n 1}\nmatrix: {launcher: racing, memory: host}"
-    [log] = user.run(matrix).cell()["logs"]
-    assert (user.folder / "launchmatrix-runs/latest" / log).read_text().count("Starting it again") == 1
-    assert user.run(matrix, code=1, ALWAYS="1").outcomes() == {"ipc": "session-folder-failed"}
+    matrix = ("suites: [ipc, {name: own, command: echo, failure: Error}]\n"
+              f"launchers: {{racing: {user.folder}/racing -n 1}}\nmatrix: {{launcher: racing, memory: host}}")
+    logs = user.run(matrix).cell()["logs"]
+    assert [(user.folder / "launchmatrix-runs/latest" / log).read_text().count("Starting it again") for log in logs] == [1, 1]
+    assert user.run(matrix, code=1, ALWAYS="1").outcomes()["ipc"] == "session-folder-failed"
+
+
+def test_a_program_whose_own_mpirun_lost_it_runs_once(user):
+    user.write("own", "#!/bin/sh\necho >>~/starts\nexec env -i PATH=$PATH OMPI_MCA_orte_tmpdir_base=/proc/gone mpirun --allow-run-as-root true\n")
+    report = user.run("suites: [{name: own, command: ./own}]\nmatrix: {memory: host}", code=1)
+    assert report.outcomes() == {"own": "session-folder-failed"} and (user.folder / "starts").read_text() == "\n"
 
 
 def test_a_failure_is_expected_only_with_its_cause(user):

@@ -119,6 +119,12 @@ def test_a_check_keeps_no_token_and_its_script_still_works(user):
     assert len(user.report("launchmatrix-runs/checks/latest")["cells"]) == 2
 
 
+def test_so_does_one_that_a_checked_script_does_not_export(user):
+    user.write("job.sh", "A_KEY=s3cr3t-own\nmpirun -n 1 -x COPY=$A_KEY ./a\n")
+    assert "s3cr3t" not in user.sh("launchmatrix check --host --suites placement job.sh")
+    user.sh("grep -r s3cr3t launchmatrix-runs", code=1)
+
+
 def test_a_plan_shows_no_secret_of_the_matrix(user):
     user.write("matrix.yaml", """suites: [{name: own, command: [./own, s3cr3t-outer]}]
 env: {a: {API_TOKEN: 's3cr3t "a" b', DB_PASS: s3cr3t, PLAIN: 'kept "é"'}, b: {API_TOKEN: s3cr3t-b, URL: 'https://me:s3cr3t@example.org'}}
@@ -146,7 +152,7 @@ matrix: {memory: host, env: [a, b], wrapper: w, launcher_args: more}""")
 def test_no_command_prints_a_secret(user, command, file, code):
     user.write("file", file.replace("$API_TOKEN:", "s3cr3t-token:"))
     output = user.sh("launchmatrix " + command, code, API_TOKEN="s3cr3t-token")
-    assert "s3cr3t" not in output and ("[hidden]" in output or "not the name of a variable" in output)
+    assert "s3cr3t" not in output and any(sign in output for sign in ("[hidden]", "B_KEY=${B_KEY:?}", "not the name of a variable"))
 
 
 def test_a_plan_previews_a_sweep(user):

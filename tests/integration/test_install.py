@@ -73,6 +73,7 @@ def test_the_man_page_has_every_option_under_its_command(installed):
     assert list(sections) == COMMANDS == re.findall(r"^  (\w+) ", installed.sh("launchmatrix --help"), re.MULTILINE)
     for command, section in sections.items():
         assert options_in(section) == options_in(installed.sh(f"launchmatrix {command} --help"))
+    assert "--budget" in options_in(sections["run"])
 
 
 def complete(user, *words):

@@ -42,7 +42,9 @@ def test_a_program_passes_with_its_metrics_in_a_fresh_folder(user):
     ("echo 'cudaMalloc failed: out of memory (CUDA error 2)'; exit 1", "", "gpu-oom"),
 ], ids=["no success text", "no metric", "exit code", "failure text in a long log", "no output file", "crash", "hang", "known cause"])
 def test_a_program_fails(user, body, output, cause):
-    assert run_program(user, body, output)["findings"][0]["cause"] == cause
+    finding = run_program(user, body, output)["findings"][0]
+    assert finding["cause"] == cause
+    assert ("did not write mdout" in finding["evidence"]) == bool(output)
 
 
 def test_a_profiler_with_huge_pages(user):

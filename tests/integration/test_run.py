@@ -58,7 +58,8 @@ def test_inherited_filters_and_bindings_do_not_change_a_cell(user):
 def test_cpu_bind_is_applied_and_seen(user):
     report = user.run("suites: placement\nmatrix: {tasks_per_node: 2, cpus_per_task: 1, memory: host, cpu_bind: [cores, none, sockets]}")
     assert len({rank["cpus"] for rank in report.cell(cpu_bind="cores")["ranks"]}) == 2
-    assert all(rank["cores"] > 1 for rank in report.cell(cpu_bind="none")["ranks"])
+    assert [rank["cores"] > 1 for rank in report.cell(cpu_bind="none")["ranks"]] == [True, True]
+    assert report.outcomes(cpu_bind="sockets") == {"placement": "pass"}
 
 
 def test_no_secret_reaches_the_run_folder(user):

@@ -59,6 +59,8 @@ def test_gpu_bind_values_are_verified(login):
     assert report.gpus(gpu_bind="map_gpu:3,1") == [3, 1]
     assert report.outcomes(gpu_bind="mask_gpu:0x3,0xc") == report.outcomes(gpu_bind="single:2") == {"placement": "pass"}
     assert report.outcomes(gpu_bind="map_gpu:4,5") == {"placement": "gpu-bind-unsatisfied"}
+    shared = report.result("placement", gpu_bind="shared")
+    assert shared["status"] == "pass" or "needs Slurm 23.11.4" in shared["reason"]
 
 
 def test_no_mask_reaches_another_jobs_gpus(unconstrained):

@@ -132,6 +132,7 @@ TEST(JobScript, IsNotWhollyCheckedIfADirectiveIsReadOnlyInPart) {
 TEST(JobScript, NamesALaunchThatIsHandedToAFunction) {
   const std::string functions = "pinned() { taskset -c 0 \"$@\"; }\nsrun -n1 ./a\n";
   EXPECT_THAT(script_of(functions + "pinned mpirun ./b").unresolved, ElementsAre(AllOf(at_line(3), hides_a_launch())));
+  EXPECT_THAT(script_of(functions + "pinned 'mpirun -n 8 ./b'").unresolved, ElementsAre(hides_a_launch()));
   EXPECT_THAT(script_of(functions + "pinned ./b").unresolved, IsEmpty());
 }
 

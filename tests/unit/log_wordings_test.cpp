@@ -83,6 +83,8 @@ const std::vector<LogWordings> deciding_logs = {
     {"no-cuda-context",
      {"cuda_copy_ep.c:80 UCX  ERROR cuMemcpyAsync() failed: invalid device context",
       "(GTL DEBUG: 2) cuPointerGetAttribute: CUDA_ERROR_INVALID_CONTEXT"}},
+    {"session-folder-failed",
+     {"A call to mkdir was unable to create the desired directory:", "  orte_session_dir failed"}},
     {"not-enough-slots",
      {"There are not enough slots available in the system to satisfy the 3",
       "All nodes which are allocated for this job are already filled."}},

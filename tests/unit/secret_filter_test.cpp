@@ -29,7 +29,27 @@ TEST(CommandSecrets, ComeFromTheEnvironmentWhenTheCommandRuns) {
   const Strings words{"env", "A_TOKEN=s3cr3t-token", "USE_AUTH=1", "printenv", "A_TOKEN", "USE_AUTH"};
   const auto command = command_secrets({}, words).shell_words(words);
   EXPECT_THAT(command, testing::Not(testing::HasSubstr("s3cr3t")));
-  EXPECT_EQ(capture({"bash", "-c", command}, {{"A_TOKEN", "s3cr3t-token"}}).out, "s3cr3t-token\n1\n");
+  EXPECT_EQ(capture({"bash", "-c", command}, {{"A_TOKEN", "s3cr3t-token"}, {"USE_AUTH", "1"}}).out,
+            "s3cr3t-token\n1\n");
+  EXPECT_EQ(SecretFilter().hide(command), command);
+}
+
+TEST(CommandSecrets, AreWholeWhateverTheyHold) {
+  const Environment variables{{"A_TOKEN", "longpart1,rest of it"}};
+  for (const auto& known : {Secrets(variables), Secrets()}) {
+    const Strings words{"echo", "A_TOKEN=longpart1,rest of it"};
+    const auto command = command_secrets(known, words).shell_words(words);
+    EXPECT_THAT(command, testing::Not(testing::HasSubstr("rest")));
+    EXPECT_EQ(capture({"bash", "-c", command}, variables).out, words[1] + "\n");
+  }
+  EXPECT_EQ(command_secrets(Secrets(variables), {"A_TOKEN=another-value"}).hide("another-value longpart1,rest of it"),
+            "[hidden] [hidden]");
+}
+
+TEST(CommandSecrets, AreNotAProgramsOrdinaryArguments) {
+  const Strings words{"train", "tokenizer=bert-base-uncased", "max_tokens=4096", "sort_key=name"};
+  EXPECT_EQ(SecretFilter().hide(command_secrets({}, words).shell_words(words)), join(words, " "));
+  EXPECT_EQ(SecretFilter().hide("db_password=x"), "db_password=[hidden]");
 }
 
 }  // namespace

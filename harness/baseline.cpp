@@ -18,6 +18,8 @@ std::string with_time_for_suspects(Clock::time_point stop_at,
 
 Baseline::Baseline(const std::string& asked, const fs::path& runs) : asked_(asked) {
   if (asked.empty() || asked == "history") return;
+  if (edit_distance(asked, "history") <= 2 && !fs::exists(asked) && !fs::exists(runs / asked))
+    throw InputError("--baseline: there is no run {}. {}", asked, suggest(asked, {"history"}));
   const auto folder =
       RunFolder::open(RunFolder::is_run(runs / asked) && !RunFolder::is_run(asked) ? runs / asked : fs::path(asked));
   if (night_of(folder.read()).readings.empty())

@@ -18,6 +18,9 @@ struct Figure {
 
 using Figures = std::vector<Figure>;
 
+/// Times that differ by less count as equal: a few cache misses do that, whatever the nodes' health.
+inline constexpr double least_step_us = 0.05;
+
 double value_at_cost(double cost, Figure::Kind kind);
 
 /// The bands are below 16 KiB, below 1 MiB, and the rest. A metric that is not positive has no figure.

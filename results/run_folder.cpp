@@ -86,6 +86,8 @@ RunFolder RunFolder::open(const fs::path& path) {
   for (const auto& candidate : {path, path / "latest", usual_runs_folder / path}) {
     if (is_run(candidate)) return RunFolder(fs::canonical(candidate));
   }
+  if (std::error_code closed; !fs::exists(path, closed))
+    throw InputError("there is no run, and no folder of runs, at {}.", path.string());
   throw InputError("{} is not a run folder: it has no {}.", path.string(), header_file);
 }
 

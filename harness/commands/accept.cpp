@@ -2,13 +2,16 @@
 
 #include "harness/commands/commands.hpp"
 #include "results/nightly/night_file.hpp"
+#include "results/verdict.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
 
 int accept_command(const fs::path& run) {
   const auto folder = RunFolder::open(run);
-  const auto night = night_of(folder.read());
+  const auto stored = folder.read();
+  const auto judged = judge_run(stored);
+  const auto night = night_of(stored, judged.cells);
   std::size_t figures = 0;
   std::size_t failed = 0;
   for (const auto& reading : night.readings) {
@@ -17,9 +20,13 @@ int accept_command(const fs::path& run) {
   }
   if (failed == night.readings.size())
     throw InputError("{} cannot be a baseline: nothing passed in it.", folder.path().string());
+  if (figures == 0 && failed > 0)
+    throw InputError("{} cannot be a baseline: it has failures, and no figure.", folder.path().string());
   accept_run(folder);
-  fmt::print("{} is now the baseline of {}, with {}.{}\n", folder.path().string(), night.matrix,
-             count_of(figures, "figure"), failed > 0 ? " Failures stay failures, unless the matrix expects them." : "");
+  fmt::print(
+      "{} is now the baseline of {}, with {}. Its verdict was \"{}\".{}\nTo undo this, delete its file `accepted`.\n",
+      folder.path().string(), night.matrix, count_of(figures, "figure"), to_string(judged.verdict),
+      failed > 0 ? " Failures stay failures, unless the matrix expects them." : "");
   return 0;
 }
 

@@ -9,6 +9,7 @@
 #include "harness/suite_groups.hpp"
 #include "results/json.hpp"
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -189,6 +190,9 @@ int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options
                count_of(loaded.cells.size(), "cell"), skipped, format_duration(total.expected_s),
                format_duration(total.worst_s),
                sweep.covers_nodes() ? " The sweep adds rounds for suspects and for further partners." : "");
+    if (!site.allocation().is_slurm() && find_program("sbatch", current_environment()))
+      fmt::print(
+          "This plan is for outside a Slurm job. `submit` runs on a job's nodes, with srun unless the matrix says.\n");
   }
   return 0;
 }

@@ -78,6 +78,8 @@ Strings listed_nodes(const Sweep& sweep, const Strings& given, const std::string
   if (const auto list = option_value(given, "nodelist")) return hosts_in_option(*list);
   if (!sweep.listed.empty() || !sweep.covers_nodes() || option_value(given, "nodes")) return sweep.listed;
   auto nodes = nodes_in_partition(states, option_value(given, "partition"));
+  if (const auto partition = option_value(given, "partition"); nodes.empty() && partition && !states.empty())
+    throw InputError("sinfo shows no node in a partition {}.", *partition);
   if (nodes.empty() || option_value(given, "constraint") || option_value(given, "reservation"))
     throw InputError("cannot tell which nodes to sweep. Give --nodelist or --nodes.");
   return nodes;

@@ -34,6 +34,15 @@ void remark_on_warnings(const Run& run, Assessment& assessment) {
   }
 }
 
+void remark_on_unused_gpus(const Run& run, Assessment& assessment) {
+  // There it makes the nodes untested.
+  if (run.header.limits.empty() || run.header.sweep.each_node) return;
+  std::size_t count = 0;
+  for (const auto& [node, unused] : unused_gpus(run)) count += unused;
+  if (count > 0)
+    assessment.remarks.push_back(fmt::format("Warning: {} of the nodes that ran had no rank.", count_of(count, "GPU")));
+}
+
 }  // namespace
 
 DEFINE_JSON(Limit, text, kind, bound, wanted, cells, suite, figures, sizes)
@@ -47,8 +56,28 @@ std::string name_a_few(const Strings& names) {
 void assess_acceptance(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment) {
   assess_limits(run, assessment);
   remark_on_warnings(run, assessment);
+  remark_on_unused_gpus(run, assessment);
   assess_health(run, assessment);
   assess_ceilings(run, cells, assessment);
+}
+
+std::map<std::string, std::size_t> unused_gpus(const Run& run) {
+  std::set<std::string_view> used;
+  for (const auto& launch : run.launches) {
+    const auto* eigen = find_result(launch, "eigen");
+    for (const auto& rank : launch.ranks) {
+      used.insert(rank.gpu);
+      if (eigen == nullptr || eigen->status != Status::pass) continue;
+      for (const auto& gpu : rank.gpus) used.insert(gpu.uuid);
+    }
+  }
+  std::map<std::string, std::size_t> counts;
+  for (const auto& node : run.header.nodes) {
+    const auto& gpus = node.worker.gpus;
+    const auto unused = std::ranges::count_if(gpus, [&](const Gpu& gpu) { return !used.contains(gpu.uuid); });
+    if (unused > 0 && unused < std::ssize(gpus)) counts[node.name] = unused;
+  }
+  return counts;
 }
 
 std::map<std::string, std::string> unfit_nodes(const Run& run) {

@@ -31,4 +31,7 @@ void assess_acceptance(const Run& run, const std::vector<CellRecord>& cells, Ass
 /// By name, why nodes fail whatever their cells show: they miss a limit on every node, or had new ECC errors.
 std::map<std::string, std::string> unfit_nodes(const Run& run);
 
+/// How many of its surveyed GPUs no rank has used, by the name of each node on which ranks used some but not all.
+std::map<std::string, std::size_t> unused_gpus(const Run& run);
+
 }  // namespace launchmatrix

@@ -40,7 +40,10 @@ void add_misses(const Limit& limit, const std::vector<LimitObservation>& observa
 
 std::string why_unmatched(const Limit& limit, const SelectedCells& cells, const RunHeader& header) {
   if (header.host_only && limit.cells.contains("memory") && !has(limit.cells.at("memory"), "host"))
-    return "the run used host memory";
+    return "the run used host memory, and the limit does not say `memory: host`";
+  if (limit.suite.empty() &&
+      std::ranges::all_of(header.nodes, [](const Node& node) { return node.worker.gpus.empty(); }))
+    return "no node's survey shows a GPU, which it looks for only if a cell uses one";
   if (limit.suite.empty() && (limit.cells.empty() || !cells.empty())) return "no node's survey shows it";
   if (cells.empty()) return "it selects no cell that ran";
   return fmt::format("no cell that it selects passed {} with {}", limit.suite,

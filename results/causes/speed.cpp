@@ -14,8 +14,8 @@ std::vector<Cause> speed_causes() {
       {.id = "slower-than-baseline",
        .symptom = "A figure is worse than in the accepted run or on earlier nights.",
        .explanation = "The figure is worse than its baseline by more than the noise of the two.",
-       .fix =
-           "Look for a changed driver, library or setting. If the change is intended, run `launchmatrix accept RUN`.",
+       .fix = "Look for a changed driver, library or setting. If the change is intended, give this run's folder to "
+              "`launchmatrix accept`.",
        .check = "`launchmatrix compare OLD_RUN NEW_RUN` puts the two side by side."},
 
       {.id = "slow-node",

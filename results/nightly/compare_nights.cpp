@@ -135,7 +135,10 @@ class NightComparer {
     const bool was_suspect = were_suspect_.contains({reading.cell, reading.suite, figure.name});
     const auto retries = std::ranges::count(rounds, true, &CellRecord::retry);
     const double excess = figure.cost() - baseline.cost();
-    const auto shift = baseline.shift(figure.cost(), figure_count_);
+    const double before = value_at_cost(baseline.cost(), figure.kind);
+    const bool negligible =
+        figure.kind == Figure::Kind::microseconds && std::abs(figure.value - before) < least_step_us;
+    const auto shift = negligible ? SeriesBaseline::Shift::none : baseline.shift(figure.cost(), figure_count_);
     Kind kind = Kind::same;
     if (shift == SeriesBaseline::Shift::slower) {
       // Tonight's launches may show more noise than was assumed.
@@ -154,8 +157,7 @@ class NightComparer {
     if (kind == Kind::same && !question_.finished) return;
 
     auto detail = fmt::format("{} against {} ({:+.1f}%)", format_value(figure.value, figure.kind),
-                              format_value(value_at_cost(baseline.cost(), figure.kind), figure.kind),
-                              100 * (figure.value / value_at_cost(baseline.cost(), figure.kind) - 1));
+                              format_value(before, figure.kind), 100 * (figure.value / before - 1));
     if (kind == Kind::slower || kind == Kind::suspect) detail += " " + where(reading);
     if (kind == Kind::spike) {
       detail += " when measured again";

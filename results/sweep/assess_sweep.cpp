@@ -33,7 +33,9 @@ std::map<Places, const Suspicion*> main_suspicions(const Standing& standing) {
 }
 
 /// Why each node has not been tested in full; empty where it has.
-Strings untested_parts(const RunHeader& header, const Standing& standing) {
+Strings untested_parts(const Run& run, const Standing& standing) {
+  const RunHeader& header = run.header;
+  const auto unused = header.sweep.each_node ? unused_gpus(run) : std::map<std::string, std::size_t>();
   Strings reasons(standing.nodes.size());
   std::vector<bool> passed(reasons.size());
   std::vector<bool> paired(reasons.size());
@@ -54,6 +56,8 @@ Strings untested_parts(const RunHeader& header, const Standing& standing) {
   for (std::size_t node = 0; node < reasons.size(); ++node) {
     if (reasons[node].empty() && passed[node] && header.sweep.pairs && !paired[node])
       reasons[node] = "passed no cell with a partner";
+    if (const auto gpus = unused.find(standing.nodes[node].name); reasons[node].empty() && gpus != unused.end())
+      reasons[node] = fmt::format("ran no rank on {} of its GPUs; add a cell with a task for each", gpus->second);
     if (passed[node] || !reasons[node].empty()) continue;
     reasons[node] =
         header.sweep.covers_nodes() ? "skipped every cell" : "got no cell; --each-node gives it all of them";
@@ -64,7 +68,7 @@ Strings untested_parts(const RunHeader& header, const Standing& standing) {
 std::vector<NodeVerdict> verdicts_of(const Run& run, const Standing& standing) {
   const Sweep& sweep = run.header.sweep;
   std::vector<NodeVerdict> verdicts;
-  for (auto& reason : untested_parts(run.header, standing)) {
+  for (auto& reason : untested_parts(run, standing)) {
     const auto* status = reason.empty() ? "pass" : "untested";
     verdicts.push_back({standing.nodes[verdicts.size()].name, status, std::move(reason)});
   }
@@ -136,7 +140,7 @@ void describe_coverage(const Standing& standing, std::size_t width, std::size_t 
   }
   const auto possible = width == 1 ? node_count : node_count * (node_count - 1) / 2;
   section.paragraphs.push_back(fmt::format(
-      "{} of {} were tested ({}%), in {}.", tested.size(), count_of(possible, width == 1 ? "node" : "pair"),
+      "{} of {} were tried ({}%), in {}.", tested.size(), count_of(possible, width == 1 ? "node" : "pair"),
       format_figure(100.0 * static_cast<double>(tested.size()) / std::max(static_cast<double>(possible), 1.0)),
       count_of(rounds, "round")));
 
@@ -175,6 +179,10 @@ void assess_nodes(const Run& run, const Standing& standing, Assessment& assessme
     section.table.push_back({links.back(), "bad link", suspicion->reason});
   }
   if (section.table.size() == 1) section.table.clear();
+  if (std::ranges::any_of(main_suspicions(standing),
+                          [](const auto& one) { return one.second->state == Suspicion::State::unsettled; }))
+    section.paragraphs.emplace_back(
+        "To settle a doubt, sweep those nodes again among more that passed, on a quiet machine.");
 
   if (!by_status["fail"].empty())
     assessment.remarks.push_back("Bad nodes: " + format_host_list(by_status["fail"]) + ".");

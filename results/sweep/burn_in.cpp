@@ -36,7 +36,7 @@ void assess_burn_in(const Run& run, Assessment& assessment) {
   }
   if (run.header.rounds == 1 && sweep.duration_s == 0) return;
 
-  Section section{.title = "Burn-in"};
+  Section section{.title = sweep.duration_s > 0 ? "Burn-in" : "Repeats"};
   FailureRate total;
   for (const auto& rounds : rounds_by_cell(run)) {
     FailureRate rate;

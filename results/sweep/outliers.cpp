@@ -42,18 +42,21 @@ struct TwinFigure {
 double least_slowdown(std::size_t twins) { return std::log(twins >= 8 ? 1.1 : twins >= 4 ? 1.2 : 1.5); }
 
 /// It grows from the fastest launches that take in half of the nodes, since one bad node in four spoils half of the
-/// pairs.
+/// pairs. A lucky launch takes in nothing: that needs a third of those on the same nodes.
 Scatter usual_costs(Readings readings, std::size_t node_count, double least_reach) {
   std::ranges::sort(readings, {}, &Reading::cost);
   Samples kept;
   std::set<std::size_t> covered;
+  std::map<const Subject*, int> lacking;
+  for (const auto* reading : readings) ++lacking[reading->subject];
   for (const auto* reading : readings) {
     // Retries can make the slow launches the many, so a gap ends it too.
     if (2 * covered.size() >= node_count &&
         (3 * kept.size() >= readings.size() || reading->cost > kept.back() + least_reach))
       break;
     kept.push_back(reading->cost);
-    covered.insert(reading->subject->nodes.begin(), reading->subject->nodes.end());
+    if ((lacking[reading->subject] -= 3) <= 0)
+      covered.insert(reading->subject->nodes.begin(), reading->subject->nodes.end());
   }
   Scatter usual;
   for (std::size_t before = 0; before != kept.size();) {
@@ -109,8 +112,10 @@ class OutlierSearch {
     auto planned = all_;
     std::erase_if(planned, [](const Reading* reading) { return reading->retry; });
     usual_ = usual_costs(planned.size() >= many_launches ? planned : all_, by_node_.size(), least);
-    const bool crosses_switches = cell_.width == 2 && figure_.kind == Figure::Kind::microseconds;
-    const double floor = std::max(least, crosses_switches ? std::log1p(switch_hops_us / std::exp(usual_.centre)) : 0);
+    const bool is_time = figure_.kind == Figure::Kind::microseconds;
+    const bool crosses_switches = is_time && cell_.width == 2;
+    const double step_us = crosses_switches ? switch_hops_us : is_time ? least_step_us : 0;
+    const double floor = std::max(least, std::log1p(step_us / std::exp(usual_.centre)));
     chance_ = false_naming_chance / static_cast<double>(chances_ * by_node_.size());
     const auto outlying = [&](const Scatter& scatter) {
       return std::max(std::min(scatter.limit(chance_), always_outlying), floor);

@@ -100,7 +100,8 @@ def sweep_run(folder, count, slow, absent):
     names = [f"n{number:04}" for number in range(count)]
     cells = [launch(number) for number in range(count) if number not in absent]
     cells += [launch(number, round=again, retry=True) for number in slow for again in (2, 3, 4)]
-    return write_run(folder, cells, sweep={"each_node": True, "listed": names, "node_cells": ["srun/1x2"], "finished": True})
+    used = [{**node(name), "gpu_count": 2, "worker": {"gpus": gpus(name)[::2]}} for number, name in enumerate(names) if number not in absent]
+    return write_run(folder, cells, nodes=used, sweep={"each_node": True, "listed": names, "node_cells": ["srun/1x2"], "finished": True})
 
 
 def large_run(folder, count, sizes):

@@ -9,6 +9,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = "suites: ipc\nsizes: 8\nmatrix: {launcher: [srun, mpirun], nodes: [1, 2]}\n"
 
 
+
+EVERY_GPU = "suites: placement\nmatrix: [{tasks_per_node: 4}, {nodes: 2}]\n"
+
+
 def commands_of(page):
     lines = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)).splitlines()
     return [line.split(" # ")[0].strip() for line in lines if line.startswith(("launchmatrix ", "mpirun "))]
@@ -28,7 +32,7 @@ def test_the_documented_commands_run(login, page):
     (login.folder / "launchmatrix-runs" / "latest").symlink_to("sample")
     for command in commands_of(page):
         # Only what stands for a site's own matrix, nodes and time is changed.
-        login.write("matrix.yaml", SMALL)
+        login.write("matrix.yaml", EVERY_GPU if "--each-node" in command else SMALL)
         command = re.sub(r"\S+\.yaml", "matrix.yaml", command).replace("gpu[001-128]", ",".join(login.cluster.nodes)).replace("12h", "1s")
         # The simulated GPUs have no MPI or NCCL, which `check` reports.
         codes = (0, 1) if command.startswith("launchmatrix check") else (0,)

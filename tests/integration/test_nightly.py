@@ -28,10 +28,11 @@ def test_a_slowdown_alarms_until_it_is_accepted(user):
     assert night(user, 50, code=1) == ["slower"]
     assert user.report().outcomes() == {"md": "slower-than-baseline"}
     assert "50.0 against 100" in user.output and "at best in 3 launches" in user.output
-    user.sh("launchmatrix accept launchmatrix-runs/latest")
+    assert 'verdict was "fail"' in user.sh("launchmatrix accept launchmatrix-runs/latest")
     assert night(user, 50) == []
     assert night(user, "crash", 50, code=1) == ["newly fails"]
     assert "FLAKY" in user.output
+    assert "cannot be a baseline" in user.sh("launchmatrix accept launchmatrix-runs/latest", code=2)
 
 
 def test_two_runs_are_compared_and_a_lost_cell_is_no_pass(user):
@@ -42,7 +43,7 @@ def test_two_runs_are_compared_and_a_lost_cell_is_no_pass(user):
     changes = json.loads(user.sh("launchmatrix compare 'first run' launchmatrix-runs/latest --json"))["changes"]
     assert [(change["kind"], round(change["time_ratio"], 2)) for change in changes] == [("slower", 2.5), ("differs", 1.18)]
     assert "40.0 against 100 (-60.0%)" in user.sh("launchmatrix compare 'first run' launchmatrix-runs/latest")
-    assert "not a run folder" in user.sh("launchmatrix run matrix.yaml --baseline histroy", code=2)
+    assert 'Did you mean "history"' in user.sh("launchmatrix run matrix.yaml --baseline histroy", code=2)
     assert "either one run" in user.sh("launchmatrix compare 'first run'", code=2)
 
 

@@ -41,7 +41,7 @@ def test_a_slow_and_a_hung_node_are_named_and_no_other(five_nodes):
     assert causes(cells_on(report, nodes[1])) == {"slow-node"}
     [hung] = cells_on(report, nodes[3])
     assert (hung["id"], causes([hung])) == ("srun/1x1/memory=host@" + nodes[3], {"hang"})
-    assert "3 of 10 pairs were tested (30.0%)" in five_nodes.output
+    assert "3 of 10 pairs were tried (30.0%)" in five_nodes.output
     assert "drain" not in five_nodes.sh("sinfo --noheader --format=%T")
 
 

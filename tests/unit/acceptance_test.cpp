@@ -70,6 +70,13 @@ class Acceptance : public testing::Test {
   JudgedRun judged;
 };
 
+TEST_F(Acceptance, WarnsOfGpusThatHadNoRank) {
+  run.header.nodes.pop_back();
+  add_allreduce("a", 100);
+  EXPECT_EQ(under(bus_100), Verdict::pass);
+  EXPECT_THAT(judged.assessment.remarks, Contains(HasSubstr("2 GPUs of the nodes that ran had no rank")));
+}
+
 TEST_F(Acceptance, AMissNamesTheNodeTheFigureAndTheLimit) {
   add_allreduce("a", 100);
   EXPECT_EQ(under(bus_100), Verdict::pass);

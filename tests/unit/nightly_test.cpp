@@ -124,6 +124,13 @@ class Nights : public testing::Test {
   Nightly nightly_;
 };
 
+TEST_F(Nights, RaiseNoAlarmOverAFewNanoseconds) {
+  history_ = {};
+  for (int night = 0; night < 6; ++night) past(with_a(night_cell(0.012)));
+  EXPECT_THAT(kinds(with_a(night_cell(0.02)), {0.02, 0.02}), IsEmpty());
+  EXPECT_THAT(kinds(with_a(night_cell(0.1)), {0.1, 0.1}), ElementsAre(ChangeKind::slower));
+}
+
 TEST_F(Nights, AlarmOnlyIfEveryRetryIsSlowToo) {
   EXPECT_THAT(kinds(with_a(night_cell(20)), {21, 22}), ElementsAre(ChangeKind::slower));
   EXPECT_EQ(judged_.verdict, Verdict::fail);

@@ -42,6 +42,7 @@ struct SimulatedCluster {
         result = {.suite = "mpi", .status = Status::fail, .findings = {make_finding(failing.at(part), "planted")}};
     }
     if (std::bernoulli_distribution(spike_share)(random)) factor *= 1.4;
+    if (has(lucky_rounds[trial.nodes.front()], trial.round)) factor /= 5;
     for (const std::size_t bytes : {1U << 3U, 1U << 16U, 1U << 24U}) {
       const double time_us = (20 + static_cast<double>(bytes) / 1e4) * factor;
       result.points.push_back({"latency", bytes, time_us * std::exp(std::normal_distribution(0.0, noise)(random))});
@@ -101,11 +102,32 @@ struct SimulatedCluster {
   double noise = 0.03;
   double spike_share = 0;
   double later_factor = 1;
-  std::map<std::string, double> slow;          ///< by node or "n1+n2"
-  std::map<std::string, std::string> failing;  ///< the same, with the cause
+  std::map<std::string, std::vector<int>> lucky_rounds;  ///< by node; it is five times as fast in them
+  std::map<std::string, double> slow;                    ///< by node or "n1+n2"
+  std::map<std::string, std::string> failing;            ///< the same, with the cause
 };
 
 unsigned seed_count() { return parse_int(lookup(current_environment(), "SWEEP_SEEDS").value_or("")).value_or(3); }
+
+TEST(Sweep, ALuckyLaunchIsNoYardstick) {
+  SimulatedCluster cluster(4, true, false);
+  cluster.run.header.rounds = 12;
+  cluster.lucky_rounds = {{"n2", {1, 2, 4, 6}}, {"n3", {3, 11}}, {"n4", {9, 10}}};
+  cluster.sweep();
+  EXPECT_EQ(cluster.outcome(), "");
+}
+
+TEST(Sweep, ANodeWithAGpuThatHadNoRankIsUntested) {
+  SimulatedCluster cluster(3, true, false);
+  for (auto& node : cluster.run.header.nodes) node.worker.gpus = {{.uuid = node.name + "a"}, {.uuid = node.name + "b"}};
+  cluster.sweep();
+  for (auto& launch : cluster.run.launches) {
+    const auto& node = launch.nodes.front();
+    launch.ranks = {{.gpu = node + "a"}, {.gpu = node + (node == "n2" ? "a" : "b")}};
+  }
+  EXPECT_EQ(cluster.outcome(), "untested n2");
+  EXPECT_EQ(cluster.verdict(), Verdict::incomplete);
+}
 
 TEST(Sweep, NamesFiveBadNodesAmong1024AndNoOtherInFourRounds) {
   for (unsigned seed = 0; seed < seed_count(); ++seed) {
@@ -286,7 +308,7 @@ TEST(Sweep, EachRepeatMeetsNewPartnersAndTheReportGivesTheShare) {
   cluster.run.header.rounds = 3;
   cluster.sweep();
   EXPECT_THAT(judge_run(cluster.run).assessment.sections.at(0).paragraphs,
-              Contains(HasSubstr("24 of 120 pairs were tested (20.0%), in 3 rounds")));
+              Contains(HasSubstr("24 of 120 pairs were tried (20.0%), in 3 rounds")));
 }
 
 TEST(Sweep, AListedNodeThatNoCellReachedPreventsAPass) {

@@ -23,7 +23,8 @@ class DisturbedRun:
         stage.write_matrix(
             suites="placement", timeout=f"{timeout}s", wrapper={"gate": "./gate"}, env={"crash": {"TEST_FAULT": "crash,0,finalize"}},
             matrix=[{"memory": "host", "tasks_per_node": 2, "cpu_bind": "none", "env": "crash" if fails else "none"},
-                    {"mps": "on"}, {"mps": "on", "nodes": "2" if stage.cluster else "1", "wrapper": "gate"}, *after_gate])
+                    {"mps": "on", "tasks_per_node": 4 if mode == "sweep" else 1},
+                    {"mps": "on", "nodes": "2" if stage.cluster else "1", "wrapper": "gate"}, *after_gate])
         if stage.cluster and verb == "run":
             stage.enter_job()
         self.open_gate()

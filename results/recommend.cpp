@@ -20,23 +20,6 @@ std::string shape_name(const CellRecord& cell) {
 
 }  // namespace
 
-const CellRecord* nearest_passing(const CellRecord& failed, const std::string& suite,
-                                  const std::vector<CellRecord>& cells) {
-  const CellRecord* nearest = nullptr;
-  std::tuple<bool, bool, std::size_t, bool> least;
-  for (const auto& cell : cells) {
-    const auto* result = find_result(cell, suite);
-    if (result == nullptr || result->status != Status::pass) continue;
-    const auto changed = differing_axes(failed.axes, cell.axes);
-    const std::tuple distance(has(result->labels, no_peer), has(changed, "nodes") || has(changed, "tasks_per_node"),
-                              changed.size(), !passed_everything(cell));
-    if (has(changed, "memory") || (nearest != nullptr && distance >= least)) continue;
-    nearest = &cell;
-    least = distance;
-  }
-  return nearest;
-}
-
 std::string describe_change(const CellRecord& from, const CellRecord& to) {
   Strings changes;
   for (const auto& axis : differing_axes(from.axes, to.axes)) changes.push_back(axis + ": " + to.axes.at(axis));

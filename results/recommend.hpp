@@ -5,11 +5,6 @@
 
 namespace launchmatrix {
 
-/// The cell among `cells` that passed `suite` with the fewest changes from `failed`, or null. Host memory never
-/// stands in for a GPU, and a cell with as many ranks comes before one with fewer.
-const CellRecord* nearest_passing(const CellRecord& failed, const std::string& suite,
-                                  const std::vector<CellRecord>& cells);
-
 /// "mps: on, cpu_bind: none": what `to` has instead.
 std::string describe_change(const CellRecord& from, const CellRecord& to);
 

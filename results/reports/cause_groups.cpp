@@ -41,8 +41,8 @@ std::vector<CauseGroup> group_by_cause(const std::vector<CellRecord>& cells, con
   return groups;
 }
 
-std::string alternative_line(const CellRecord& failed, const std::string& suite, const std::vector<CellRecord>& cells) {
-  const auto* passed = nearest_passing(failed, suite, cells);
+std::string alternative_line(const CellRecord& failed, const std::string& suite, const PassingCells& cells) {
+  const auto* passed = cells.nearest(failed, suite);
   if (passed == nullptr) return "";
   const auto change = describe_change(failed, *passed);
   if (change.empty()) return "The same cell passed on " + join(passed->nodes, ", ") + ".";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "results/cell.hpp"
+#include "results/passing_cells.hpp"
 
 namespace launchmatrix {
 
@@ -33,6 +34,6 @@ inline constexpr std::size_t most_cells_listed = 20;
 std::vector<CauseGroup> group_by_cause(const std::vector<CellRecord>& cells, const Findings& run_findings);
 
 /// "Passed here instead, with ...", for the nearest of `cells` that passed `suite`; or nothing.
-std::string alternative_line(const CellRecord& failed, const std::string& suite, const std::vector<CellRecord>& cells);
+std::string alternative_line(const CellRecord& failed, const std::string& suite, const PassingCells& cells);
 
 }  // namespace launchmatrix

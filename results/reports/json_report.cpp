@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "results/json.hpp"
+#include "results/passing_cells.hpp"
 #include "results/recommend.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -29,13 +30,14 @@ std::string json_report(const Run& run) {
                       {"skipped", tally.skipped},
                       {"unfinished", tally.unfinished}};
 
+  const PassingCells passing(cells);
   auto& listed = report["cells"] = nlohmann::json::array();
   for (const auto& cell : cells) {
     auto& json = listed.emplace_back(cell);
     for (const char* of_one_launch : {"round", "retry"}) json.erase(of_one_launch);
     for (std::size_t i = 0; i < cell.results.size(); ++i) {
       if (cell.results[i].status != Status::fail) continue;
-      const auto* passed = nearest_passing(cell, cell.results[i].suite, cells);
+      const auto* passed = passing.nearest(cell, cell.results[i].suite);
       json["results"][i]["nearest_passing"] = passed != nullptr ? nlohmann::json(passed->id) : nlohmann::json();
     }
   }

@@ -89,7 +89,7 @@ std::string markdown_grid(const Run& run, const JudgedRun& judged) {
   return table + (contains(table, "GB/s") ? prose(headline_legend) + "\n\n" : "");
 }
 
-std::string markdown_group(const CauseGroup& group, const std::vector<CellRecord>& cells) {
+std::string markdown_group(const CauseGroup& group, const PassingCells& cells) {
   const auto& found = group.occurrences;
   const Finding& first = *group.finding;
   auto text = fmt::format("### {}: {}{}\n\n{}\n\n{} ({})\n\n**Fix:** {}\n\n", group.title(), code_span(first.cause),
@@ -114,7 +114,8 @@ std::string markdown_report(const Run& run, const fs::path& folder) {
   auto text = fmt::format("## {}: {}\n\n", verdict_word(judged.verdict), prose(run.header.name));
   for (const auto& line : verdict_lines(run, judged, folder)) text += prose(line) + "\n\n";
   text += bullets(machine_lines(run.header)) + markdown_grid(run, judged) + bullets(label_lines(judged.cells));
-  for (const auto& group : group_by_cause(judged.cells, judged.findings)) text += markdown_group(group, judged.cells);
+  const PassingCells passing(judged.cells);
+  for (const auto& group : group_by_cause(judged.cells, judged.findings)) text += markdown_group(group, passing);
   for (const auto& [title, paragraphs, table] : judged.assessment.sections) {
     text += "### " + prose(title) + "\n\n";
     for (const auto& paragraph : paragraphs) text += prose(paragraph) + "\n\n";

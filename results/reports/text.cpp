@@ -49,7 +49,7 @@ std::string recommendation_lines(const Recommendation& best) {
                      replace_all(replace_all(std::string(trim(best.script)), "\n\n", "\n"), "\n", "\n    "));
 }
 
-std::string group_lines(const CauseGroup& group, const std::vector<CellRecord>& alternatives, const fs::path& folder) {
+std::string group_lines(const CauseGroup& group, const PassingCells& alternatives, const fs::path& folder) {
   const auto& found = group.occurrences;
   const bool unexpected = group.kind == CauseGroup::Kind::unexpected;
   auto text = fmt::format("\n{}  {}{}\n{}", group.title(), group.finding->cause,
@@ -82,9 +82,9 @@ std::string text_grid(const std::vector<CellRecord>& cells, const Strings& suite
 std::string text_findings(const std::vector<CellRecord>& cells, const fs::path& folder, bool alternatives,
                           const Findings& run_findings) {
   const std::vector<CellRecord> none;
+  const PassingCells passing(alternatives ? cells : none);
   std::string text;
-  for (const auto& group : group_by_cause(cells, run_findings))
-    text += group_lines(group, alternatives ? cells : none, folder);
+  for (const auto& group : group_by_cause(cells, run_findings)) text += group_lines(group, passing, folder);
   return printable(text);
 }
 

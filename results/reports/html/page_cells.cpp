@@ -13,8 +13,6 @@ namespace {
 
 using nlohmann::json;
 
-/// Finding the nearest cell that passed looks at every cell, so a huge run that fails everywhere has to stop.
-constexpr std::ptrdiff_t most_cells_searched = 2'000'000;
 constexpr std::size_t most_logs_shown = 4;
 
 Strings varying_axes(const std::vector<CellRecord>& cells) {
@@ -109,10 +107,7 @@ class CellWriter {
                 {"curves", curves_of(result)}, {"marks", disturbances_of(result)},
                 {"findings", json::array()}};
     for (const auto& finding : result.findings) detail["findings"].push_back(store_.add(finding));
-    if (result.status == Status::fail && searched_ < most_cells_searched) {
-      searched_ += std::ssize(cells_);
-      detail["instead"] = alternative_line(cell, result.suite, cells_);
-    }
+    if (result.status == Status::fail) detail["instead"] = alternative_line(cell, result.suite, passing_);
     return detail;
   }
 
@@ -120,7 +115,7 @@ class CellWriter {
   const Sweep& sweep_;
   std::unordered_map<std::string_view, Rounds> launches_;
   PageStore& store_;
-  std::ptrdiff_t searched_ = 0;
+  PassingCells passing_{cells_};
 };
 
 /// Each benchmark, with the numbers of the cells that measured it.

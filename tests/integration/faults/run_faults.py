@@ -88,7 +88,8 @@ class DisturbedRun:
         found = self.summary(self.run)
         require(self.code == 0 or (code != 0 and found[0] != "pass"), FALSE_PASS, f"exit code {code}, verdict {found[0]}")
         self.require_nothing_lost()
-        require((code, found) == (self.code, self.wanted), WRONG, f"{code, found} instead of {self.code, self.wanted}")
+        evidence = re.findall(r'"evidence":("(?:\\.|[^"])*")', "".join(self.finished))
+        require((code, found) == (self.code, self.wanted), WRONG, f"{code, found} instead of {self.code, self.wanted}: {evidence}")
         require(len(self.stage.stored_runs()) == 2, WRONG, self.stage.stored_runs())
         self.stage.require_tidy()
 

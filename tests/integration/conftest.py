@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import time
+import warnings
 from pathlib import Path
 
 import pytest
@@ -55,7 +56,6 @@ class User:
             "UCX_MEM_EVENTS": "no",  # its hooks and the address sanitizer's crash each other
             # Open MPI's own would be shared with other tests, and an mpirun that ends removes it under one that starts.
             "OMPI_MCA_orte_tmpdir_base": str(folder / ".mpi"),
-            "PMIX_MCA_gds": "hash",  # or now and then a rank dies in MPI_Init; see docs/launchers.md
             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             # These only spare the tests' few cores time.
             "OMPI_MCA_pml": "ob1", "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
@@ -83,6 +83,12 @@ class User:
         """Standard output and error, after the exit code has proved to be `code`."""
         process = self.start(command, **variables)
         out, error = process.communicate(timeout=90)
+        # This stack's own fault, which docs/launchers.md describes. A second death counts. PMIX_MCA_gds=hash would avoid it, but
+        # made mpirun hang across the test cluster's nodes.
+        if "(Segmentation fault) in MPI_Init" in out and "--mpi=pmix" in out and "launchmatrix report" not in command:
+            warnings.warn(f"repeated after a crash in MPI_Init: {command}")
+            process = self.start(command, **variables)
+            out, error = process.communicate(timeout=90)
         assert code in (process.returncode, None), f"{command}\n{out}{error}"
         self.code = process.returncode
         return out + error

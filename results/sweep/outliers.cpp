@@ -55,8 +55,8 @@ Scatter usual_costs(Readings readings, std::size_t node_count, double least_reac
         (3 * kept.size() >= readings.size() || reading->cost > kept.back() + least_reach))
       break;
     kept.push_back(reading->cost);
-    if ((lacking[reading->subject] -= 3) <= 0)
-      covered.insert(reading->subject->nodes.begin(), reading->subject->nodes.end());
+    lacking[reading->subject] -= 3;
+    if (lacking[reading->subject] <= 0) covered.insert(reading->subject->nodes.begin(), reading->subject->nodes.end());
   }
   Scatter usual;
   for (std::size_t before = 0; before != kept.size();) {

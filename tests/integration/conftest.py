@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import time
-import warnings
 from pathlib import Path
 
 import pytest
@@ -83,12 +82,6 @@ class User:
         """Standard output and error, after the exit code has proved to be `code`."""
         process = self.start(command, **variables)
         out, error = process.communicate(timeout=90)
-        # This stack's own fault, which docs/launchers.md describes. A second death counts. PMIX_MCA_gds=hash would avoid it, but
-        # made mpirun hang across the test cluster's nodes.
-        if "(Segmentation fault) in MPI_Init" in out and "--mpi=pmix" in out and "launchmatrix report" not in command:
-            warnings.warn(f"repeated after a crash in MPI_Init: {command}")
-            process = self.start(command, **variables)
-            out, error = process.communicate(timeout=90)
         assert code in (process.returncode, None), f"{command}\n{out}{error}"
         self.code = process.returncode
         return out + error

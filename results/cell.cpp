@@ -13,6 +13,12 @@ int gravity_of(const SuiteResult& result) {
   return result.status == Status::pass ? 1 : 0;
 }
 
+int gravity_of_round(const CellRecord* round) {
+  int gravest = 0;
+  for (const auto& result : round->results) gravest = std::max(gravest, gravity_of(result));
+  return gravest;
+}
+
 template <class T, class Key>
 T middle_by(std::vector<T> items, Key key) {
   std::ranges::sort(items, {}, key);
@@ -87,11 +93,7 @@ Strings differing_axes(const Axes& first, const Axes& second) {
 }
 
 const CellRecord& gravest_round(const Rounds& rounds) {
-  return **std::ranges::max_element(rounds, {}, [](const CellRecord* round) {
-    int gravest = 0;
-    for (const auto& result : round->results) gravest = std::max(gravest, gravity_of(result));
-    return gravest;
-  });
+  return **std::ranges::max_element(rounds, {}, gravity_of_round);
 }
 
 CellRecord merge_rounds(const Rounds& rounds) {
@@ -99,7 +101,9 @@ CellRecord merge_rounds(const Rounds& rounds) {
   if (rounds.size() == 1) return merged;
   merged.wall_s = 0;
   merged.logs.clear();
-  for (const auto* round : rounds) {
+  auto gravest_first = rounds;
+  std::ranges::stable_sort(gravest_first, std::greater(), gravity_of_round);
+  for (const auto* round : gravest_first) {
     merged.wall_s += round->wall_s;
     append(merged.logs, round->logs);
   }

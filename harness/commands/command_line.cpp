@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "harness/commands/commands.hpp"
+#include "harness/reading/launcher_options.hpp"
 #include "harness/secret_filter.hpp"
 #include "support/error.hpp"
 #include "support/version.hpp"
@@ -68,6 +69,20 @@ void add_submit_options(CLI::App& command, SubmitOptions& options) {
         ->group("Passed to sbatch, as is any other --option=value and all that follows \"--\"");
   }
   command.allow_extras();
+}
+
+/// Sites add options to sbatch, so unknown ones are passed on, unless they look like a slip for one of ours.
+void refuse_misspelt_options(const CLI::App& submit) {
+  for (const auto& word : submit.remaining()) {
+    if (!word.starts_with("--")) continue;
+    const auto name = word.substr(0, word.find('='));
+    if (knows_long_option(option_table("sbatch"), name.substr(2))) continue;
+    for (const auto* option : submit.get_options()) {
+      if (edit_distance(name, option->get_name()) <= (name.size() > 8 ? 2 : 1))
+        throw InputError("unknown option {}. {} If it is sbatch's, put it after \"--\".", name,
+                         suggest(name, {option->get_name()}));
+    }
+  }
 }
 
 void add_check_options(CLI::App& command, CheckOptions& options) {
@@ -193,6 +208,7 @@ int parse_and_run(int argc, char** argv) {
   if (!foreign.empty() && !app.got_subcommand("check") && !app.got_subcommand("submit"))
     throw InputError("only check and submit take words after \"--\".");
   line.check.launch = foreign;
+  refuse_misspelt_options(*app.get_subcommand("submit"));
   append(line.submit.sbatch, app.get_subcommand("submit")->remaining());
   append(line.submit.sbatch, foreign);
   return line.actions.at(app.get_subcommands().front())();

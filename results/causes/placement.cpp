@@ -148,7 +148,7 @@ std::vector<Cause> placement_causes() {
        .explanation = "The ranks were not bound to CPUs as asked. The binding may not fit the cores that the step "
                       "holds, or the site may have no affinity plugin.",
        .fix = "Keep tasks per node times -c within the node's cores and unset SLURM_CPU_BIND, or use --cpu-bind=none "
-              "(Open MPI: --bind-to none).",
+              "(Open MPI: --bind-to none). Slurm binds only if the site has task/affinity among its TaskPlugin.",
        .check = "`scontrol show config | grep TaskPlugin` should name task/affinity; --cpu-bind=verbose prints each "
                 "task's mask.",
        .signatures = {candidate(1, "@cpu-bind-refused"), certain("unable to layout tasks on given cpus"),

@@ -156,8 +156,10 @@ class NightComparer {
     }
     if (kind == Kind::same && !question_.finished) return;
 
-    auto detail = fmt::format("{} against {} ({:+.1f}%)", format_value(figure.value, figure.kind),
-                              format_value(before, figure.kind), 100 * (figure.value / before - 1));
+    const double ratio = figure.value / before;
+    auto detail =
+        fmt::format("{} against {} ({})", format_value(figure.value, figure.kind), format_value(before, figure.kind),
+                    ratio >= 3 ? format_figure(ratio) + " times" : fmt::format("{:+.1f}%", 100 * (ratio - 1)));
     if (kind == Kind::slower || kind == Kind::suspect) detail += " " + where(reading);
     if (kind == Kind::spike) {
       detail += " when measured again";

@@ -85,9 +85,17 @@ void judge_cpu_list(const Launch& launch, const NodeRanks& on_node, Findings& fi
 /// Ranks that have the same CPUs are crowded only if they outnumber them; under `cores` no two may share any.
 void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
   const bool exclusive = launch.cpu_bind == "cores";
+  const auto& ranks = on_node.ranks;
+  const auto like_first = [&](const RankRecord* rank) { return rank->cpus == ranks.front()->cpus; };
+  if (exclusive && ranks.size() > 1 && std::ranges::all_of(ranks, like_first)) {
+    findings.push_back(make_finding("cpu-bind-unsatisfied",
+                                    fmt::format("The cell has cpu_bind: cores, but all {} ranks on {} run on CPUs {}.",
+                                                ranks.size(), ranks.front()->host, ranks.front()->cpus)));
+    return;
+  }
   std::map<std::string, std::vector<const RankRecord*>> by_cpus;
   IndexSet taken;
-  for (const auto* rank : on_node.ranks) {
+  for (const auto* rank : ranks) {
     auto cpus = parse_indices(rank->cpus);
     auto& twins = by_cpus[rank->cpus];
     twins.push_back(rank);

@@ -49,6 +49,14 @@ std::string recommendation_lines(const Recommendation& best) {
                      replace_all(replace_all(std::string(trim(best.script)), "\n\n", "\n"), "\n", "\n    "));
 }
 
+std::string log_lines(const Strings& logs, const fs::path& folder) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(logs.size(), most_logs_listed); ++i)
+    text += fmt::format("      Log: {}\n", fs::proximate(folder / logs[i]).string());
+  if (logs.size() > most_logs_listed) text += fmt::format("      and {} more\n", logs.size() - most_logs_listed);
+  return text;
+}
+
 std::string group_lines(const CauseGroup& group, const PassingCells& alternatives, const fs::path& folder) {
   const auto& found = group.occurrences;
   const bool unexpected = group.kind == CauseGroup::Kind::unexpected;
@@ -66,9 +74,7 @@ std::string group_lines(const CauseGroup& group, const PassingCells& alternative
       text += "        " + one_line(line) + "\n";
   }
   if (found.size() > most_cells_listed) text += fmt::format("      - and {} more\n", found.size() - most_cells_listed);
-  for (const auto& log : unexpected && !found.empty() ? found.front().cell->logs : Strings())
-    text += fmt::format("      Log: {}\n", fs::proximate(folder / log).string());
-  return text;
+  return unexpected && !found.empty() ? text + log_lines(found.front().cell->logs, folder) : text;
 }
 
 }  // namespace

@@ -15,6 +15,13 @@ def test_the_job_is_sized_for_the_matrix(login):
     assert login.sh("squeue --noheader; ls") == "matrix.yaml\n"
 
 
+def test_a_slip_in_an_own_option_is_not_passed_to_sbatch(user):
+    user.write("matrix.yaml", "matrix: {nodes: 1}")
+    for slip, meant in (("--each-nodes", "--each-node"), ("--basline=history", "--baseline"), ("--dryrun", "--dry-run")):
+        assert f'Did you mean "{meant}"?' in user.sh(f"{SUBMIT} --dry-run {slip}", code=2)
+    assert "--hold --site-option=x --pair" in user.sh(f"{SUBMIT} --dry-run --hold --site-option=x -- --pair")
+
+
 def test_wait_gives_the_runs_output_and_exit_code(login):
     login.write("matrix.yaml", "suites: ipc\nsizes: 8\nmatrix: {tasks_per_node: 2, gpus_per_task: [1, all]}")
     assert "ipc-cgroup-isolation" in login.sh(SUBMIT + " --wait", code=1)

@@ -131,6 +131,11 @@ TEST_F(Nights, RaiseNoAlarmOverAFewNanoseconds) {
   EXPECT_THAT(kinds(with_a(night_cell(0.1)), {0.1, 0.1}), ElementsAre(ChangeKind::slower));
 }
 
+TEST_F(Nights, GiveALargeChangeAsAMultiple) {
+  kinds(with_a(night_cell(1170)), {1170, 1170});
+  EXPECT_THAT(judged_.cells.at(0).results.at(0).findings.at(0).evidence, testing::HasSubstr("10.0 µs (117 times)"));
+}
+
 TEST_F(Nights, AlarmOnlyIfEveryRetryIsSlowToo) {
   EXPECT_THAT(kinds(with_a(night_cell(20)), {21, 22}), ElementsAre(ChangeKind::slower));
   EXPECT_EQ(judged_.verdict, Verdict::fail);

@@ -108,8 +108,10 @@ TEST_F(Placement, APoorDefaultBindingWarnsAndAnUnmetOneFails) {
   EXPECT_EQ(verdict(), Strings{"cpu-binding-one-core?"});
   launch.cpu_bind = "cores";
   EXPECT_EQ(verdict(), Strings{"cpu-binding-one-core"});
-  bind("0-3", "0-3");
+  bind("0-3", "2-5");
   EXPECT_EQ(verdict(), Strings{"cpu-overlap"});
+  bind("0-3", "0-3");
+  EXPECT_EQ(verdict(), Strings{"cpu-bind-unsatisfied"});
   launch.cpu_bind = "none";
   bind("0-3", "1-4");
   EXPECT_EQ(verdict(), Strings{"cpu-bind-unsatisfied"});

@@ -86,6 +86,16 @@ TEST(Repeats, ShowTheRanksOfTheRoundThatFailedUnexpectedly) {
   EXPECT_EQ(merge_rounds({&expected, &unexpected}).ranks.at(0).host, "n2");
 }
 
+TEST(Repeats, ListAFewLogsWithThatOfTheFailedRoundFirst) {
+  const CellRecord passed{.logs = {"good.log"}, .results = {{.status = Status::pass}}};
+  const CellRecord failed{.logs = {"bad.log"},
+                          .results = {{.status = Status::fail, .findings = {make_finding("hang", "")}}}};
+  Rounds rounds(9, &passed);
+  rounds.push_back(&failed);
+  EXPECT_THAT(text_findings({merge_rounds(rounds)}, ".", false, {}),
+              testing::ContainsRegex("Log: bad.log\n( +Log: good.log\n){3} +and 6 more\n$"));
+}
+
 TEST(Repeats, OfAnEvenNumberGiveTheWorseOfTheMiddleTwo) {
   const auto round = [](double value) {
     return CellRecord{

@@ -13,8 +13,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t most_logs_shown = 4;
-
 Strings varying_axes(const std::vector<CellRecord>& cells) {
   std::set<std::string> names;
   for (const auto& cell : cells) {
@@ -57,7 +55,7 @@ json page_logs(const CellRecord& cell, const Rounds& launches, const fs::path& f
   for (const auto& result : cell.results) append(findings, result.findings);
   auto logs = json::array();
   for (const auto& name : gravest_round(launches).logs) {
-    if (logs.size() < most_logs_shown)
+    if (logs.size() < most_logs_listed)
       logs.push_back({{"name", name}, {"excerpt", read_log_excerpt(folder, name, findings)}});
   }
   return logs;

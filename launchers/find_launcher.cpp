@@ -5,6 +5,7 @@
 #include "launchers/launcher.hpp"
 #include "launchers/variables.hpp"
 #include "support/process.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -50,7 +51,7 @@ void examine_mpirun(Launcher& mpirun, const Environment& environment, const Allo
   } else {
     mpirun.broken = fmt::format(
         "`{} --version` names none of Open MPI, Hydra and PALS, so describe it under `launchers:`. It said: {}",
-        mpirun.program, trim(text.substr(0, 300)));
+        mpirun.program, trim(Secrets(environment).hide(text).substr(0, 300)));
   }
 }
 

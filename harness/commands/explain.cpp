@@ -34,7 +34,7 @@ Findings diagnose_log_file(const std::string& log) {
     for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
       if (chunk.starts_with(mark)) chunk.replace(0, mark.size(), " ");
     }
-    LogScanner scanner;
+    LogScanner scanner{SecretFilter()};
     for (; !chunk.empty(); chunk = read_some(fd)) scanner.feed(chunk);
     return scanner.finish();
   } catch (const std::system_error& error) {

@@ -127,15 +127,30 @@ std::size_t LogScanner::sighting_for(Hits hits) {
 
   const auto [entry, is_new] = sighting_by_rules_.try_emplace(rules, sightings_.size());
   if (is_new) {
-    const std::string_view text = pending_;
     const std::size_t position = book_->leading_hit(hits, *surest).position;
-    const std::size_t start = log_line_start(text, position);
     sightings_.push_back(
         {.rules = std::move(rules),
-         .first_line = lines_before_ + count_newlines(text.substr(0, start)) + 1,
-         .quote = quote_line(text.substr(start, log_line_end(text, position) - start), position - start)});
+         .first_line = lines_before_ + count_newlines(std::string_view(pending_).substr(0, position)) + 1,
+         .quote = quote_at(position)});
   }
   return entry->second;
+}
+
+/// Secrets are hidden before the line is shortened, since a part of one would not be recognised.
+std::string LogScanner::quote_at(std::size_t position) const {
+  const std::string_view text = pending_;
+  auto start = log_line_start(text, position);
+  auto end = log_line_end(text, position);
+  if (!secrets_) return quote_line(text.substr(start, end - start), position - start);
+  // For the same reason, a word that goes on beyond reach is left out.
+  constexpr std::string_view breaks = " \t\"',;";
+  if (position - start == log_line_reach) start = std::min(position, text.find_first_of(breaks, start));
+  if (end - position == log_line_reach) {
+    if (const auto last = text.substr(position, log_line_reach).find_last_of(breaks); last != text.npos)
+      end = position + last;
+  }
+  const auto line = secrets_->hide(pending_.substr(start, end - start));
+  return quote_line(line, std::min(line.size(), secrets_->hide(pending_.substr(start, position - start)).size()));
 }
 
 void LogScanner::note_origin(Sighting& sighting, std::size_t position) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "harness/diagnosis/sighting.hpp"
+#include "harness/secret_filter.hpp"
 #include "results/finding.hpp"
 
 namespace launchmatrix {
@@ -16,6 +18,10 @@ namespace launchmatrix {
 /// Names the causes in a log of any size and content, in bounded memory.
 class LogScanner {
  public:
+  /// For a log whose secrets are hidden already.
+  LogScanner() = default;
+  explicit LogScanner(SecretFilter secrets) : secrets_(std::move(secrets)) {}
+
   /// The next bytes of the log. Where one chunk ends and the next begins makes no difference.
   void feed(std::string_view chunk);
 
@@ -30,9 +36,11 @@ class LogScanner {
   void scan(std::size_t until);
   void note_line(Hits hits);
   std::size_t sighting_for(Hits hits);
+  std::string quote_at(std::size_t position) const;
   void note_origin(Sighting& sighting, std::size_t position);
 
   const RuleBook* book_ = &RuleBook::instance();
+  std::optional<SecretFilter> secrets_;
   std::string pending_;
   std::size_t scanned_ = 0;  ///< hits before this place in `pending_` have been dealt with
   Escape escape_ = Escape::none;

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "results/reports/printable.hpp"
+
 namespace launchmatrix {
 namespace {
 
@@ -45,11 +47,7 @@ std::string quote_line(std::string_view line, std::size_t position) {
   constexpr std::size_t longest = 300;
   constexpr std::size_t kept_before = 200;
   const std::size_t start = line.size() > longest && position > kept_before ? position - kept_before : 0;
-  std::string quote(line.substr(start, longest));
-  for (char& byte : quote) {
-    if (static_cast<unsigned char>(byte) > '~') byte = '?';
-    if (byte < ' ') byte = ' ';
-  }
+  const auto quote = one_line(line.substr(start, longest));
   return fmt::format("{}{}{}", start > 0 ? "..." : "", trim(quote), start + longest < line.size() ? "..." : "");
 }
 

@@ -22,7 +22,7 @@ struct Sighting {
   bool origins_complete = true;  ///< false once there were too many lines to read each one's labels
 };
 
-/// The part of `line` around `position`, as printable ASCII.
+/// The part of `line` around `position`, as printable text.
 std::string quote_line(std::string_view line, std::size_t position);
 
 /// `line 7: "..." (4 such lines; hosts n1, n2; ranks 0-3)`

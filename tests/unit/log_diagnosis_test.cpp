@@ -111,8 +111,26 @@ TEST(LogDiagnosis, DoesNotJoinWordsFromDifferentLines) {
 
 TEST(LogDiagnosis, SeesThroughColourNulBytesCarriageReturnsAndBadUtf8) {
   using namespace std::string_literals;
-  const auto log = "one\r\n\x1b[1;31mno ker\0nel\x1b(B\x1b[0m image is available \xff\a\r\n"s;
-  EXPECT_EQ(first_log_evidence(log), "At line 2: \"no kernel image is available ?\"");
+  const auto log = "one\r\n\x1b[1;31mno ker\0nel\x1b(B\x1b[0m image is available für \xff\a\r\n"s;
+  EXPECT_EQ(first_log_evidence(log), "At line 2: \"no kernel image is available für �␇\"");
+}
+
+TEST(LogDiagnosis, QuotesNoPartOfASecretWhereverTheLineIsCut) {
+  std::string long_token;
+  for (int i = 0; i < 400; ++i) long_token += "s3cr3t";
+  const Environment known{{"A_TOKEN", "s3cr3t größer s3cr3t s3cr3t"}, {"B_TOKEN", long_token}};
+  SecretFilter secrets;
+  secrets.add(known);
+  for (const auto& secret :
+       {known.at("A_TOKEN"), long_token, "C_TOKEN=" + long_token, std::string("D_KEY='s3cr3t s3cr3t s3cr3t'"),
+        std::string("https://me:s3cr3t-s3cr3t@example.org")}) {
+    for (std::size_t gap = 0; gap < 300; gap += 5) {
+      LogScanner scanner(secrets);
+      scanner.feed(fmt::format("{0} {1} GPU has fallen off the bus {1} {0}\n", secret, std::string(gap, 'x')));
+      ASSERT_THAT(scanner.finish().at(0).evidence,
+                  testing::AllOf(HasSubstr("fallen off"), testing::Not(HasSubstr("3"))));
+    }
+  }
 }
 
 TEST(LogDiagnosis, ChunkBoundariesMakeNoDifference) {

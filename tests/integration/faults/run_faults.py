@@ -50,7 +50,8 @@ class DisturbedRun:
     def summary(self, run):
         report = self.stage.report(run)
         launches = [json.loads(line) for line in self.stage.stored_lines(run)]
-        return (report["verdict"], sorted((launch["id"], launch["round"]) for launch in launches if not launch["retry"]),
+        # A sweep's round is the launches that ran side by side, so the rest of an interrupted one is a round of its own.
+        return (report["verdict"], sorted((launch["id"], "@" in launch["id"] or launch["round"]) for launch in launches if not launch["retry"]),
                 {cell["id"]: [(result["status"], result["status"] == "fail" and result["findings"][0]["cause"]) for result in cell["results"]]
                  for cell in report["cells"]})
 

@@ -39,8 +39,7 @@ std::string request_of(const MatrixOptions& options, const Sweep& sweep) {
 
 std::optional<RunFolder> run_before_requeue(const fs::path& runs, const std::string& job_id,
                                             const std::string& request) {
-  if (parse_int(lookup(current_environment(), "SLURM_RESTART_COUNT").value_or("0")) < 1 || !fs::is_directory(runs))
-    return std::nullopt;
+  if (!was_requeued(current_environment()) || !fs::is_directory(runs)) return std::nullopt;
   for (const auto& entry : fs::directory_iterator(runs)) {
     if (entry.is_symlink() || !RunFolder::is_run(entry.path())) continue;
     auto folder = RunFolder::open(entry.path());

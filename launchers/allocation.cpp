@@ -75,6 +75,10 @@ std::optional<double> parse_slurm_time(std::string_view time) {
   return parts.empty() ? std::nullopt : std::optional(seconds);
 }
 
+bool was_requeued(const Environment& environment) {
+  return parse_int(lookup(environment, "SLURM_RESTART_COUNT").value_or("0")) >= 1;
+}
+
 Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table) {
   Allocation allocation{.kind = Allocation::Kind::slurm, .job_id = lookup(environment, "SLURM_JOB_ID").value_or("")};
   allocation.gpus_per_task_cap = gpus_in_gres(slurm_field(job, "TresPerTask"));

@@ -32,6 +32,9 @@ std::map<std::string, std::size_t> places_by_name(const Allocation& allocation);
 /// From `host_file` if one is given, else from the variables of Slurm, PBS or LSF, else this machine.
 Allocation find_allocation(const Environment& environment, const fs::path& host_file);
 
+/// Whether Slurm has run a job with this one's id before.
+bool was_requeued(const Environment& environment);
+
 /// A Slurm job, from its variables, `scontrol -d show job`, and `sinfo -N -o slurm_node_format`.
 Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table);
 inline constexpr const char* slurm_node_format = "%N %c %X %Y %G";

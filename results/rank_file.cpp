@@ -51,11 +51,16 @@ RankRecord parse_rank_record(std::string_view text) {
   }
 }
 
-RankRecords read_rank_records(const fs::path& folder) {
+std::vector<fs::path> rank_record_files(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() == record_extension) files.push_back(entry.path());
   }
+  return files;
+}
+
+RankRecords read_rank_records(const fs::path& folder) {
+  const auto files = rank_record_files(folder);
   auto records = parallel_map(files.size(), [&](std::size_t i) { return parse_rank_record(read_file(files[i])); });
   std::ranges::sort(records, {},
                     [](const RankRecord& record) { return std::tie(record.rank, record.host, record.local_rank); });

@@ -26,6 +26,7 @@ class RankWriter {
 
 /// A record with a damaged line is read up to that line, and is never `closed`.
 RankRecord parse_rank_record(std::string_view text);
+std::vector<fs::path> rank_record_files(const fs::path& folder);
 /// Every record in `folder`, in rank order.
 RankRecords read_rank_records(const fs::path& folder);
 

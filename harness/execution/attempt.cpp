@@ -48,7 +48,10 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
           },
           secrets);
       auto outcome = watch_command(venue, launcher, log, {}, [&] {
-        if (!read_rank_records(records_of(job)).empty()) return false;  // then the complaint is a program's own
+        const auto started = rank_record_files(records_of(job));
+        // If all ranks ran, the complaint is a program's own.
+        if (std::ssize(started) >= std::max(invocations[job].step.launch.tasks, 1)) return false;
+        for (const auto& file : started) fs::remove(file);
         if (output != nullptr) output->forget();
         return true;
       });

@@ -18,6 +18,19 @@ bool lost_session_folder(std::string_view said) {
   return contains(complaint, "No such file or directory") || contains(complaint, "File exists");
 }
 
+/// A requeued job numbers its steps from 0 again, and Slurm's PMIx plugin fails if a killed step of that number has
+/// left its socket. srun may then exit with 0.
+bool met_stale_step(std::string_view said) {
+  return contains(said, "launch failed: Unspecified error") && was_requeued(current_environment());
+}
+
+/// What kept `command` from starting, if that says nothing about the cell or its nodes. Else empty.
+std::string false_start_of(const Warded& command, std::string_view said) {
+  if (!command.ended() || command.unkillable()) return "";
+  if (command.status() != 0 && lost_session_folder(said)) return "Open MPI lost its session folder before it began.";
+  return met_stale_step(said) ? "Slurm could not start a step whose number the job had used before its requeue." : "";
+}
+
 }  // namespace
 
 AttemptFolder::AttemptFolder(const Venue& venue) : TransientFolder(venue.site.shim(), venue.folder, attempt_prefix) {}
@@ -42,9 +55,10 @@ Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const
   try {
     const auto deadline = std::min(seconds_from_now(venue.timeout_s + venue.queue_s), venue.stop_at);
     bool in_time = command.pump(log, deadline, enough);
-    const auto failed = [&] { return command.ended() && command.status() != 0 && !command.unkillable(); };
-    for (int tries = 1; tries < 4 && failed() && lost_session_folder(log.head()) && start_over(); ++tries) {
-      log.start_over("Open MPI lost its session folder before it began. Starting it again.");
+    for (int tries = 1; tries < 4; ++tries) {
+      const auto reason = false_start_of(command, log.head());
+      if (reason.empty() || !start_over()) break;
+      log.start_over(reason + " Starting it again.");
       command.restart();
       in_time = command.pump(log, deadline, enough);
     }

@@ -27,8 +27,8 @@ struct AttemptFolder : TransientFolder {
   void throw_if_full(const LaunchLog& log) const;
 };
 
-/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout. An mpirun that
-/// lost its session folder to another is started again, if `start_over` agrees.
+/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout. A launcher that
+/// stumbled over another launch's files is started again, if `start_over` agrees.
 Outcome watch_command(
     const Venue& venue, Warded& command, LaunchLog& log, const std::function<bool()>& enough = {},
     const std::function<bool()>& start_over = [] { return true; });

@@ -3,7 +3,7 @@ import json
 
 import campaign
 import pytest
-from conftest import need
+from conftest import TEST_WORKER, need
 from slurm import can_start_cluster
 
 PAIR = "suites: [placement, ipc, mpi]\ntimeout: {}\nmatrix: {{tasks_per_node: 2, memory: host}}\n"
@@ -144,3 +144,15 @@ def test_a_requeued_job_takes_up_no_other_run(user):
 def test_a_stack_that_has_lost_its_launcher_fails(user):
     report = user.run("suites: ipc\nstack: {bad: {launcher: /nonexistent/mpirun}}\nmatrix: {stack: [default, bad], memory: host}", code=1)
     assert report.outcomes(stack="bad") == {"ipc": "launch-failed"}
+
+
+@pytest.mark.parametrize("nodes, steps, restarts, outcome", [(1, "1", 1, "pass"), (2, "{1,2}", 1, "pass"), (1, "{1..4}", 1, "launch-failed"),
+                                                             (1, "1", 0, "launch-failed")])
+def test_a_requeued_job_gets_past_the_sockets_of_its_killed_steps(login, nodes, steps, restarts, outcome):
+    """They are planted, under the names that Slurm's PMIx plugin gives them. Step 0 is the survey."""
+    login.write("matrix.yaml", f"suites: placement\nmatrix: {{memory: host, nodes: {nodes}, tasks_per_node: 2, cpu_bind: none}}")
+    spool = login.cluster.folder / f"spool-{login.cluster.nodes[nodes - 1]}"
+    login.in_job("salloc -N2 --exclusive", f"touch {spool}/stepd.slurm.pmix.$SLURM_JOB_ID.{steps}; "
+                 f"SLURM_RESTART_COUNT={restarts} launchmatrix run matrix.yaml --worker {TEST_WORKER}", code=int(outcome != "pass"))
+    assert login.report().outcomes() == {"placement": outcome}
+    assert ("Starting it again" in login.sh("cat launchmatrix-runs/latest/launches/*.log")) == bool(restarts)

@@ -47,7 +47,7 @@ class Cluster:
             "SlurmctldPidFile": "/run/slurmctld.pid", "SlurmdPidFile": "/run/slurmd-%n.pid",
             "SlurmctldLogFile": self.folder / "controller.log", "SlurmdLogFile": self.folder / "%n.log",
             "PlugStackConfig": "/dev/null", "TmpFS": self.folder / "tmp-%n", "GresTypes": "gpu", "KillWait": 5,
-            "TaskProlog": SCRIPT.with_name("task-prolog"),
+            "TaskProlog": shutil.copy(SCRIPT.with_name("task-prolog"), self.folder),  # where any user can run it
             "ProctrackType": "proctrack/cgroup", "TaskPlugin": "task/cgroup" + (",task/affinity" if binds else ""),
             "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core", "SlurmdParameters": "config_overrides",
             "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",

@@ -20,7 +20,7 @@ namespace {
 
 std::string log_display_name(const std::string& log) { return log == "-" ? "standard input" : log; }
 
-Findings diagnose_log_file(const std::string& log) {
+Findings diagnose_log_file(const std::string& log, const SecretFilter& secrets) {
   try {
     const Fd fd = log == "-" ? Fd(::dup(STDIN_FILENO)) : open_file(log, O_RDONLY);
     auto chunk = read_some(fd);
@@ -34,7 +34,7 @@ Findings diagnose_log_file(const std::string& log) {
     for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
       if (chunk.starts_with(mark)) chunk.replace(0, mark.size(), " ");
     }
-    LogScanner scanner{SecretFilter()};
+    LogScanner scanner(secrets);
     for (; !chunk.empty(); chunk = read_some(fd)) scanner.feed(chunk);
     return scanner.finish();
   } catch (const std::system_error& error) {
@@ -80,10 +80,11 @@ std::string explanation_text(const Findings& findings) {
 }  // namespace
 
 Findings explain_logs(const Strings& logs) {
-  if (logs.size() == 1) return diagnose_log_file(logs.front());
+  const SecretFilter secrets;
+  if (logs.size() == 1) return diagnose_log_file(logs.front(), secrets);
   Findings findings;
   for (const auto& log : logs) {
-    for (auto& finding : diagnose_log_file(log)) {
+    for (auto& finding : diagnose_log_file(log, secrets)) {
       finding.evidence = fmt::format("{}: {}", log_display_name(log), finding.evidence);
       findings.push_back(std::move(finding));
     }

@@ -13,9 +13,9 @@ namespace launchmatrix {
 
 int report_survivors(const fs::path& attempt) {
   Strings processes;
-  for (const auto& entry : fs::directory_iterator(attempt)) {
-    if (entry.path().extension() != record_extension || entry.path().stem().stem() != host_name()) continue;
-    for (const auto& line : split(read_file(entry.path()), '\n')) {
+  for (const auto& file : rank_record_files(attempt)) {
+    if (file.stem().stem() != host_name()) continue;
+    for (const auto& line : split(read_file(file), '\n')) {
       const auto part = nlohmann::json::parse(line, nullptr, false);
       if (part.contains("process")) processes.push_back(part.at("process"));
     }

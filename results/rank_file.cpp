@@ -67,4 +67,11 @@ RankRecords read_rank_records(const fs::path& folder) {
   return records;
 }
 
+void forget_ranks(const fs::path& folder) {
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const auto extension = entry.path().extension();
+    if (extension == record_extension || extension == gpu_claim_extension) fs::remove(entry.path());
+  }
+}
+
 }  // namespace launchmatrix

@@ -10,6 +10,8 @@ namespace launchmatrix {
 /// Through this variable the shim tells the worker where its record is.
 inline constexpr const char* record_variable = "LAUNCHMATRIX_RECORD";
 inline constexpr const char* record_extension = ".rank";
+/// Of the empty files by which ranks share out their GPUs.
+inline constexpr const char* gpu_claim_extension = ".claim";
 
 /// Appends to a rank's record. Each line is a part of a RankRecord: its lists extend those before, and its other
 /// values replace them. So whatever was written before a crash can be read.
@@ -29,5 +31,7 @@ RankRecord parse_rank_record(std::string_view text);
 std::vector<fs::path> rank_record_files(const fs::path& folder);
 /// Every record in `folder`, in rank order.
 RankRecords read_rank_records(const fs::path& folder);
+/// Removes all that ranks have written in `folder`, for a launch that starts again.
+void forget_ranks(const fs::path& folder);
 
 }  // namespace launchmatrix

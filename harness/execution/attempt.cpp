@@ -48,10 +48,10 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
           },
           secrets);
       auto outcome = watch_command(venue, launcher, log, {}, [&] {
-        const auto started = rank_record_files(records_of(job));
+        const auto started = std::ssize(rank_record_files(records_of(job)));
         // If all ranks ran, the complaint is a program's own.
-        if (std::ssize(started) >= std::max(invocations[job].step.launch.tasks, 1)) return false;
-        for (const auto& file : started) fs::remove(file);
+        if (started >= std::max(invocations[job].step.launch.tasks, 1)) return false;
+        forget_ranks(records_of(job));
         if (output != nullptr) output->forget();
         return true;
       });

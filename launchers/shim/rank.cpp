@@ -39,7 +39,7 @@ fs::path claim_record(const fs::path& attempt, RankRecord& record) {
 std::size_t claim_gpu(const fs::path& attempt, const Grant& grant, const Positions& candidates) {
   for (int users = 0; !attempt.empty(); ++users) {
     for (const auto i : candidates) {
-      if (claim_file(attempt / fmt::format("{}.{}.claim", grant.gpus[i].uuid, users))) return i;
+      if (claim_file(attempt / fmt::format("{}.{}{}", grant.gpus[i].uuid, users, gpu_claim_extension))) return i;
     }
   }
   return candidates.front();

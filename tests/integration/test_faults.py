@@ -156,3 +156,13 @@ def test_a_requeued_job_gets_past_the_sockets_of_its_killed_steps(login, nodes, 
                  f"SLURM_RESTART_COUNT={restarts} launchmatrix run matrix.yaml --worker {TEST_WORKER}", code=int(outcome != "pass"))
     assert login.report().outcomes() == {"placement": outcome}
     assert ("Starting it again" in login.sh("cat launchmatrix-runs/latest/launches/*.log")) == bool(restarts)
+
+
+def test_a_launch_that_is_started_again_finds_its_gpus_unclaimed(login):
+    """The first start of this srun runs one of the two ranks, and then fails as a step does on one of its nodes."""
+    login.write("half", '#!/bin/sh\nif [ "$1" = 2 ] && mkdir ~/tried; then shift; srun -n 1 --gres=gpu:4 --mpi=pmix "$@"\n'
+                'echo "srun: error: task 1 launch failed: Unspecified error"; else exec srun --gres=gpu:4 --mpi=pmix -n "$@"; fi\n')
+    matrix = f"suites: placement\nlaunchers: {{half: '{login.folder}/half {{tasks}}'}}\nmatrix: {{launcher: half, tasks_per_node: 2, mask: nearest}}"
+    report = login.run(matrix, job="salloc -N1 --exclusive --gres=gpu:4", SLURM_RESTART_COUNT="1")
+    assert "Starting it again" in login.sh("cat launchmatrix-runs/latest/launches/*.log")
+    assert sorted(report.gpus()) == [0, 1]

@@ -155,6 +155,14 @@ def test_no_command_prints_a_secret(user, command, file, code):
     assert "s3cr3t" not in output and any(sign in output for sign in ("[hidden]", "B_KEY=${B_KEY:?}", "not the name of a variable"))
 
 
+def test_an_unknown_mpirun_is_quoted_without_a_secret_at_the_cut(user):
+    user.write("mpirun", f'#!/bin/sh\necho "{"." * 290}$API_TOKEN"\n')
+    report = user.run(HOST, code=1, PATH=f"{user.folder}:{user.environment['PATH']}", API_TOKEN="s3cr3t-longer-than-the-rest")
+    assert "...[hidden]" in report.result("placement")["findings"][0]["evidence"]
+    assert "s3cr3t" not in user.output
+    user.sh("grep -r s3cr3t launchmatrix-runs", code=1)
+
+
 def test_a_plan_previews_a_sweep(user):
     user.write("hosts", "n1\nn2\n")
     user.write("matrix.yaml", HOST.replace("{", "{nodes: [1, 2, all], "))

@@ -177,6 +177,13 @@ void CudaDevice::synchronize() {
   }
 }
 
+/// From a kernel or a message between GPUs until a wait for the whole device, Open MPI's reductions, which copy through
+/// the host, take 3.5 µs longer each. A wait for the stream does not end that.
+void CudaDevice::settle() {
+  synchronize();
+  CUDA_CALL(cudaDeviceSynchronize);
+}
+
 std::optional<std::size_t> CudaDevice::find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) {
   launch_verify(queue_, data, words, pattern);
   synchronize();

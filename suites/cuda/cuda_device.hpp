@@ -36,6 +36,7 @@ class CudaDevice : public Device {
   void accumulate(const PeerGroup& group, std::size_t words) override;
   void accumulate_in_step(const PeerGroup& group, std::size_t words, int count) override;
   void synchronize() override;
+  void settle() override;
   std::optional<std::size_t> find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) override;
 
  private:

@@ -58,6 +58,8 @@ class Device {
   virtual void accumulate_in_step(const PeerGroup& group, std::size_t words, int count);
   /// Waits for the queued work.
   virtual void synchronize() = 0;
+  /// The same, and leaves nothing of any earlier work, the libraries' included, that would slow what is timed next.
+  virtual void settle() { synchronize(); }
   /// Waits, and gives the index of a word that differs from `pattern`, if any does.
   virtual std::optional<std::size_t> find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) = 0;
 

@@ -9,7 +9,7 @@ std::vector<std::size_t> Context::gpus_of_node() const {
 void Context::prepare(const Measurement& measurement) const {
   world.together([&] {
     measurement.prepare();
-    device.synchronize();
+    device.settle();
   });
 }
 

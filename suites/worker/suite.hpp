@@ -50,7 +50,7 @@ struct Context {
   Word fresh_seed() { return scramble(++rounds); }
   /// Collective: a number for the GPU of each rank of this node, which is the same for those that share one.
   std::vector<std::size_t> gpus_of_node() const;
-  /// Collective: queues the inputs of `measurement`, and waits for them.
+  /// Collective: queues the inputs of `measurement`, and lets the device settle.
   void prepare(const Measurement& measurement) const;
   /// Collective: the words of the largest size of which every rank can hold `buffers`, and at least `least`.
   std::size_t capacity(std::size_t buffers, std::size_t least) const;

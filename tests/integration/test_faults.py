@@ -34,6 +34,12 @@ def test_a_fault_fails_the_suite_that_it_is_in(user, fault, placement, ipc, mpi)
     assert report.outcomes() == {"placement": placement, "ipc": ipc, "mpi": mpi}
 
 
+def test_the_device_settles_between_filling_and_timing(user):
+    """This simulated device sums nothing from a fill until it settles, where a real GPU would only be slower."""
+    report = user.run(PAIR.format("60s"), TEST_FAULT="unsettled,all,ipc-timing", TEST_STRUCK="struck")
+    assert report.outcomes()["ipc"] == "pass" and (user.folder / "struck").exists()
+
+
 def test_a_crash_names_the_rank_and_the_phase(user):
     report = user.run(PAIR.format("60s"), code=1, TEST_FAULT="crash,1,ipc-timing")
     evidence = report.result("ipc")["findings"][0]["evidence"]

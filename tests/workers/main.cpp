@@ -85,6 +85,7 @@ class FaultyDevice : public HostDevice {
     const auto* when = words == 128 ? "ipc-timing" : "ipc";
     // The first sum is right, so that only fresh data can show the stale total.
     if (planted().is("stale", when) && std::exchange(summed_, true)) return;
+    if (planted().is("unsettled", when) && !settled_) return;
     HostDevice::accumulate(group, words);
     const auto share = group.share_start(group.self, words);
     if (share < group.share_start(group.self + 1, words))
@@ -93,10 +94,14 @@ class FaultyDevice : public HostDevice {
 
   void fill(Word* data, std::size_t words, const Pattern& pattern) override {
     HostDevice::fill(data, words, pattern);
+    settled_ = false;
     if (pattern.element == Element::int32) planted().strike("mpi", data + words - 1);
   }
 
+  void settle() override { settled_ = true; }
+
  private:
+  bool settled_ = true;
   bool summed_ = false;
 };
 

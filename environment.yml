@@ -6,19 +6,19 @@ channels:
   - nodefaults
 dependencies:
   - cxx-compiler  # compiler
-  - cmake>=3.22
+  - cmake>=4.4
   - make
   - pkg-config
-  - benchmark>=1.7
+  - benchmark
   - cli11
   - fmt
   - gtest
-  - libhwloc>=2
+  - libboost-devel
+  - libhwloc
   - libxml2-devel  # hwloc.pc names it
-  - nlohmann_json>=3.11
+  - nlohmann_json
   - yaml-cpp
   - openmpi>=5  # MPI
-  - cuda-version=12  # CUDA
   - cuda-nvcc  # CUDA
   - cuda-nvml-dev  # CUDA
   - nccl  # CUDA

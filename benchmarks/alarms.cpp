@@ -1,5 +1,5 @@
 // Measures false alarms and missed slowdowns on seeded histories of 1,000 series.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/unit/simulated_site.hpp"
 

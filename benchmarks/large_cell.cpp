@@ -1,6 +1,6 @@
 // large-cell write|judge RANKS FOLDER: generates the records of a cell with eight ranks and GPUs on each node, or does
 // to them all that `run` does between a launch's end and its reports.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 # Finds CUDA, NCCL and NVML's header. Sets have_cuda, have_nccl and have_nvml.
-include(CheckLanguage)
+include(${CMAKE_CURRENT_LIST_DIR}/nvcc.cmake)
 
 set(LAUNCHMATRIX_NCCL AUTO CACHE STRING "Build the nccl suite: ON, OFF, or AUTO where NCCL is found")
 set(LAUNCHMATRIX_NVML AUTO CACHE STRING "Read the GPUs' health: ON, OFF, or AUTO where nvml.h is found")
@@ -16,30 +16,26 @@ set(have_cuda OFF)
 set(have_nccl OFF)
 set(have_nvml OFF)
 if(LAUNCHMATRIX_CUDA)
-  if(NOT CMAKE_CUDA_COMPILER)
-    unset(CMAKE_CUDA_COMPILER CACHE)  # a module may have been loaded since the last search
-  endif()
-  check_language(CUDA)
+  launchmatrix_find_nvcc()
   if(CMAKE_CUDA_COMPILER)
     set(have_cuda ON)
   endif()
 endif()
 if(NOT have_cuda)
-  launchmatrix_without(CUDA "the worker can use host memory only"
-                       "Put nvcc on PATH, with a host compiler that it supports.")
+  launchmatrix_without(CUDA "the worker can use host memory only" "Put nvcc on PATH, or set CUDACXX.")
   foreach(part NCCL NVML)
     launchmatrix_without(${part} "it needs CUDA" "It needs CUDA.")
   endforeach()
   return()
 endif()
 
-# Login nodes have no GPU to ask. nvcc knows its own list better than an older CMake does.
+# Login nodes have no GPU to ask, and CUDA 12's all-major includes GPUs that cannot run the barriers in our kernels.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "[0-9]+" known "${known}")
   list(REMOVE_DUPLICATES known)
   list(SORT known COMPARE NATURAL)
-  list(FILTER known EXCLUDE REGEX "^[3-6].$")  # barriers in kernels need Volta
+  list(FILTER known EXCLUDE REGEX "^[3-6].$")  # before Volta
   list(GET known 0 oldest)
   list(FILTER known INCLUDE REGEX "^(${oldest}|.*0)$")
   list(POP_BACK known newest)
@@ -48,8 +44,11 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
-# CMake 3.25 drops CUDA_STANDARD 20.
-target_compile_options(project_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 --threads=0>)
+target_compile_options(project_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--threads=0>)
+# Programs link CUDA's runtime by its target. The folders of nvcc's host compiler would bring in its older libstdc++.
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES "")
+set(CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES "")
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 
 set(nccl_hints $ENV{NCCL_HOME} $ENV{NCCL_ROOT} $ENV{NCCL_DIR} ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_BIN_DIR}/..)
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_hints} ENV CPATH PATH_SUFFIXES include)

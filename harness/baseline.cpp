@@ -1,6 +1,6 @@
 #include "harness/baseline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/execution/turns.hpp"
 #include "harness/sweep/run_sweep.hpp"

@@ -1,6 +1,6 @@
 #include "harness/planner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

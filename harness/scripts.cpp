@@ -1,6 +1,6 @@
 #include "harness/scripts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/execution/private_mps.hpp"
 

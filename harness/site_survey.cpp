@@ -1,6 +1,6 @@
 #include "harness/site_survey.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/execution/node_survey.hpp"
 #include "harness/reading/misspelt_variables.hpp"

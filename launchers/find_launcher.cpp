@@ -1,5 +1,5 @@
 // Asks the installed launchers what they are.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "launchers/launcher.hpp"

@@ -1,6 +1,6 @@
 #include "launchers/launcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace launchmatrix {
 namespace {

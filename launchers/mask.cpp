@@ -1,6 +1,6 @@
 #include "launchers/mask.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

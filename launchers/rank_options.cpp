@@ -1,6 +1,6 @@
 #include "launchers/rank_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/environment.hpp"
 

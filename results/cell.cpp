@@ -1,6 +1,6 @@
 #include "results/cell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

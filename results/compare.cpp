@@ -1,6 +1,6 @@
 #include "results/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "results/headline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/units.hpp"
 

@@ -1,6 +1,6 @@
 #include "results/recommend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "results/run_damage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_set>
 

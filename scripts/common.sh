@@ -2,7 +2,10 @@
 # What quickstart, test and lint share: installing what is missing, and building.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # for the scripts that source this
 build=$root/build
+# shellcheck source=scripts/conda.sh
+source "$root/scripts/conda.sh"
 
 has() { command -v "$1" >/dev/null; }
 
@@ -35,22 +38,69 @@ has_nvidia_hardware() {
 
 has_mpi() { has mpicc || [[ -n ${CRAYPE_VERSION:-} ]]; }
 
-# Programs that are already on PATH, as from modules, are used as they are. Sets all_installed to true or false.
-install_build_packages() {
-  local packages=(libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libcli11-dev libgtest-dev libbenchmark-dev libhwloc-dev)
-  has c++ || packages+=(g++)
+has_nvcc() { has nvcc || [[ -n ${CUDACXX:-} ]]; }
+
+# Whether version $1 is $2 or later.
+is_at_least() { [[ -n $1 ]] && printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
+
+has_current_cmake() { has cmake && is_at_least "$(cmake --version | sed -n 's/^cmake version //p')" 4.4; }
+
+has_current_compiler() { has "${CXX:-c++}" && is_at_least "$("${CXX:-c++}" -dumpversion)" 13; }
+
+# Whether apt has version $2 or later of package $1.
+apt_offers() { is_at_least "$(apt-cache policy "$1" 2>/dev/null | sed -En 's/.*Candidate: ([0-9]+:)?([0-9].*)/\2/p')" "$2"; }
+
+# Whether what is loaded now is enough for a build with these options. If not, it prints CMake's first complaint.
+modules_suffice() {
+  local trial output status=0
+  trial=$(mktemp -d)
+  output=$(cmake -S "$root" -B "$trial" "$@" 2>&1) || status=1
+  rm -rf "$trial"
+  grep -m1 -A3 'CMake Error' <<<"$output" >&2
+  return "$status"
+}
+
+# Gets what the build needs, and the Debian packages that are named after $1, which is the value of LAUNCHMATRIX_CUDA.
+# Programs on PATH, as from modules, are used as they are. The rest comes from apt, or else from conda-forge.
+get_dependencies() {
+  local cuda=$1 complete=true
+  local packages=(libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libcli11-dev libgtest-dev libbenchmark-dev libhwloc-dev
+    libboost-regex-dev "${@:2}")
+  has "${CXX:-c++}" || packages+=(g++)
   has cmake || packages+=(cmake)
   has make || packages+=(make)
   has pkg-config || packages+=(pkg-config)
   has_mpi || packages+=(openmpi-bin libopenmpi-dev)
+  install_packages "${packages[@]}" || complete=false
+
   if ! has nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then PATH=${CUDA_HOME:-/usr/local/cuda}/bin:$PATH; fi
-  # shellcheck disable=SC2034 # for the script that sources this
-  if install_packages "${packages[@]}" "$@"; then all_installed=true; else all_installed=false; fi
+  if [[ $cuda == ON ]] && ! has_nvcc; then
+    { apt_offers nvidia-cuda-toolkit 12 && install_packages nvidia-cuda-toolkit; } || complete=false
+  fi
+  if ! has_current_cmake || ! has_current_compiler; then
+    echo "The build needs CMake 4.4 and g++ 13 or later, which are not both on PATH."
+  elif $complete || modules_suffice "-DLAUNCHMATRIX_CUDA=$cuda"; then
+    return 0
+  fi
+  use_conda "$cuda"
 }
 
-build_with() {
-  local jobs
+# Configures the folder $1 with the options that follow, and builds it.
+build_in() {
+  local jobs fresh=()
   jobs=$(nproc)
-  cmake -S "$root" -B "$build" --log-level=NOTICE "$@"
-  cmake --build "$build" --parallel $((jobs < 16 ? jobs : 16)) # a login node is shared
+  # An earlier try without the conda environment has other compilers and libraries in its cache.
+  if [[ ${CONDA_PREFIX:-} == "$conda_folder" ]] && ! grep -qsF "$conda_folder/" "$1/CMakeCache.txt"; then fresh=(--fresh); fi
+  cmake -S "$root" -B "$1" --log-level=NOTICE "${fresh[@]}" "${@:2}"
+  cmake --build "$1" --parallel $((jobs < 16 ? jobs : 16)) # a login node is shared
+}
+
+# Runs the built-in matrix with the build in the folder $1. The other arguments go to `launchmatrix run`.
+run_built_in_matrix() {
+  local memory=()
+  if ! has_nvidia_hardware && [[ -z ${SLURM_JOB_GPUS:-}${SLURM_GPUS_ON_NODE:-} ]]; then
+    echo "This machine has no NVIDIA GPU, so the run uses host memory (--host)."
+    memory=(--host)
+  fi
+  "$1/bin/launchmatrix" run "${memory[@]}" "${@:2}"
 }

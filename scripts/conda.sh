@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The dependencies without root, from environment.yml. It needs common.sh.
+# The dependencies without root, from environment.yml. It is a part of common.sh.
 
 # Outside the checkout, since installed programs load libraries from it.
 conda_folder=$(realpath -m "${LAUNCHMATRIX_CONDA:-${XDG_DATA_HOME:-$HOME/.local/share}/launchmatrix/conda}")
@@ -39,23 +39,30 @@ END
   fi
   echo "Installing from conda-forge into $conda_folder: $*"
   "$conda" create --yes --quiet --prefix "$conda_folder" --override-channels --channel conda-forge "$@"
-  if [[ $* == *openmpi*cuda-version* ]]; then
+  if [[ $* == *openmpi*cuda-nvcc* ]]; then
     # conda-forge's Open MPI has its GPU support switched off.
     echo 'export OMPI_MCA_opal_cuda_support=1' >"$conda_folder/etc/conda/activate.d/launchmatrix.sh"
   fi
   echo "$*" >"$stamp"
 }
 
-# Puts the environment to use in this shell. Give ON if CUDA is needed.
+# Makes the environment with what this machine lacks, and activates it. Give ON if CUDA is needed.
 use_conda() {
-  local packages script left_out=(none)
+  local packages left_out=(none)
   # The site's MPI and CUDA are what is to be tested, and its nvcc or Cray wrappers go with its compiler.
   if has_mpi; then left_out+=(MPI); fi
-  if has nvcc || [[ $1 != ON ]]; then left_out+=(CUDA); fi
-  if has c++ && { has nvcc || [[ -n ${CRAYPE_VERSION:-} ]]; }; then left_out+=(compiler); fi
+  if has_nvcc || [[ $1 != ON ]]; then left_out+=(CUDA); fi
+  if has_current_compiler && { has_nvcc || [[ -n ${CRAYPE_VERSION:-} ]]; }; then left_out+=(compiler); fi
   mapfile -t packages < <(conda_packages "${left_out[@]}")
   create_conda "${packages[@]}"
+  activate_conda
+  echo "Using the conda environment $conda_folder."
+  if [[ -e $conda_folder/bin/mpirun ]]; then echo "It has the mpirun, so activate it before you run launchmatrix yourself."; fi
+}
 
+activate_conda() {
+  local script
+  if [[ -e $conda_folder/bin/c++ ]]; then export CC=$conda_folder/bin/gcc CXX=$conda_folder/bin/c++; fi
   export CONDA_PREFIX=$conda_folder PATH=$conda_folder/bin:$PATH
   export CMAKE_PREFIX_PATH=$conda_folder${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
   export LDFLAGS="-L$conda_folder/lib ${LDFLAGS:-}" # its libraries need its libstdc++
@@ -65,6 +72,4 @@ use_conda() {
     [[ -e $script ]] && source "$script" >/dev/null
   done
   set -eu
-  echo "Using the conda environment $conda_folder."
-  if [[ -e $conda_folder/bin/mpirun ]]; then echo "It has the mpirun, so activate it before you run launchmatrix yourself."; fi
 }

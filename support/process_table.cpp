@@ -1,6 +1,6 @@
 #include "support/process_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>

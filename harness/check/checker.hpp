@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/variants.hpp"
 #include "harness/commands/commands.hpp"

@@ -1,6 +1,6 @@
 #include "harness/check/variants.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/secret_filter.hpp"
 

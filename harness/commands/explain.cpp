@@ -1,7 +1,7 @@
 #include "harness/commands/explain.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "harness/diagnosis/causes_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

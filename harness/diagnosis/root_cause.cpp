@@ -1,6 +1,6 @@
 #include "harness/diagnosis/root_cause.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "harness/diagnosis/sighting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #include "harness/execution/cell_runner.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 

@@ -1,7 +1,7 @@
 #include "harness/execution/launch_log.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "harness/execution/scheduler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <condition_variable>
 #include <future>

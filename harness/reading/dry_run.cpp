@@ -1,6 +1,6 @@
 #include "harness/reading/dry_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "harness/reading/inheritance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

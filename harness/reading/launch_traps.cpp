@@ -1,6 +1,6 @@
 #include "harness/reading/launch_traps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "harness/reading/misspelt_variables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/reading/names.hpp"
 

@@ -1,6 +1,6 @@
 #include "harness/reading/option_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

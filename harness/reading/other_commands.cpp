@@ -1,6 +1,6 @@
 #include "harness/reading/other_commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/reading/names.hpp"
 #include "harness/reading/unknown_text.hpp"

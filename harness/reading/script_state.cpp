@@ -1,6 +1,6 @@
 #include "harness/reading/script_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

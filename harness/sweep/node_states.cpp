@@ -1,6 +1,6 @@
 #include "harness/sweep/node_states.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

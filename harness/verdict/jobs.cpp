@@ -1,6 +1,6 @@
 #include "harness/verdict/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "harness/verdict/judge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

@@ -7,6 +7,7 @@
 
 namespace launchmatrix {
 
+inline constexpr std::size_t longest_pattern = 2000;
 inline constexpr std::size_t longest_metric_line = 4096;
 
 /// What a pattern found in one line.

@@ -1,6 +1,6 @@
 #include "harness/verdict/program_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "harness/verdict/transports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "results/acceptance/links.hpp"
 

@@ -1,6 +1,6 @@
 #include "results/acceptance/acceptance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <set>

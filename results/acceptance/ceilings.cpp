@@ -1,5 +1,5 @@
 // The copies' best figures against what the hardware could do. Other benchmarks have no one ceiling.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,5 +1,5 @@
 // The GPUs' health over a whole run. What one launch shows is judged in harness/verdict/health.cpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "results/nightly/compare_nights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

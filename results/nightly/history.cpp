@@ -1,6 +1,6 @@
 #include "results/nightly/history.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

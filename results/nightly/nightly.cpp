@@ -1,6 +1,6 @@
 #include "results/nightly/nightly.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

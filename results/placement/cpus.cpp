@@ -1,5 +1,5 @@
 // Whether the ranks of one node got the cores that the launch asked for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "results/placement/node_ranks.hpp"
 #include "support/index_set.hpp"

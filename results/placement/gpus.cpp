@@ -1,5 +1,5 @@
 // Whether the ranks of one node got the GPUs that the launch asked for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

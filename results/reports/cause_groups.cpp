@@ -1,6 +1,6 @@
 #include "results/reports/cause_groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

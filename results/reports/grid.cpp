@@ -1,6 +1,6 @@
 #include "results/reports/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "results/headline.hpp"
 

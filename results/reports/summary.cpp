@@ -1,6 +1,6 @@
 #include "results/reports/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <set>

@@ -1,6 +1,6 @@
 #include "results/sweep/burn_in.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "results/sweep/evidence.hpp"
 #include "results/sweep/host_ranges.hpp"

@@ -1,6 +1,6 @@
 #include "results/sweep/host_ranges.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

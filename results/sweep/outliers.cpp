@@ -1,5 +1,5 @@
 // Costs are logarithms, so an excess of 0.1 is a slowdown of about 10%.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

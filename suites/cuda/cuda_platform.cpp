@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "suites/cuda/cuda_device.hpp"
 #include "suites/cuda/nvml_monitor.hpp"

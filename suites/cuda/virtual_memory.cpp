@@ -2,7 +2,7 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "suites/worker/failure.hpp"
 #include "support/files.hpp"

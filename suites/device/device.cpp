@@ -1,6 +1,6 @@
 #include "suites/device/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "suites/worker/failure.hpp"
 #include "support/units.hpp"

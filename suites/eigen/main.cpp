@@ -1,7 +1,7 @@
 // launchmatrix-eigen: every rank solves a symmetric eigenproblem on each GPU that it sees, as multi-GPU solvers do.
 // It needs no MPI, and is a program of its own so that only this suite loads cuSOLVER.
 #include <cusolverDn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "suites/cuda/cuda_check.hpp"
 #include "suites/cuda/cuda_device.hpp"

@@ -1,6 +1,6 @@
 #include "suites/eigen/spectrum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

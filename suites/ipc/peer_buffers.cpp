@@ -1,6 +1,6 @@
 #include "suites/ipc/peer_buffers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "suites/ipc/descriptor_exchange.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "suites/device/host_device.hpp"
 #include "suites/mpi/traffic.hpp"

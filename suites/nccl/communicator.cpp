@@ -1,6 +1,6 @@
 #include "suites/nccl/communicator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include "suites/nccl/transports.hpp"

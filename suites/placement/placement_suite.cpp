@@ -1,5 +1,5 @@
 // Proves that the ranks form one world, and prints where they are. The harness judges that against the cell.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "suites/worker/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>

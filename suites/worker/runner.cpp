@@ -1,7 +1,7 @@
 #include "suites/worker/runner.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <list>

@@ -1,7 +1,7 @@
 // The worker's command line, and its life from choosing a GPU to MPI_Finalize.
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <CLI/CLI.hpp>

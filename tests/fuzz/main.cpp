@@ -1,6 +1,6 @@
 // libFuzzer's entry points: fuzz --TARGET CORPUS_FOLDER [libFuzzer's options]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>

@@ -51,7 +51,9 @@ class User:
             "PATH": f"{BIN}:{ROOT}/tests/cluster/bin:{os.environ['PATH']}", "HOME": str(folder),
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
             "TEST_WORKER": str(TEST_WORKER), "TEST_OWNER": str(folder),
-            **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
+            # MPI libraries leak, and the tests' own crashes are to stay signals.
+            "ASAN_OPTIONS": f"detect_leaks=0:handle_segv=0:malloc_context_size=0:log_path={folder}/.sanitizer",
+            "UBSAN_OPTIONS": f"log_path={folder}/.sanitizer",
             "UCX_MEM_EVENTS": "no",  # its hooks and the address sanitizer's crash each other
             # Open MPI's own would be shared with other tests, and an mpirun that ends removes it under one that starts.
             "OMPI_MCA_orte_tmpdir_base": str(folder / ".mpi"),
@@ -137,7 +139,8 @@ def wait_until(condition, seconds=30, pause=0.02):
 
 
 def tidy_user(folder, cluster=None):
-    """Every test also proves that it left no process, MPS folder or temporary file."""
+    """Every test also proves that it left no process, MPS folder or temporary file, and that no sanitizer
+    reported an error, which a test that expects a rank to die would miss."""
     user = User(folder, cluster)
     yield user
     wait_until(lambda: not user.leftovers(), 15)
@@ -145,6 +148,7 @@ def tidy_user(folder, cluster=None):
     if cluster:
         user.sh("scancel --partition=gpu")  # or a failed test would hold up the next
     assert leftovers == []
+    assert [report.read_text() for report in folder.rglob(".sanitizer.*")] == []
 
 
 @pytest.fixture(autouse=True)

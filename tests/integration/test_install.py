@@ -162,7 +162,7 @@ def test_the_schema_has_the_keys_and_words_that_launchmatrix_lists(installed, sc
 
 def test_a_module_s_library_is_found_without_the_module_and_can_be_swapped(user):
     """A one-line program, under the project's rules for programs and a conda environment's linker flags."""
-    user.write("CMakeLists.txt", f'cmake_minimum_required(VERSION 3.22)\nproject(small CXX)\ninclude("{ROOT}/cmake/programs.cmake")\n'
+    user.write("CMakeLists.txt", f'cmake_minimum_required(VERSION 4.4)\nproject(small CXX)\ninclude("{ROOT}/cmake/programs.cmake")\n'
                                  "launchmatrix_program(small main.cpp)\ntarget_link_libraries(small PRIVATE site)\n")
     user.write("main.cpp", "int site(); int main() { return site(); }")
     for folder, code in (("stubs", 6), ("module", 7), ("swap", 8)):

@@ -1,6 +1,6 @@
 #include "harness/diagnosis/log_diagnosis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace launchmatrix {

@@ -1,6 +1,6 @@
 #include "harness/verdict/program_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/error.hpp"
@@ -42,11 +42,23 @@ TEST(ProgramMetric, SurvivesLinesThatARegularExpressionCannotTake) {
   EXPECT_EQ(metric_in(std::string(60, '1') + "\n12s\n", "((?:[0-9]+)+)s"), "12");
 }
 
+TEST(ProgramMetric, FollowsEcmaScriptWherePerlDiffers) {
+  EXPECT_EQ(metric_in("t 1\n<t>2</t>\nt 3", R"(\<t\>([0-9]))"), "2");
+  EXPECT_EQ(metric_in("'a' 4", R"(\'a\' ([0-9]))"), "4");
+  EXPECT_EQ(metric_in("a=5", R"(a\u003d([0-9]))"), "5");
+  EXPECT_EQ(metric_in("a]6", "a[^]([0-9])"), "6");
+  EXPECT_EQ(metric_in(R"(a\<7)", R"(a\\<([0-9]))"), "7");
+  EXPECT_EQ(metric_in("x[]8", R"(x\[\]([0-9]))"), "8");
+  EXPECT_EQ(metric_in("9 a\f1", "^([0-9])"), "9");
+}
+
 TEST(ProgramMetric, AHugePatternIsRefused) {
-  for (const auto& pattern : {"(" + std::string(60'000, 'a') + ")", std::string(900, '(') + std::string(900, ')'),
-                              std::string("(){30000}"), std::string("((){99}){1,99}")}) {
+  for (const auto& pattern : {"(" + std::string(60'000, 'a') + ")", std::string(900, '(') + std::string(900, ')')})
     EXPECT_THROW(MetricPattern{pattern}, InputError) << pattern.substr(0, 20);
-  }
+}
+
+TEST(ProgramMetric, CountedGroupsAreNotWrittenOut) {
+  EXPECT_EQ(metric_in("rate 5", "rate ([0-9])(){30000}((){99}){1,99}"), "5");
   EXPECT_EQ(metric_in("2027-01-02 a b 7", R"(\d{4}-\d{2}-\d{2}(?:\s+\S+){2} (\d+))"), "7");
 }
 

@@ -1,6 +1,6 @@
 // Each test draws its cases from a fixed seed, and checks them against a plainer way to the same answer.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

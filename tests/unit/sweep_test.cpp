@@ -1,5 +1,5 @@
 // The machine is simulated. Its launches are chosen by the product's planner, and judged by its verdict.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

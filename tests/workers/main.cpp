@@ -2,7 +2,7 @@
 // that $TEST_FAULT names as KIND,RANK,WHEN. $TEST_FAULT_HOST does so for one host, and its RANK may be "all". WHEN is
 // init or finalize or, in host memory, start, ipc, ipc-timing, mpi or end. A fault creates the file $TEST_STRUCK.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -111,7 +111,7 @@ class FaultyDevice : public HostDevice {
 // MPI's profiling interface, declared here because this file is compiled once for all MPIs.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
-// For ranks that a remote shell starts, without the variables of scripts/test.
+// For ranks that a remote shell starts, without the tests' variables.
 const char* __asan_default_options() { return "detect_leaks=0:handle_segv=0"; }
 
 int PMPI_Init(int* argc, char*** argv);

@@ -1,7 +1,7 @@
 #include "tests/workers/simulated_gpus.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

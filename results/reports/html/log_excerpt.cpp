@@ -1,6 +1,6 @@
 #include "results/reports/html/log_excerpt.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <system_error>
 

@@ -1,20 +1,20 @@
 # Finds nvcc and a host compiler that it accepts. Each CUDA release refuses the GCC releases that came after it.
 
-# Sets `complaint` to nvcc's error if it cannot compile C++20 with the given flags, and to nothing if it can.
-function(launchmatrix_try_nvcc complaint nvcc)
+# Sets `result` to nvcc's error if it cannot compile C++20 with the given flags, and to nothing if it can.
+function(launchmatrix_try_nvcc result nvcc)
   set(probe ${PROJECT_BINARY_DIR}/CMakeFiles/nvcc_probe.cu)
   file(WRITE ${probe} "#include <concepts>\n#include <string>\n__global__ void kernel(std::integral auto) {}\n")
   separate_arguments(flags NATIVE_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
   execute_process(COMMAND ${nvcc} ${flags} ${ARGN} -std=c++20 -c ${probe} -o ${probe}.o
                   RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(status EQUAL 0)
-    set(${complaint} "")
+    set(${result} "")
   elseif(output MATCHES "[^\n]*(error|fatal)[^\n]*")
-    set(${complaint} "${CMAKE_MATCH_0}")
+    set(${result} "${CMAKE_MATCH_0}")
   else()
-    set(${complaint} "${status} ${output}")
+    set(${result} "${status} ${output}")
   endif()
-  return(PROPAGATE ${complaint})
+  return(PROPAGATE ${result})
 endfunction()
 
 # The project's own compiler, then every g++ and g++-N on PATH, with the higher N first in each folder.

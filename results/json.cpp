@@ -4,8 +4,6 @@
 
 namespace launchmatrix {
 
-using nlohmann::json;
-
 NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::fail, "fail"}, {Status::pass, "pass"}, {Status::skip, "skip"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Severity,
                              {{Severity::error, "error"}, {Severity::warning, "warning"}, {Severity::note, "note"}})
@@ -16,14 +14,14 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Confidence, {{Confidence::possible, "possible"},
 namespace {
 
 // Specific to CellRecord::axes, whose counts are numbers in JSON.
-void put_axes(json& object, const Axes& axes) {
-  auto& values = object["axes"] = json::object();
+void put_axes(nlohmann::json& object, const Axes& axes) {
+  auto& values = object["axes"] = nlohmann::json::object();
   for (const auto& [axis, value] : axes)
-    values[axis] = is_count(axis, value) ? json(parse_int(value).value()) : json(value);
+    values[axis] = is_count(axis, value) ? nlohmann::json(parse_int(value).value()) : nlohmann::json(value);
 }
 
-void get_axes(const json& object, Axes& axes) {
-  for (const auto& [axis, value] : object.at("axes").get_ref<const json::object_t&>()) {
+void get_axes(const nlohmann::json& object, Axes& axes) {
+  for (const auto& [axis, value] : object.at("axes").get_ref<const nlohmann::json::object_t&>()) {
     axes[axis] = value.is_number_integer() ? value.dump() : value.get<std::string>();
   }
 }
@@ -60,8 +58,8 @@ bool is_count(std::string_view axis, std::string_view value) {
   return (axis == "nodes" || contains(axis, "_per_")) && parse_int(value);
 }
 
-std::string to_text(const json& value, int indent) {
-  return value.dump(indent, ' ', false, json::error_handler_t::replace);
+std::string to_text(const nlohmann::json& value, int indent) {
+  return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string findings_json(const Findings& findings) { return to_text({{"findings", findings}}, 2) + '\n'; }

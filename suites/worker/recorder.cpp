@@ -11,12 +11,10 @@
 
 namespace launchmatrix {
 
-using nlohmann::json;
-
 namespace {
 
 /// A rank that cannot record, as on a full disk, can only say so in the log.
-void write_or_exit(const RankWriter& writer, const json& part) {
+void write_or_exit(const RankWriter& writer, const nlohmann::json& part) {
   try {
     writer.write(part);
   } catch (const std::system_error& error) {
@@ -41,7 +39,7 @@ Recorder::~Recorder() {
 }
 
 void Recorder::placed(const Rank& rank) {
-  json part = rank;
+  nlohmann::json part = rank;
   for (const char* from_shim : {"rank", "host", "given_devices"}) part.erase(from_shim);
   part["placed"] = true;
   write_or_exit(writer_, part);
@@ -50,7 +48,8 @@ void Recorder::placed(const Rank& rank) {
 void Recorder::joined(int rank, int world_size) {
   rank_ = rank;
   // Singletons all call themselves rank 0; the launcher's number tells them apart.
-  write_or_exit(writer_, world_size == 1 ? json{{"world_size", 1}} : json{{"rank", rank}, {"world_size", world_size}});
+  write_or_exit(writer_, world_size == 1 ? nlohmann::json{{"world_size", 1}}
+                                         : nlohmann::json{{"rank", rank}, {"world_size", world_size}});
 }
 
 void Recorder::rebound(const std::string& cpus) { write_or_exit(writer_, {{"cpus", cpus}}); }
@@ -60,18 +59,21 @@ void Recorder::enter(const std::string& suite, const std::string& phase) {
   write_or_exit(writer_, {{"suite", suite}, {"phase", phase}});
 }
 
-void Recorder::write_to_suite(const json& progress) { write_or_exit(writer_, {{"suites", {{suite_, progress}}}}); }
-void Recorder::passed(const std::string& check) { write_to_suite({{"checks", json::array({check})}}); }
-void Recorder::measured(const Point& point) { write_to_suite({{"points", json::array({point})}}); }
-void Recorder::label(const std::string& text) { write_to_suite({{"labels", json::array({text})}}); }
+void Recorder::write_to_suite(const nlohmann::json& progress) {
+  write_or_exit(writer_, {{"suites", {{suite_, progress}}}});
+}
+void Recorder::passed(const std::string& check) { write_to_suite({{"checks", nlohmann::json::array({check})}}); }
+void Recorder::measured(const Point& point) { write_to_suite({{"points", nlohmann::json::array({point})}}); }
+void Recorder::label(const std::string& text) { write_to_suite({{"labels", nlohmann::json::array({text})}}); }
 void Recorder::finished_suite() { write_to_suite({{"finished", true}}); }
 void Recorder::finished_worker() { write_or_exit(writer_, {{"worker_done", true}}); }
 
 void Recorder::fault(const std::exception& error) {
   const auto* failure = dynamic_cast<const Failure*>(&error);
   fmt::print(stderr, "launchmatrix-worker: {}{}\n", rank_ < 0 ? "" : fmt::format("rank {}: ", rank_), error.what());
-  write_or_exit(writer_,
-                {{"faults", json::array({Fault{suite_, error.what(), failure != nullptr ? failure->cause() : ""}})}});
+  write_or_exit(
+      writer_,
+      {{"faults", nlohmann::json::array({Fault{suite_, error.what(), failure != nullptr ? failure->cause() : ""}})}});
 }
 
 void Recorder::fatal(const std::exception& error) {

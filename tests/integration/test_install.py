@@ -178,3 +178,24 @@ def test_asking_for_a_missing_part_stops_the_build(user):
     for part in ("NCCL", "NVML"):
         output = user.sh(f"cmake -S {shlex.quote(str(ROOT))} -B build '-ULAUNCHMATRIX_*' -DLAUNCHMATRIX_CUDA=OFF -DLAUNCHMATRIX_{part}=ON", code=1)
         assert f"LAUNCHMATRIX_{part} is on, but {part} is missing" in output
+
+
+def configure_with_nvcc(user, nvcc_script, code):
+    """The project's search for nvcc, with a stand-in for nvcc that refuses some host compilers."""
+    user.write("nvcc", "#!/bin/bash\n" + nvcc_script + '\necho "#error -- unsupported GNU version!" >&2; exit 1')
+    user.write("g++-9", "#!/bin/sh\n")
+    user.write("CMakeLists.txt", f'cmake_minimum_required(VERSION 4.4)\nproject(small NONE)\ninclude("{ROOT}/cmake/nvcc.cmake")\n'
+                                 'launchmatrix_find_nvcc()\nmessage("found [${CMAKE_CUDA_COMPILER}] with [${CMAKE_CUDA_HOST_COMPILER}]")\n')
+    return " ".join(user.sh("PATH=$PWD:$PATH cmake --fresh -S . -B build", code).split())
+
+
+def test_nvcc_gets_a_host_compiler_that_it_accepts_and_is_never_dropped_silently(user):
+    assert f"found [{user.folder}/nvcc] with []" in configure_with_nvcc(user, "exit 0", 0)
+    assert f"with [{user.folder}/g++-9]" in configure_with_nvcc(user, '[[ $* == *"-ccbin "*/g++-9* ]] && exit 0', 0)
+    refusal = configure_with_nvcc(user, "", 1)
+    assert "unsupported GNU version" in refusal and "Load a g++ that this CUDA supports" in refusal
+
+
+def test_the_gpu_tests_say_that_they_need_a_gpu(user):
+    user.write("nvidia-smi", "#!/bin/sh\necho 'No devices were found'; exit 6")
+    assert "needs an NVIDIA GPU" in user.sh(f"PATH=$PWD:$PATH {ROOT}/scripts/test --gpu", code=1)

@@ -13,15 +13,13 @@
 namespace launchmatrix {
 namespace {
 
-using nlohmann::json;
-
 /// A trend's values are whole steps of this size on a logarithmic scale, each counted from the one before.
 constexpr double trend_step = 1e-4;
 
-json page_nodes(const Nodes& nodes, PageStore& store) {
-  auto listed = json::array();
+nlohmann::json page_nodes(const Nodes& nodes, PageStore& store) {
+  auto listed = nlohmann::json::array();
   for (const auto& node : nodes) {
-    auto gpus = json::array();
+    auto gpus = nlohmann::json::array();
     for (const auto& gpu : node.worker.gpus)
       gpus.push_back({{"uuid", gpu.uuid}, {"pci", gpu.pci}, {"near", gpu.near_cpus}});
     listed.push_back({{"name", node.name},
@@ -44,15 +42,16 @@ std::vector<Strings> hardware_rows(const Nodes& nodes) {
   return rows;
 }
 
-json page_heat_map(const Run& run, const JudgedRun& judged) {
+nlohmann::json page_heat_map(const Run& run, const JudgedRun& judged) {
   const auto verdicts = node_verdicts(run, judged.cells);
-  auto figures = json::array();
+  auto figures = nlohmann::json::array();
   for (const auto& [cell, name, kind, nodes] : node_figures(run.header, judged.cells)) {
-    auto values = json::array();
+    auto values = nlohmann::json::array();
     for (const auto& verdict : verdicts) {
       const auto found = nodes.find(verdict.node);
-      values.push_back(found == nodes.end() ? json()
-                                            : json{shortened(found->second.value), shortened(found->second.others)});
+      values.push_back(found == nodes.end()
+                           ? nlohmann::json()
+                           : nlohmann::json{shortened(found->second.value), shortened(found->second.others)});
     }
     figures.push_back({{"cell", cell},
                        {"name", name},
@@ -63,12 +62,12 @@ json page_heat_map(const Run& run, const JudgedRun& judged) {
   return {{"nodes", verdicts}, {"figures", figures}};
 }
 
-json page_launchers(const Run& run, PageStore& store) {
+nlohmann::json page_launchers(const Run& run, PageStore& store) {
   const auto comparison = compare_by(run, "launcher");
-  auto pairs = json::array();
+  auto pairs = nlohmann::json::array();
   for (const auto& pair : comparison.pairs) {
     const auto& [first, second] = pair.cells;
-    auto ratios = json::array();
+    auto ratios = nlohmann::json::array();
     double widest = 0;
     for (const auto& series : pair.speeds) {
       ratios.push_back(shortened(1 / series.gap.ratio));
@@ -95,15 +94,15 @@ double drift_of(const Trend& trend) {
   return median({values.end() - few, values.end()}) / median({values.begin(), values.begin() + few});
 }
 
-json page_trends(const Trends& trends, PageStore& store) {
-  json listed{{"step", trend_step}, {"nights", json::array()}, {"series", json::array()}};
+nlohmann::json page_trends(const Trends& trends, PageStore& store) {
+  nlohmann::json listed{{"step", trend_step}, {"nights", nlohmann::json::array()}, {"series", nlohmann::json::array()}};
   if (trends.nights.size() < 2) return listed;
   for (const auto& night : trends.nights) {
     listed["nights"].push_back(
         {{"run", night.run}, {"started", night.started}, {"accepted", night.accepted}, {"changes", night.changes}});
   }
   for (const auto& trend : trends.series) {
-    auto steps = json::array();
+    auto steps = nlohmann::json::array();
     long level = 0;
     for (const double value : trend.values) {
       if (!std::isfinite(value) || value <= 0) {
@@ -125,24 +124,24 @@ json page_trends(const Trends& trends, PageStore& store) {
   return listed;
 }
 
-json page_index(const Run& run, const JudgedRun& judged, const RunFolder& folder, PageStore& store) {
+nlohmann::json page_index(const Run& run, const JudgedRun& judged, const RunFolder& folder, PageStore& store) {
   const auto& header = run.header;
-  json index{{"run", folder.path().filename().string()},
-             {"version", header.version},
-             {"suites", header.suites},
-             {"selection", header.selection},
-             {"legend", headline_legend},
-             {"labels", label_lines(judged.cells)},
-             {"not_run", cells_not_run(run)},
-             {"sections", judged.assessment.sections},
-             {"nodes", page_nodes(header.nodes, store)},
-             {"hardware", hardware_rows(header.nodes)},
-             {"heat", page_heat_map(run, judged)},
-             {"trends", page_trends(read_trends(folder), store)},
-             {"stacks", json::array()},
-             {"fastest", json::array()}};
+  nlohmann::json index{{"run", folder.path().filename().string()},
+                       {"version", header.version},
+                       {"suites", header.suites},
+                       {"selection", header.selection},
+                       {"legend", headline_legend},
+                       {"labels", label_lines(judged.cells)},
+                       {"not_run", cells_not_run(run)},
+                       {"sections", judged.assessment.sections},
+                       {"nodes", page_nodes(header.nodes, store)},
+                       {"hardware", hardware_rows(header.nodes)},
+                       {"heat", page_heat_map(run, judged)},
+                       {"trends", page_trends(read_trends(folder), store)},
+                       {"stacks", nlohmann::json::array()},
+                       {"fastest", nlohmann::json::array()}};
   add_page_cells(run, judged, folder.path(), index, store);
-  index["launchers"] = has(index["axes"], "launcher") ? page_launchers(run, store) : json::array();
+  index["launchers"] = has(index["axes"], "launcher") ? page_launchers(run, store) : nlohmann::json::array();
   for (const auto& stack : header.stacks)
     index["stacks"].push_back({{"name", stack.name}, {"software", stack.software}, {"modules", stack.modules}});
   for (const auto& best : recommendations(run, judged)) {

@@ -11,8 +11,6 @@
 namespace launchmatrix {
 namespace {
 
-using nlohmann::json;
-
 Strings varying_axes(const std::vector<CellRecord>& cells) {
   std::set<std::string> names;
   for (const auto& cell : cells) {
@@ -22,8 +20,8 @@ Strings varying_axes(const std::vector<CellRecord>& cells) {
 }
 
 /// For each benchmark, rows of bytes, µs, the ends of its interval, and bus GB/s.
-json curves_of(const SuiteResult& result) {
-  auto curves = json::object();
+nlohmann::json curves_of(const SuiteResult& result) {
+  auto curves = nlohmann::json::object();
   for (const auto& point : result.points) {
     if (!point.skipped.empty()) continue;
     curves[point.benchmark].push_back({point.bytes, shortened(point.time_us), shortened(point.time_us_ci[0]),
@@ -32,8 +30,8 @@ json curves_of(const SuiteResult& result) {
   return curves;
 }
 
-json page_ranks(const std::vector<Rank>& ranks, PageStore& store) {
-  auto listed = json::array();
+nlohmann::json page_ranks(const std::vector<Rank>& ranks, PageStore& store) {
+  auto listed = nlohmann::json::array();
   for (const auto& rank : ranks) {
     listed.push_back({{"rank", rank.rank},
                       {"job", rank.job},
@@ -50,10 +48,10 @@ json page_ranks(const std::vector<Rank>& ranks, PageStore& store) {
   return listed;
 }
 
-json page_logs(const CellRecord& cell, const Rounds& launches, const fs::path& folder) {
+nlohmann::json page_logs(const CellRecord& cell, const Rounds& launches, const fs::path& folder) {
   Findings findings;
   for (const auto& result : cell.results) append(findings, result.findings);
-  auto logs = json::array();
+  auto logs = nlohmann::json::array();
   for (const auto& name : gravest_round(launches).logs) {
     if (logs.size() < most_logs_listed)
       logs.push_back({{"name", name}, {"excerpt", read_log_excerpt(folder, name, findings)}});
@@ -66,14 +64,14 @@ class CellWriter {
   CellWriter(const Run& run, const JudgedRun& judged, PageStore& store)
       : cells_(judged.cells), sweep_(run.header.sweep), launches_(launches_by_id(run)), store_(store) {}
 
-  json entry(const CellRecord& cell, const Strings& axes, const fs::path& folder) {
+  nlohmann::json entry(const CellRecord& cell, const Strings& axes, const fs::path& folder) {
     const auto& launches = launches_.at(cell.id);
-    json detail{{"line", shell_join(cell.launch_line)},
-                {"command", shell_join(cell.command)},
-                {"ranks", store_.add(page_ranks(cell.ranks, store_))},
-                {"logs", page_logs(cell, launches, folder)},
-                {"results", json::array()}};
-    json listed{{"id", cell.id}, {"axes", json::array()}, {"results", json::array()}};
+    nlohmann::json detail{{"line", shell_join(cell.launch_line)},
+                          {"command", shell_join(cell.command)},
+                          {"ranks", store_.add(page_ranks(cell.ranks, store_))},
+                          {"logs", page_logs(cell, launches, folder)},
+                          {"results", nlohmann::json::array()}};
+    nlohmann::json listed{{"id", cell.id}, {"axes", nlohmann::json::array()}, {"results", nlohmann::json::array()}};
     for (const auto& axis : axes) listed["axes"].push_back(lookup(cell.axes, axis).value_or(""));
     if (!sweep_.cell_of(cell.id).empty()) listed["nodes"] = cell.nodes;
     for (const auto& result : cell.results) {
@@ -86,8 +84,8 @@ class CellWriter {
     return listed;
   }
 
-  json cause(const CauseGroup& group) {
-    auto found = json::array();
+  nlohmann::json cause(const CauseGroup& group) {
+    auto found = nlohmann::json::array();
     for (const auto& each : group.occurrences) {
       const bool differs = each.finding->evidence != group.finding->evidence;
       found.push_back({{"cell", each.cell - cells_.data()},
@@ -99,11 +97,14 @@ class CellWriter {
   }
 
  private:
-  json result_detail(const CellRecord& cell, const SuiteResult& result, const Rounds& launches) {
-    json detail{{"labels", result.labels},     {"skips", skip_reasons(result)},
-                {"metrics", result.metrics},   {"launches", launch_lines(launches, result.suite)},
-                {"curves", curves_of(result)}, {"marks", disturbances_of(result)},
-                {"findings", json::array()}};
+  nlohmann::json result_detail(const CellRecord& cell, const SuiteResult& result, const Rounds& launches) {
+    nlohmann::json detail{{"labels", result.labels},
+                          {"skips", skip_reasons(result)},
+                          {"metrics", result.metrics},
+                          {"launches", launch_lines(launches, result.suite)},
+                          {"curves", curves_of(result)},
+                          {"marks", disturbances_of(result)},
+                          {"findings", nlohmann::json::array()}};
     for (const auto& finding : result.findings) detail["findings"].push_back(store_.add(finding));
     if (result.status == Status::fail) detail["instead"] = alternative_line(cell, result.suite, passing_);
     return detail;
@@ -117,7 +118,7 @@ class CellWriter {
 };
 
 /// Each benchmark, with the numbers of the cells that measured it.
-json page_benchmarks(const std::vector<CellRecord>& cells, PageStore& store) {
+nlohmann::json page_benchmarks(const std::vector<CellRecord>& cells, PageStore& store) {
   std::map<std::pair<std::string_view, std::string_view>, std::set<std::size_t>> measured;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     for (const auto& result : cells[i].results) {
@@ -126,7 +127,7 @@ json page_benchmarks(const std::vector<CellRecord>& cells, PageStore& store) {
       }
     }
   }
-  auto listed = json::array();
+  auto listed = nlohmann::json::array();
   for (const auto& [key, numbers] : measured)
     listed.push_back({{"suite", key.first}, {"name", key.second}, {"cells", store.add(numbers)}});
   return listed;
@@ -134,12 +135,13 @@ json page_benchmarks(const std::vector<CellRecord>& cells, PageStore& store) {
 
 }  // namespace
 
-void add_page_cells(const Run& run, const JudgedRun& judged, const fs::path& folder, json& index, PageStore& store) {
+void add_page_cells(const Run& run, const JudgedRun& judged, const fs::path& folder, nlohmann::json& index,
+                    PageStore& store) {
   const auto axes = varying_axes(judged.cells);
   CellWriter writer(run, judged, store);
   index["axes"] = axes;
   index["benchmarks"] = page_benchmarks(judged.cells, store);
-  index["cells"] = index["causes"] = json::array();
+  index["cells"] = index["causes"] = nlohmann::json::array();
   for (const auto& cell : judged.cells) index["cells"].push_back(writer.entry(cell, axes, folder));
   for (const auto& group : group_by_cause(judged.cells, judged.findings))
     index["causes"].push_back(writer.cause(group));

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/execution/turns.hpp"
-#include "harness/sweep/run_sweep.hpp"
+#include "results/nightly/lost_baseline.hpp"
 #include "results/nightly/night_file.hpp"
 #include "support/error.hpp"
 
@@ -16,7 +16,8 @@ std::string with_time_for_suspects(Clock::time_point stop_at,
   return stopped == out_of_time && Clock::now() < stop_at ? run_part(stop_at) : stopped;
 }
 
-Baseline::Baseline(const std::string& asked, const fs::path& runs) : asked_(asked) {
+Baseline::Baseline(const std::string& asked, const fs::path& runs)
+    : asked_(asked), was_emptied_(asked == "history" && was_emptied(runs)) {
   if (asked.empty() || asked == "history") return;
   if (edit_distance(asked, "history") <= 2 && !fs::exists(asked) && !fs::exists(runs / asked))
     throw InputError("--baseline: there is no run {}. {}", asked, suggest(asked, {"history"}));
@@ -30,13 +31,16 @@ Baseline::Baseline(const std::string& asked, const fs::path& runs) : asked_(aske
 const History& Baseline::history_before(const RunFolder& folder, const RunHeader& header) {
   if (history_) return *history_;
   const bool one_run = !asked_.empty() && asked_ != "history";
-  auto folders = runs_in(folder.path().parent_path(), folder.path());
-  std::erase_if(folders, [&](const RunFolder& other) { return other.path() == asked_; });
+  // Runs that claim a later start count too, since a clock may be wrong.
+  auto folders = runs_in(folder.path().parent_path());
+  std::erase_if(folders,
+                [&](const RunFolder& other) { return other.path() == asked_ || other.path() == folder.path(); });
   history_ = read_history(folders, matrix_key(header.name, header.host_only));
+  if (asked_ == "history") note_renamed_matrix(folders, folder, header, *history_);
   if (one_run) {
     // It may be of any matrix, and lie anywhere.
     night_ = history_->nights.size();
-    history_->add(night_of(RunFolder::open(asked_).read()), fs::path(asked_).filename(), "");
+    history_->add(night_of(RunFolder::open(asked_).read()), fs::path(asked_).filename());
   }
   return *history_;
 }
@@ -54,34 +58,25 @@ std::vector<Cell> Baseline::stalest_first(std::vector<Cell> cells, const RunFold
   return cells;
 }
 
-std::string Baseline::settle(const Running& running, std::string stopped) {
-  settle_night(history_before(running.folder, running.run.header), night_, running.run, [&](const Strings& ids) {
-    if (!stopped.empty() && stopped != out_of_time) return;
-    fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
-    if (auto again = run_again(running, ids); !again.empty()) stopped = std::move(again);
-  });
-  return stopped;
-}
-
 std::string Baseline::run_and_compare(const Running& running) {
-  if (asked_.empty()) return run_rounds(running);
-  history_before(running.folder, running.run.header);  // now, so that it does not take the suspects' time
+  Run& run = running.run;
+  TurnDriver driver(running);
+  if (asked_.empty()) return settle_doubts(run, driver, [] {}, run_rounds(run, driver));
+  const History& history =
+      history_before(running.folder, run.header);  // now, so that it does not take the suspects' time
+  if (was_emptied_) run.header.nightly.baseline_start = start_of_deleted_runs;
   return with_time_for_suspects(running.venue.stop_at, [&](Clock::time_point finish_by) {
-    running.run.header.nightly.compared = false;
+    run.header.nightly.compared = false;
     Running part = running;
     part.finish_by = finish_by;
-    auto stopped = settle(running, run_rounds(part));
-    if (!stopped.empty()) return stopped;
-    // A pair that is slower than its baseline gives the sweep two more nodes to tell apart.
-    const auto launches = running.run.launches.size();
-    stopped = sweep_nodes(running);
-    return running.run.launches.size() == launches ? stopped : settle(running, stopped);
+    TurnDriver part_driver(part);
+    return settle_doubts(run, driver, [&] { compare_night(history, night_, run); }, run_rounds(run, part_driver));
   });
 }
 
 Nightly Baseline::compare(const RunFolder& folder, const Run& run) {
   const History& history = history_before(folder, run.header);
-  auto nightly = compare_finished(history, night_.value(), run);
+  auto nightly = compare_finished(history, night_, run);
   nightly.baseline = asked_;
   return nightly;
 }

@@ -29,10 +29,8 @@ class Baseline {
 
  private:
   const History& history_before(const RunFolder& folder, const RunHeader& header);
-  /// Compares the run, and measures its suspects again unless it was `stopped` by more than a lack of time.
-  std::string settle(const Running& running, std::string stopped);
-
   std::string asked_;
+  bool was_emptied_ = false;  ///< the runs folder, before this run
   std::optional<History> history_;
   std::optional<int> night_;  ///< of the run that was asked for
 };

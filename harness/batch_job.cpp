@@ -3,11 +3,11 @@
 #include <fcntl.h>
 
 #include "harness/execution/interrupt.hpp"
-#include "harness/secret_filter.hpp"
 #include "harness/site.hpp"
 #include "results/run_folder.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -40,8 +40,9 @@ std::string BatchJob::script() const {
 }
 
 std::string BatchJob::describe() const {
-  const auto command = command_secrets(Secrets(environment_), command_).shell_words(command_);
-  return SecretFilter().hide(fmt::format("{} <<'END'\n{}END\n", command, script()));
+  Secrets secrets(environment_);
+  secrets.add_command(command_);
+  return secrets.hide(fmt::format("{} <<'END'\n{}END\n", secrets.shell_words(command_), script()));
 }
 
 void BatchJob::submit() {
@@ -62,7 +63,7 @@ bool BatchJob::is_in_queue() const {
   std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SQUEUE_"); });
   const auto answer = capture(argv, environment);
   // A controller that does not answer has not ended the job.
-  return answer.status == 0 ? contains(answer.out, id_) : !contains(answer.error, "Invalid job id");
+  return answer.status == 0 ? answer.out.contains(id_) : !answer.error.contains("Invalid job id");
 }
 
 int BatchJob::wait() const {

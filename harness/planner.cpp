@@ -4,8 +4,8 @@
 
 #include <climits>
 
-#include "harness/secret_filter.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -34,7 +34,7 @@ Stack& set_up_stack(Site& site, const Matrix& matrix, const std::string& name, b
   try {
     return site.prepare_stack(name, matrix.stacks.at(name), gpus);
   } catch (const InputError& error) {
-    SecretFilter secrets;
+    Secrets secrets(current_environment());
     secrets.add_stated(join(matrix.stacks.at(name).setup, "\n"));
     throw InputError("{}", secrets.hide(error.what()));
   }
@@ -123,9 +123,12 @@ Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_o
     // srun counts hardware threads where Slurm does.
     const auto& extra = matrix_.launcher_args.at(std::string(job["launcher_args"]));
     const auto words = extra.contains("srun") ? join(extra.at("srun"), "=") : "";
-    const bool whole_cores = launch.launcher == "srun" && !launch.oversubscribed && !contains(words, "nomultithread") &&
-                             !contains(words, "threads-per-core=1");
+    const bool whole_cores = launch.launcher == "srun" && !launch.oversubscribed && !words.contains("nomultithread") &&
+                             !words.contains("threads-per-core=1");
     launch.cpus_per_task = threads * (whole_cores ? std::max(smallest.cpus / smallest.cores, 1) : 1);
+  }
+  for (const auto& entry : matrix_.expect) {
+    if (job.matches(entry.cells)) append(launch.expected_causes, entry.causes);
   }
   launch.variables = matrix_.envs.at(std::string(job["env"]));
   launch.variables.emplace("OMP_NUM_THREADS", std::to_string(threads));

@@ -19,7 +19,8 @@ bool began_for(const RunFolder& folder, const std::string& job_id, const std::st
 
 bool has_work_left(const Run& run) {
   const RunHeader& header = run.header;
-  return unfinished_launches(run) > 0 || (header.sweep.is_open_ended() && !header.sweep.finished) ||
+  return unfinished_launches(run) > 0 || !run.damaged_lines.empty() ||
+         (header.sweep.is_open_ended() && !header.sweep.finished) ||
          (!header.nightly.baseline.empty() && !header.nightly.compared);
 }
 

@@ -34,16 +34,25 @@ constexpr const char* own_gpus_line =
 constexpr const char* uuids_line =
     R"sh(uuids() { nvidia-smi --query-gpu=uuid --format=csv,noheader -i "$1" | paste -sd,; })sh";
 
+/// Sets `rank` as the shim did: from the launcher's `variable` or, without one, by the first number that no other rank
+/// of the node has taken.
+std::string local_rank_lines(const std::string& variable) {
+  if (!variable.empty()) return fmt::format("  rank=${{{}:?}}\n", variable);
+  return "  rank=0\n"
+         "  until mkdir \"$numbers/$(hostname).$rank\" 2>/dev/null; do [[ -w $numbers ]] || exit; rank=$((rank + 1)); "
+         "done\n";
+}
+
 /// The body of a shell function that gives each local rank of `job` the GPUs that it had, and starts the program.
-std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, int job) {
+std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, int job,
+                          const std::string& local_rank_variable) {
   const bool private_mps = has_private_mps(launch);
-  const bool masks = launch.uses_gpus() && (launch.mask != "inherit" || private_mps ||
-                                            (launch.gpus_per_task != 0 && launch.launcher != "srun"));
+  // An MPS server numbers its GPUs anew, so masks under MPS hold UUIDs.
+  const bool by_uuid = launch.uses_gpus() && launch.mps != "off";
+  const bool masks = launch.uses_gpus() &&
+                     (launch.mask != "inherit" || by_uuid || (launch.gpus_per_task != 0 && launch.launcher != "srun"));
   if (!masks && launch.nccl_transport != "network") return "";
-  std::string text =
-      "  "
-      "rank=${OMPI_COMM_WORLD_LOCAL_RANK:-${MPI_LOCALRANKID:-${PALS_LOCAL_RANKID:-${FLUX_TASK_LOCAL_ID:-${SLURM_"
-      "LOCALID:-0}}}}}\n";
+  auto text = local_rank_lines(local_rank_variable);
   if (masks) {
     std::map<int, std::string> by_local_rank;
     for (const auto& rank : ranks) {
@@ -52,20 +61,22 @@ std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, 
       for (const auto& gpu : rank.gpus) {
         const auto entry =
             fmt::format("${{gpus[{}]}}", std::ranges::find(rank.granted, gpu.uuid) - rank.granted.begin());
-        entries.push_back(private_mps ? "$(uuids " + entry + ")" : entry);
+        entries.push_back(by_uuid ? "$(uuids " + entry + ")" : entry);
       }
       by_local_rank.emplace(rank.local_rank, '"' + join(entries, ",") + '"');
     }
     Strings table;
     for (const auto& [local_rank, mask] : by_local_rank) table.push_back(mask);
     text += fmt::format("  {}\n{}  masks=({})\n  export CUDA_VISIBLE_DEVICES=${{masks[rank]}}\n", own_gpus_line,
-                        private_mps ? fmt::format("  {}\n", uuids_line) : "", join(table, " "));
+                        by_uuid ? fmt::format("  {}\n", uuids_line) : "", join(table, " "));
   }
   if (private_mps)
     text += fmt::format("  export CUDA_MPS_PIPE_DIRECTORY=$mps-$(hostname){}\n",
                         launch.mps == "per-gpu" ? "/${CUDA_VISIBLE_DEVICES:0:17}" : "");
-  if (launch.nccl_transport == "network")
-    text += "  export NCCL_HOSTID=$(hostname)-$rank  # lets ranks share a GPU, through NCCL's network path\n";
+  if (launch.nccl_transport == "network") {
+    for (const auto& [name, value] : nccl_network_variables("$(hostname)-$rank"))
+      text += fmt::format("  export {}={}\n", name, value);
+  }
   return text + "  exec \"$@\"\n";
 }
 
@@ -134,7 +145,8 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
          "\n";
 }
 
-std::string job_script(const Allocation& allocation, const std::vector<Step>& steps, const std::vector<Rank>& ranks) {
+std::string job_script(const Allocation& allocation, const std::vector<Step>& steps, const std::vector<Rank>& ranks,
+                       const std::string& local_rank_variable) {
   const Step& first = steps.front();
   std::string text = "#!/bin/bash\n";
   if (allocation.is_slurm()) {
@@ -155,14 +167,24 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
     auto line =
         secrets.shell_words(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);
     text += (steps.size() > 1 ? "(\n" : "") + export_lines(step.launch.variables, secrets);
-    if (has_private_mps(step.launch) && is_open_mpi(step)) line += " -x mps";
-    if (const auto body = placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0);
-        !body.empty()) {
-      text += "place() {\n" + body + "}\n";
-      line += R"sh( bash -c "$(declare -f place); place \"\$@\"" -)sh";
+    if (step.launch.uses_gpus() && step.launch.mps == "off") {
+      text += fmt::format("export {}={}  # keeps a site's MPS daemon from taking the ranks\n", mps_pipe_variable,
+                          no_mps_folder);
+      if (is_open_mpi(step)) line += fmt::format(" -x {}", mps_pipe_variable);
     }
-    text += fmt::format("{} {}\"${{@:-./your_program}}\"{}\n", line,
+    if (has_private_mps(step.launch) && is_open_mpi(step)) line += " -x mps";
+    const auto body =
+        placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0, local_rank_variable);
+    const bool counts_ranks = !body.empty() && local_rank_variable.empty();
+    if (counts_ranks) text += "numbers=$(mktemp -d \"$PWD/.ranks-XXXXXX\")  # where the ranks number themselves\n";
+    if (!body.empty()) {
+      text += "place() {\n" + body + "}\n";
+      line += fmt::format(R"sh( bash -c "$(declare -f place); {}place \"\$@\"" -)sh",
+                          counts_ranks ? "$(declare -p numbers); " : "");
+    }
+    text += fmt::format("{} {}\"${{@:-./your_program}}\"{}{}\n", line,
                         step.wrapper.empty() ? "" : secrets.shell_words(step.wrapper) + " ",
+                        counts_ranks ? "\nstatus=$?; rm -r \"$numbers\"; exit $status" : "",
                         steps.size() > 1 ? "\n) & jobs+=($!)" : "");
   }
   return steps.size() > 1 ? text + "for job in \"${jobs[@]}\"; do wait \"$job\" || failed=1; done\nexit ${failed:-0}\n"

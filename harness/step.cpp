@@ -1,7 +1,7 @@
 #include "harness/step.hpp"
 
-#include "harness/secret_filter.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -28,7 +28,8 @@ Secrets Step::secrets(Strings program) const {
   for (const auto* variables : {&launch.variables, &command.environment, &stack->environment}) known.add(*variables);
   append(program, command.line);
   append(program, wrapper);
-  return command_secrets(std::move(known), program);
+  known.add_command(program);
+  return known;
 }
 
 Strings Step::launcher_words() const {

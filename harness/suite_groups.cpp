@@ -26,6 +26,7 @@ std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step) {
   for (const auto& program : matrix.programs) {
     if (runs(program.name)) groups.push_back({SuiteGroup::Kind::program, {program.name}});
   }
+  if (has_programs && step.launch.uses_gpus()) groups.push_back({SuiteGroup::Kind::health, {"placement"}});
   return groups;
 }
 
@@ -34,7 +35,7 @@ Strings program_of(const SuiteGroup& group, const Matrix& matrix, const Step& st
   if (group.kind == SuiteGroup::Kind::eigen)
     return {(step.stack->worker.parent_path() / "launchmatrix-eigen").string()};
   auto words = worker_command(step, matrix.workload, group.suites, matrix.timeout_s);
-  if (group.kind == SuiteGroup::Kind::placement_only) words.emplace_back("--no-mpi");
+  if (group.kind != SuiteGroup::Kind::worker) words.emplace_back("--no-mpi");
   return words;
 }
 

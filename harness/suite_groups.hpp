@@ -6,7 +6,8 @@ namespace launchmatrix {
 
 /// The suites that one launch runs.
 struct SuiteGroup {
-  enum class Kind { worker, placement_only, eigen, program };
+  /// `health` is the worker without MPI, which reads the GPUs' health after a site's programs.
+  enum class Kind { worker, placement_only, eigen, program, health };
   Kind kind;
   Strings suites;
 };

@@ -2,6 +2,7 @@
 
 #include "launchers/host_list.hpp"
 #include "support/error.hpp"
+#include "support/index_set.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {
@@ -39,8 +40,12 @@ Allocation find_slurm_job(const Environment& environment, const std::string& id)
     return std::move(answer.out);
   };
   const auto job = ask({"scontrol", "-d", "show", "job", id});
-  return parse_slurm_job(environment, job,
-                         ask({"sinfo", "-a", "-h", "-N", "-n", slurm_field(job, "NodeList"), "-o", slurm_node_format}));
+  const auto nodes = slurm_field(job, "NodeList");
+  auto allocation =
+      parse_slurm_job(environment, job, ask({"sinfo", "-a", "-h", "-N", "-n", nodes, "-o", slurm_node_format}));
+  if (std::ranges::any_of(allocation.nodes, &Node::shared))
+    discount_specialised_cores(allocation.nodes, ask({"scontrol", "-o", "show", "node", nodes}));
+  return allocation;
 }
 
 }  // namespace
@@ -82,6 +87,7 @@ bool was_requeued(const Environment& environment) {
 Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table) {
   Allocation allocation{.kind = Allocation::Kind::slurm, .job_id = lookup(environment, "SLURM_JOB_ID").value_or("")};
   allocation.gpus_per_task_cap = gpus_in_gres(slurm_field(job, "TresPerTask"));
+  allocation.partition = slurm_field(job, "Partition");
   allocation.recurs = slurm_field(job, "CronJob") == "Yes";
   // The interactive and extern steps, which hold nothing, have numbers beyond an int.
   allocation.inside_step = parse_int(lookup(environment, "SLURM_STEP_ID").value_or("")).value_or(-1) >= 0;
@@ -121,6 +127,21 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
                                 .shared = cpus[i] < all_cpus[names[i]] && slurm_field(job, "OverSubscribe") != "NO"});
   }
   return allocation;
+}
+
+void discount_specialised_cores(Nodes& nodes, std::string_view node_records) {
+  std::map<std::string, int> usable_cpus;
+  for (const auto& record : split(node_records, '\n')) {
+    // CPUEfctv is new in Slurm 22.05.
+    const auto number = [&](const char* field) { return leading_count(slurm_field(record, field)); };
+    const int specialised = std::max(number("CoreSpecCount") * number("ThreadsPerCore"),
+                                     static_cast<int>(parse_indices(slurm_field(record, "CPUSpecList")).size()));
+    usable_cpus[slurm_field(record, "NodeName")] =
+        number("CPUEfctv") > 0 ? number("CPUEfctv") : number("CPUTot") - specialised;
+  }
+  for (auto& node : nodes) {
+    if (usable_cpus.contains(node.name) && node.cpus >= usable_cpus.at(node.name)) node.shared = false;
+  }
 }
 
 std::map<std::string, std::size_t> places_by_name(const Allocation& allocation) {

@@ -18,6 +18,7 @@ struct Allocation {
   std::optional<double> seconds_left;
 
   // Slurm only.
+  std::string partition;
   bool manages_gpus = false;  ///< the nodes' GPUs are GRES, so a step has only those that it asks for
   int gpus_per_task_cap = 0;  ///< the job's own --gpus-per-task, which no step may exceed
   bool inside_step = false;   ///< we run in a step, which holds resources that ours must share
@@ -38,6 +39,10 @@ bool was_requeued(const Environment& environment);
 /// A Slurm job, from its variables, `scontrol -d show job`, and `sinfo -N -o slurm_node_format`.
 Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table);
 inline constexpr const char* slurm_node_format = "%N %c %X %Y %G";
+
+/// A node is not shared if the job has all CPUs but those that Slurm keeps for the system. `node_records` is the output
+/// of `scontrol -o show node`.
+void discount_specialised_cores(Nodes& nodes, std::string_view node_records);
 
 /// The GPUs in a GRES or TRES text such as "gpu:a100:4(IDX:0-3)" or "cpu=4,gres/gpu=1".
 int gpus_in_gres(std::string_view gres);

@@ -15,6 +15,7 @@ void note_version(Launcher& launcher, const std::string& product, const std::str
   launcher.version_text = product;
   for (const auto& word : split_words(text)) {
     auto& [major, minor, patch] = launcher.version;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a word that is no version is skipped
     if (std::sscanf(word.c_str(), "%d.%d.%d", &major, &minor, &patch) < 2) continue;
     launcher.version_text += " " + word;
     return;
@@ -37,11 +38,11 @@ void examine_srun(Launcher& srun, const Environment& environment, const std::str
 void examine_mpirun(Launcher& mpirun, const Environment& environment, const Allocation& allocation) {
   const auto answer = capture({mpirun.program, "--version"}, environment);
   const auto text = answer.out + answer.error;
-  if (contains(text, "(Open MPI)") || contains(text, "(OpenRTE)")) {
+  if (text.contains("(Open MPI)") || text.contains("(OpenRTE)")) {
     note_version(mpirun, "Open MPI", text);
     // Under Slurm its daemons inherit everything; over ssh, nothing.
     if (!allocation.is_slurm()) mpirun.forwarded = keys_of(software_variables(environment));
-  } else if (contains(text, "HYDRA") || contains(text, "Intel(R) MPI")) {
+  } else if (text.contains("HYDRA") || text.contains("Intel(R) MPI")) {
     mpirun.flavour = Launcher::Flavour::hydra;
     note_version(mpirun, "Hydra", text);
   } else if (text.starts_with("mpiexec version")) {

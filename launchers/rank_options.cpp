@@ -6,6 +6,11 @@
 
 namespace launchmatrix {
 
+Environment nccl_network_variables(const std::string& rank_name) {
+  // Different host ids alone make NCCL use multi-node NVLink, where the machine has it.
+  return {{"NCCL_HOSTID", rank_name}, {"NCCL_MNNVL_ENABLE", "0"}};
+}
+
 Strings rank_arguments(const RankOptions& options, const std::string& mode) {
   Strings words{mode};
   const auto add = [&](bool wanted, std::string word) {
@@ -21,6 +26,7 @@ Strings rank_arguments(const RankOptions& options, const std::string& mode) {
   add(options.mps != "any", "--mps=" + options.mps);
   add(!options.mps_folder.empty(), "--mps-folder=" + options.mps_folder.string());
   add(options.own_nccl_host, "--own-nccl-host");
+  add(options.copy_output, "--copy-output");
   add(!options.variables.empty(), "--variables=" + join(options.variables, ","));
   add(mode == "rank", fmt::format("--deadline={}", options.deadline_s));
   return words;

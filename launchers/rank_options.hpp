@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -8,9 +9,15 @@ namespace launchmatrix {
 inline constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
 /// A pipe directory in which no daemon can ever be, so that a site's daemon cannot capture a rank.
 inline constexpr const char* no_mps_folder = "/dev/null/no-mps";
-/// A keeper prints this once its node's daemons listen.
+/// A keeper that has no attempt's folder, as in a script that repeats a launch, prints this once its daemons listen.
 inline constexpr const char* mps_ready_line = "launchmatrix-shim: MPS is ready";
 inline constexpr const char* mps_died_text = "the MPS daemon ended while the cell ran";
+/// Otherwise it creates a file of its node's name in that folder, with the first of these extensions. It creates one
+/// with the second if a daemon does not start or ends early.
+inline constexpr const char* mps_ready_extension = ".mps-ready";
+inline constexpr const char* mps_failed_extension = ".mps-failed";
+/// The most that is copied of each of a rank's two output streams.
+inline constexpr std::size_t max_output_copy_bytes = std::size_t{64} << 20U;
 /// How a shim's own error messages begin.
 inline constexpr const char* shim_error_start = "launchmatrix-shim on ";
 /// A shim prints this if its node cannot see the attempt's folder.
@@ -27,9 +34,13 @@ struct RankOptions {
   std::string mps = "any";
   fs::path mps_folder;
   bool own_nccl_host = false;
-  Strings variables;  ///< to report
+  bool copy_output = false;  ///< into the attempt's folder, so that each rank's metrics can be told apart
+  Strings variables;         ///< to report
   double deadline_s = 0;
 };
+
+/// The variables that send all of NCCL's traffic through the network, given a name that no other rank has.
+Environment nccl_network_variables(const std::string& rank_name);
 
 /// The shim's arguments for `options` in one of its modes.
 Strings rank_arguments(const RankOptions& options, const std::string& mode = "rank");

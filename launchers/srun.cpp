@@ -66,10 +66,10 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
 
 std::string pmi_for(const std::string& mpi_library, const Strings& offered) {
   const auto library = to_lower(mpi_library);
-  const auto wanted = contains(library, "cray")                                    ? Strings{"cray_shasta", "pmi2"}
-                      : contains(library, "open mpi") || contains(library, "pmix") ? Strings{"pmix", "pmi2"}
-                      : contains(library, "pich") || contains(library, "intel")    ? Strings{"pmi2"}
-                                                                                   : Strings{};
+  const auto wanted = library.contains("cray")                                   ? Strings{"cray_shasta", "pmi2"}
+                      : library.contains("open mpi") || library.contains("pmix") ? Strings{"pmix", "pmi2"}
+                      : library.contains("pich") || library.contains("intel")    ? Strings{"pmi2"}
+                                                                                 : Strings{};
   const auto found = std::ranges::find_first_of(wanted, offered);
   return found == wanted.end() ? "" : *found;
 }

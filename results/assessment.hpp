@@ -1,8 +1,10 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
+#include "results/claim.hpp"
 #include "results/finding.hpp"
 #include "support/text.hpp"
 
@@ -22,14 +24,25 @@ struct CellFinding {
   Finding finding;
 };
 
+struct NodeVerdict {
+  std::string node;
+  std::string status;  ///< "pass", "fail" or "untested"
+  std::string reason;  ///< empty for a pass
+};
+
 /// What is made of a run as a whole: against its limits, earlier nights, or the other nodes.
 struct Assessment {
   std::vector<CellFinding> findings;
   Findings run_findings;  ///< about no cell in particular; an error fails the run
-  Strings gaps;           ///< sentences on what is not proven; any keeps the run from passing
-  Strings remarks;        ///< sentences for the verdict line
+  Claims claims;
+  Strings remarks;  ///< sentences for the verdict line
   std::vector<Section> sections;
-  bool judged_speed = false;
+  std::vector<NodeVerdict> node_verdicts;  ///< one for each node of a sweep or a node list
+  /// The ids of the cells whose speed a limit, a baseline or the other nodes have judged.
+  std::set<std::string> speed_judged;
+  std::set<std::string> skipped_under_limit;  ///< the ids of the cells that a limit selects, and that were skipped
+  /// The ids of the cells that looked slow too few times to judge, and should be launched again.
+  std::set<std::string> to_measure_again;
 };
 
 }  // namespace launchmatrix

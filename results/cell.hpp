@@ -16,8 +16,11 @@ std::string_view to_string(Status status);
 /// A figure that a site's own program printed, or one that is not a time at a size.
 struct Metric {
   std::string name;
-  double value = 0;
+  double value = 0;    ///< of its worst part
   std::string better;  ///< "higher" or "lower"
+  std::vector<Part> parts;
+  /// The least and the greatest value that were printed, if they differ and the matrix does not say which to `take`.
+  std::vector<double> printed_range;
 };
 
 /// How one suite ended in one cell.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "results/cell.hpp"
+#include "support/units.hpp"
 
 namespace launchmatrix {
 
@@ -11,6 +12,10 @@ struct Figure {
   double value = 0;  ///< positive
   enum class Kind : char { microseconds = 't', lower_is_better = 'l', higher_is_better = 'h' };
   Kind kind = Kind::microseconds;
+  std::optional<Part> part;  ///< if it is the figure of one GPU, pair or node among several; its value is not set
+
+  /// The name, and for a part what tells it from the others: "latency-intra 8B of ranks 2+3".
+  std::string key() const;
 
   /// On a logarithmic scale on which more is worse.
   double cost() const;
@@ -23,8 +28,10 @@ inline constexpr double least_step_us = 0.05;
 
 double value_at_cost(double cost, Figure::Kind kind);
 
-/// The bands are below 16 KiB, below 1 MiB, and the rest. A metric that is not positive has no figure.
-Figures figures_of(const SuiteResult& result);
+/// The bands are below 16 KiB, below 1 MiB, and the rest. A metric that is not positive counts as nearly zero.
+/// Where a figure has several parts, theirs follow it. Each of `narrower_bands`, which are names of figures, is given
+/// too if all of its sizes were measured.
+Figures figures_of(const SuiteResult& result, const Strings& narrower_bands = {});
 
 /// "12.1 µs", or the bare number of a metric.
 std::string format_value(double value, Figure::Kind kind);

@@ -31,31 +31,33 @@ void get_axes(const nlohmann::json& object, Axes& axes) {
 DEFINE_JSON(Finding, cause, confidence, severity, evidence, explanation, fix)
 DEFINE_JSON(Gpu, uuid, pci, name, clock_mhz, memory_bytes, compute_capability, compute_mode, near_cpus)
 DEFINE_JSON(GpuCeilings, memory_gb_per_s, l2_bytes, pcie_generation, pcie_width, nvlink_gb_per_s, nvlink_peers)
-DEFINE_JSON(GpuHealth, error, corrected_ecc, uncorrected_ecc, held_back_by, too_hot_ms, clock_mhz, pcie_width,
-            pcie_full_width, processes)
+DEFINE_JSON(GpuHealth, error, timed_out, corrected_ecc, uncorrected_ecc, held_back_by, too_hot_ms, clock_mhz,
+            pcie_width, pcie_full_width, processes)
 DEFINE_JSON(RdmaPort, name, active)
 DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated, ceilings)
 DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices,
             cpu_model, kernel, worker, rdma_ports)
+DEFINE_JSON(Part, ranks, value, job, label)
 DEFINE_JSON(Point, benchmark, bytes, time_us, time_us_ci, mean_us, tail_us, slowest_us, slowest_rank, gb_per_s,
-            bus_gb_per_s, samples, iterations, skipped)
+            bus_gb_per_s, samples, iterations, skipped, parts)
 DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nodes, given_devices, visible_devices,
             granted, denied_devices, gpus, gpu, mps, pid_namespace, simulated, pid, health)
 DEFINE_JSON(Fault, suite, text, cause)
 DEFINE_JSON(SuiteProgress, checks, points, labels, finished)
 DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)),
-                  RankRecord, masked, variables, suite, phase, steps, suites, faults, placed, worker_done, closed,
-                  exit_code, signal, overdue, stopped)
-DEFINE_JSON(Metric, name, value, better)
+                  RankRecord, local_rank_variable, output_cut, masked, variables, suite, phase, steps, suites, faults,
+                  placed, worker_done, closed, exit_code, signal, overdue, stopped)
+DEFINE_JSON(Metric, name, value, better, parts, printed_range)
 DEFINE_JSON(SuiteResult, suite, status, expected, flaky, reason, labels, findings, points, metrics)
 DEFINE_JSON_AFTER(put_axes(object, from.axes), get_axes(object, to.axes), CellRecord, id, round, retry, too_large,
                   nodes, command, launch_line, script, logs, wall_s, ranks, results)
 DEFINE_JSON(StackRecord, name, worker, modules, software, environment)
-DEFINE_JSON(RunHeader, name, started, version, job_id, matrix_file, worker, request, selection, host_only, no_skips,
-            rounds, suites, planned, skipped, nodes, stacks, findings, limits, sweep, nightly, wall_s, stopped)
+DEFINE_JSON(RunHeader, name, started, version, job_id, partition, inputs, expected_causes, lost_launches, matrix_file,
+            worker, request, selection, host_only, no_skips, rounds, suites, planned, skipped, nodes, stacks, findings,
+            limits, sweep, nightly, wall_s, stopped)
 
 bool is_count(std::string_view axis, std::string_view value) {
-  return (axis == "nodes" || contains(axis, "_per_")) && parse_int(value);
+  return (axis == "nodes" || axis.contains("_per_")) && parse_int(value);
 }
 
 std::string to_text(const nlohmann::json& value, int indent) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "results/finding.hpp"
 #include "support/environment.hpp"
 #include "support/text.hpp"
 
@@ -33,10 +34,16 @@ struct Launch {
   Sharing sharing = Sharing::alone;
   bool oversubscribed = false;  ///< more tasks than cores
 
+  /// The causes that `expect` names for this cell. If the data is right, a sick machine then only warns.
+  Strings expected_causes;
+
   int patience_s = 10;    ///< how long to wait for resources that another step holds
   bool as_typed = false;  ///< a user's own line, which `check` runs unchanged
 
   bool uses_gpus() const { return memory == "device"; }
+  Severity severity_of(std::string_view cause) const {
+    return has(expected_causes, cause) ? Severity::warning : Severity::error;
+  }
 };
 
 inline bool has_private_mps(const Launch& launch) {

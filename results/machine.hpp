@@ -35,6 +35,7 @@ struct GpuCeilings {
 /// A GPU's state at one moment. What the driver does not tell is zero or nothing.
 struct GpuHealth {
   std::string error;                           ///< why nothing was read
+  bool timed_out = false;                      ///< the reason is that the driver did not answer
   std::optional<std::uint64_t> corrected_ecc;  ///< errors since the driver was loaded
   std::optional<std::uint64_t> uncorrected_ecc;
   Strings held_back_by;                     ///< of the reasons below

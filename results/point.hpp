@@ -7,6 +7,15 @@
 
 namespace launchmatrix {
 
+/// The figure of ranks that worked independently of the launch's others: one GPU's copies, one pair's messages, one
+/// node's sums, or what one rank of a site's program printed.
+struct Part {
+  std::vector<int> ranks;
+  double value = 0;   ///< microseconds in a Point, and the metric's own unit in a Metric
+  int job = 0;        ///< as in Rank
+  std::string label;  ///< what a program itself called the part, such as "GPU 1"
+};
+
 /// One benchmark at one size. Times are per operation, and a sample is the mean over the ranks that took part.
 struct Point {
   std::string benchmark;
@@ -20,8 +29,9 @@ struct Point {
   double gb_per_s = 0;      ///< bytes over the median time
   double bus_gb_per_s = 0;  ///< the traffic that this causes: NCCL's busbw, or bytes read plus bytes written
   int samples = 0;
-  int iterations = 0;   ///< operations in each sample
-  std::string skipped;  ///< why there is no figure
+  int iterations = 0;       ///< operations in each sample
+  std::string skipped;      ///< why there is no figure
+  std::vector<Part> parts;  ///< none for a collective of all ranks
 };
 
 using Points = std::vector<Point>;

@@ -52,11 +52,13 @@ struct SuiteProgress {
 
 /// Everything in one rank's record file.
 struct RankRecord : Rank {
-  Strings masked;           ///< UUIDs that the shim's mask should show, in order
-  Environment variables;    ///< those of the launch's variables that arrived
-  std::string suite;        ///< the one that it was in last
-  std::string phase;        ///< and what it was doing there
-  std::uint64_t steps = 0;  ///< the collective calls that it had entered when it last stood still
+  std::string local_rank_variable;  ///< the launcher's variable that gave `local_rank`; empty if the shim counted
+  bool output_cut = false;          ///< the copy of its output lacks the end
+  Strings masked;                   ///< UUIDs that the shim's mask should show, in order
+  Environment variables;            ///< those of the launch's variables that arrived
+  std::string suite;                ///< the one that it was in last
+  std::string phase;                ///< and what it was doing there
+  std::uint64_t steps = 0;          ///< the collective calls that it had entered when it last stood still
   std::map<std::string, SuiteProgress> suites;
   std::vector<Fault> faults;
   bool placed = false;       ///< the worker has added its part of `Rank`

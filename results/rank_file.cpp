@@ -1,6 +1,7 @@
 #include "results/rank_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <tuple>
@@ -23,6 +24,10 @@ void merge_record_part(nlohmann::json& whole, nlohmann::json&& part) {
 }
 
 }  // namespace
+
+fs::path output_copy(const fs::path& attempt, const Rank& rank, int descriptor) {
+  return attempt / fmt::format("{}.{}.output{}", rank.host, rank.local_rank, descriptor);
+}
 
 RankWriter::RankWriter(fs::path path) : path_(std::move(path)) {
   if (!path_.empty()) file_ = open_file(path_, O_WRONLY | O_APPEND);

@@ -9,9 +9,14 @@ namespace launchmatrix {
 
 /// Through this variable the shim tells the worker where its record is.
 inline constexpr const char* record_variable = "LAUNCHMATRIX_RECORD";
+/// The shim's name for the host, by which the worker groups ranks into nodes as the harness will.
+inline constexpr const char* host_variable = "LAUNCHMATRIX_HOST";
 inline constexpr const char* record_extension = ".rank";
 /// Of the empty files by which ranks share out their GPUs.
 inline constexpr const char* gpu_claim_extension = ".claim";
+
+/// Where the shim keeps a copy of what a rank wrote to `descriptor`, which is standard output or standard error.
+fs::path output_copy(const fs::path& attempt, const Rank& rank, int descriptor);
 
 /// Appends to a rank's record. Each line is a part of a RankRecord: its lists extend those before, and its other
 /// values replace them. So whatever was written before a crash can be read.

@@ -10,6 +10,11 @@ namespace {
 /// Single launches differ by this much without any cause.
 constexpr double launch_to_launch_spread = 0.10;
 
+/// Settings that take NCCL off its fastest path, which only a test wants.
+constexpr std::array test_only_variables{"NCCL_HOSTID",       "NCCL_P2P_DISABLE=1", "NCCL_SHM_DISABLE=1",
+                                         "NCCL_IB_DISABLE=1", "NCCL_NET=Socket",    "NCCL_P2P_LEVEL=LOC",
+                                         "FI_PROVIDER=tcp"};
+
 std::string shape_name(const CellRecord& cell) {
   const auto& axes = cell.axes;
   return fmt::format("{}, {} per node{}{}", count_of(hosts_of(cell).size(), "node"),
@@ -39,6 +44,17 @@ std::vector<Rounds> fastest_with_ties(std::vector<Rounds> candidates) {
            (gap.evidence != SpeedGap::Evidence::within_noise && gap.ratio > 1 + launch_to_launch_spread);
   });
   return candidates;
+}
+
+bool can_be_recommended(const CellRecord& cell) {
+  const auto script = to_lower(cell.script);
+  const auto has_warning = [](const SuiteResult& result) {
+    return std::ranges::contains(result.findings, Severity::warning, &Finding::severity);
+  };
+  return passed_everything(cell) && std::ranges::none_of(cell.results, has_warning) &&
+         lookup(cell.axes, "nccl_transport") != "network" &&
+         std::ranges::none_of(test_only_variables,
+                              [&](const char* setting) { return script.contains("export " + to_lower(setting)); });
 }
 
 std::vector<ShapeCells> passing_by_shape(const Run& run) {

@@ -19,4 +19,7 @@ struct ShapeCells {
 /// For each node shape, the cells that passed everything in every round.
 std::vector<ShapeCells> passing_by_shape(const Run& run);
 
+/// Whether it passed everything with no warning, and has no setting that exists only for testing.
+bool can_be_recommended(const CellRecord& cell);
+
 }  // namespace launchmatrix

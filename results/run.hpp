@@ -31,10 +31,14 @@ struct RunHeader {
   std::string started;  ///< UTC, ISO 8601
   std::string version;
   std::string job_id;
-  std::string matrix_file;  ///< where it was; empty for the built-in matrix
-  std::string worker;       ///< --worker
-  std::string request;      ///< a digest by which a requeued job knows its run
-  Strings selection;        ///< the --only filters
+  std::string partition;
+  std::map<std::string, std::string> inputs;  ///< a checksum of the inputs of each of the site's programs
+  Strings expected_causes;                    ///< all that `expect` names
+  int lost_launches = 0;                      ///< damaged lines of cells.jsonl that a resumed run set aside
+  std::string matrix_file;                    ///< where it was; empty for the built-in matrix
+  std::string worker;                         ///< --worker
+  std::string request;                        ///< a digest by which a requeued job knows its run
+  Strings selection;                          ///< the --only filters
   bool host_only = false;
   bool no_skips = false;
   int rounds = 1;
@@ -53,7 +57,8 @@ struct RunHeader {
 
 struct Run {
   RunHeader header;
-  std::vector<CellRecord> launches;  ///< every round of every finished cell
+  std::vector<CellRecord> launches;        ///< every round of every finished cell
+  std::vector<std::size_t> damaged_lines;  ///< the lines of cells.jsonl that could not be read, from 1
 };
 
 std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run);

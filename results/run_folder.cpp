@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "results/json.hpp"
 #include "results/run_damage.hpp"
@@ -39,6 +40,15 @@ std::string read_part(const fs::path& file) {
     return read_file(file);
   } catch (const std::system_error& error) {
     throw InputError("cannot read {}: {}.", file.string(), error.code().message());
+  }
+}
+
+/// Nothing for a damaged line. A crash can leave zeros in place of a block, up to the start of a line that is whole.
+std::optional<CellRecord> parse_launch(std::string_view line) {
+  try {
+    return nlohmann::json::parse(line.substr(line.rfind('\0') + 1)).get<CellRecord>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
   }
 }
 
@@ -102,7 +112,7 @@ void RunFolder::write_header(const RunHeader& header) const {
 
 void RunFolder::append_cell(const CellRecord& cell) const {
   require_claim();
-  write_all(open_file(cells_file(), O_WRONLY | O_APPEND), to_text(cell) + '\n', cells_file());
+  write_to_disk(open_file(cells_file(), O_WRONLY | O_APPEND), to_text(cell) + '\n', cells_file());
 }
 
 std::string RunFolder::whole_cell_lines() const {
@@ -118,6 +128,22 @@ void RunFolder::tidy() const {
     if (entry.path().filename().string().starts_with(attempt_prefix) || entry.path().extension() == ".new")
       fs::remove_all(entry.path());
   }
+}
+
+void RunFolder::set_damage_aside(Run& run) const {
+  if (run.damaged_lines.empty()) return;
+  require_claim();
+  const auto text = whole_cell_lines();
+  const auto lines = split_lines(text);
+  std::string damaged;
+  for (const auto number : run.damaged_lines) damaged.append(lines.at(number - 1)).push_back('\n');
+  const auto kept = path_ / "cells.damaged";
+  write_to_disk(open_file(kept, O_WRONLY | O_CREAT | O_APPEND), damaged, kept);
+  run.header.lost_launches += static_cast<int>(std::exchange(run.damaged_lines, {}).size());
+  write_header(run.header);
+  std::string whole;
+  for (const auto& launch : run.launches) whole += to_text(launch) + '\n';
+  replace_file(cells_file(), whole);
 }
 
 RunHeader RunFolder::read_header() const {
@@ -143,13 +169,15 @@ Run RunFolder::read() const {
   const auto text = whole_cell_lines();
   Run run{read_header(), {}};
   const auto lines = split_lines(text);
-  run.launches = parallel_map(lines.size(), [&](std::size_t i) {
-    try {
-      return nlohmann::json::parse(lines[i]).get<CellRecord>();
-    } catch (const nlohmann::json::exception& error) {
-      throw InputError("{}:{} is damaged: {}", cells_file().string(), i + 1, error.what());
-    }
-  });
+  auto launches = parallel_map(lines.size(), [&](std::size_t i) { return parse_launch(lines[i]); });
+  for (const auto& [index, launch] : std::views::enumerate(launches)) {
+    if (!launch || lines[index].contains('\0')) run.damaged_lines.push_back(index + 1);
+    if (launch) run.launches.push_back(std::move(*launch));
+  }
+  if (!run.damaged_lines.empty()) {
+    const auto launched = launches_by_id(run);
+    std::erase_if(run.header.nightly.changes, [&](const Change& change) { return !launched.contains(change.cell); });
+  }
   if (const auto damage = damage_in(run); !damage.empty())
     throw InputError("{} is damaged: {}.", path_.string(), damage);
   return run;

@@ -20,6 +20,9 @@ class RunFolder {
   /// An existing run; a runs folder stands for its latest. Throws InputError if it is neither.
   static RunFolder open(const fs::path& path);
 
+  /// The same without any check, for a run of which a purge may have left only some files.
+  static RunFolder at(fs::path path) { return RunFolder(std::move(path)); }
+
   static bool is_run(const fs::path& path);
 
   const fs::path& path() const { return path_; }
@@ -36,7 +39,12 @@ class RunFolder {
   /// Removes what a lost node or a full disk left: a torn last line, drafts and attempts' folders.
   void tidy() const;
 
-  /// Both throw InputError for a damaged run or a newer format. A last line that was cut short is left out.
+  /// Moves the damaged lines of `run`, which was read from here, to cells.damaged, so that their launches can run
+  /// again.
+  void set_damage_aside(Run& run) const;
+
+  /// Both throw InputError for a damaged header, files that contradict each other, or a newer format. A last line that
+  /// was cut short is left out, and other damaged lines are listed in the run.
   RunHeader read_header() const;
   Run read() const;
 

@@ -81,6 +81,28 @@ double student_limit(double chance, std::size_t freedom) {
   return limit->second = std::sqrt(static_cast<double>(freedom)) * std::tan(angle);
 }
 
+double binomial_tail(std::size_t successes, std::size_t trials, double share) {
+  if (successes == 0 || share >= 1) return 1;
+  const auto count = static_cast<double>(trials);
+  double tail = 0;
+  for (auto hits = successes; hits <= trials; ++hits) {
+    const auto k = static_cast<double>(hits);
+    tail += std::exp(std::lgamma(count + 1) - std::lgamma(k + 1) - std::lgamma(count - k + 1) + k * std::log(share) +
+                     (count - k) * std::log1p(-share));
+  }
+  return tail;
+}
+
+double robust_deviation(Samples residuals) {
+  constexpr double median_absolute_of_normal = 0.6745;
+  constexpr double outlier_deviations = 4;
+  for (double& residual : residuals) residual = std::abs(residual);
+  const double reach = outlier_deviations * median(residuals) / median_absolute_of_normal;
+  std::erase_if(residuals, [&](double residual) { return residual > reach; });
+  for (double& residual : residuals) residual *= residual;
+  return std::sqrt(mean(residuals));
+}
+
 double Scatter::limit(double chance, std::size_t draws) const {
   return student_limit(chance, count - 1) * deviation *
          std::sqrt(1 / static_cast<double>(draws) + 1 / static_cast<double>(count));

@@ -23,6 +23,12 @@ std::array<double, 2> median_interval(Samples samples);
 /// The value that Student's t exceeds with that one-sided `chance`.
 double student_limit(double chance, std::size_t freedom);
 
+/// The chance of `successes` or more in that many `trials`, each with the chance `share`.
+double binomial_tail(std::size_t successes, std::size_t trials, double share);
+
+/// The standard deviation of samples that are centred on zero, estimated so that up to a third of them may be outliers.
+double robust_deviation(Samples residuals);
+
 /// A normal distribution, as estimated from `count` samples.
 struct Scatter {
   double centre = 0;

@@ -1,9 +1,14 @@
 #include "results/verdict.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <unordered_map>
 
+#include "results/launch_failure.hpp"
+#include "results/sweep/drift.hpp"
 #include "results/workload.hpp"
+#include "support/index_set.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -40,7 +45,63 @@ Tally tally_of(const Run& run, const std::vector<CellRecord>& cells) {
   return tally;
 }
 
+void add_launch_claims(const Run& run, JudgedRun& judged) {
+  constexpr auto launch = Claim::Kind::launch;
+  Claims& claims = judged.assessment.claims;
+  for (const auto& cell : judged.cells) {
+    const auto fails = [](const SuiteResult& result) { return result.status == Status::fail && !result.expected; };
+    if (std::ranges::any_of(cell.results, fails)) {
+      const auto* failure = unexpected_failure(cell);
+      claims.push_back(Claim::failed(launch, cell.id, failure != nullptr ? failure->evidence : "It failed."));
+    } else if (std::ranges::contains(cell.results, Status::pass, &SuiteResult::status)) {
+      claims.push_back(Claim::proven(launch, cell.id));
+    }
+  }
+  for (const auto& finding : judged.findings) {
+    if (is_error(finding)) claims.push_back(Claim::failed(Claim::Kind::run, finding.cause, finding.evidence));
+  }
+  const Tally& tally = judged.tally;
+  if (run.header.no_skips && tally.skipped > 0)
+    claims.push_back(
+        Claim::failed(Claim::Kind::run, "--no-skips", fmt::format("There were {}.", count_of(tally.skipped, "skip"))));
+  if (tally.unfinished > 0) {
+    claims.push_back(Claim::unproven(launch, "unfinished",
+                                     fmt::format("{} did not run{}.", count_of(tally.unfinished, "launch"),
+                                                 run.header.stopped.empty() ? "" : ": " + run.header.stopped)));
+  } else if (tally.passed + tally.failed == 0) {
+    claims.push_back(
+        Claim::unproven(Claim::Kind::run, "any pass", tally.expected > 0 ? "Nothing passed." : "Nothing ran."));
+  }
+}
+
+void add_storage_claims(const Run& run, Assessment& assessment) {
+  if (!run.damaged_lines.empty()) {
+    const IndexSet lines(run.damaged_lines.begin(), run.damaged_lines.end());
+    assessment.claims.push_back(Claim::unproven(
+        Claim::Kind::run, "cells.jsonl",
+        fmt::format("cells.jsonl is damaged in line {}, so results are missing. --resume runs them again.",
+                    format_indices(lines))));
+  }
+  if (run.header.lost_launches > 0) {
+    assessment.remarks.push_back(fmt::format("A resumed run replaced {} of cells.jsonl, kept in cells.damaged.",
+                                             count_of(run.header.lost_launches, "damaged line")));
+  }
+}
+
 }  // namespace
+
+Verdict verdict_of(const Claims& claims) {
+  if (std::ranges::contains(claims, Claim::State::failed, &Claim::state)) return Verdict::fail;
+  return std::ranges::contains(claims, Claim::State::unproven, &Claim::state) ? Verdict::incomplete : Verdict::pass;
+}
+
+Strings JudgedRun::gaps() const {
+  Strings reasons;
+  for (const auto& claim : assessment.claims) {
+    if (claim.state == Claim::State::unproven && !has(reasons, claim.reason)) reasons.push_back(claim.reason);
+  }
+  return reasons;
+}
 
 std::string_view to_string(Verdict verdict) {
   return std::array{"pass", "fail", "incomplete"}.at(static_cast<std::size_t>(verdict));
@@ -52,7 +113,8 @@ JudgedRun judge_run(const Run& run) {
   JudgedRun judged{.cells = cells_of(run), .findings = run.header.findings};
   Assessment& assessment = judged.assessment;
   assess_acceptance(run, judged.cells, assessment);
-  assess_nightly(run.header.nightly, assessment);
+  assess_nightly(run, assessment);
+  assess_drift(run, assessment);
   add_cell_findings(judged, 0);
   // A node that misses a limit or its baseline is a bad node.
   const auto before_sweep = assessment.findings.size();
@@ -60,14 +122,12 @@ JudgedRun judge_run(const Run& run) {
   add_cell_findings(judged, before_sweep);
   append(judged.findings, assessment.run_findings);
 
-  const Tally& tally = judged.tally = tally_of(run, judged.cells);
-  if (!assessment.judged_speed && tally.passed > 0)
+  judged.tally = tally_of(run, judged.cells);
+  if (assessment.speed_judged.empty() && judged.tally.passed > 0)
     assessment.remarks.emplace_back("Speed was not judged against limits or a baseline.");
-  if (tally.failed > 0 || has_error(judged.findings) || (run.header.no_skips && tally.skipped > 0)) {
-    judged.verdict = Verdict::fail;
-  } else if (tally.unfinished == 0 && assessment.gaps.empty() && tally.passed + tally.expected > 0) {
-    judged.verdict = Verdict::pass;
-  }
+  add_storage_claims(run, assessment);
+  add_launch_claims(run, judged);
+  judged.verdict = verdict_of(assessment.claims);
   return judged;
 }
 

@@ -26,8 +26,14 @@ struct JudgedRun {
   Findings findings;              ///< about the nodes and the run as a whole
   Assessment assessment;
   Tally tally;
-  Verdict verdict = Verdict::incomplete;
+  Verdict verdict = Verdict::incomplete;  ///< that of the worst of the assessment's claims
+
+  /// The reasons of the claims that are unproven, each once.
+  Strings gaps() const;
 };
+
+/// That of the worst claim.
+Verdict verdict_of(const Claims& claims);
 
 JudgedRun judge_run(const Run& run);
 

@@ -61,6 +61,11 @@ const Strings& nccl_type_names() {
 
 bool runs_on_host(const std::string& suite) { return suite != "nccl" && suite != "copy" && suite != "eigen"; }
 
+bool has_peers(const std::string& suite, const Shape& shape) {
+  if (suite != "ipc" && suite != "mpi" && suite != "nccl") return true;
+  return shape.most_ranks_on_a_node > 1 || (suite != "ipc" && shape.nodes > 1);
+}
+
 Strings planned_checks(const std::string& suite, const Shape& shape) {
   if (suite == "placement" && shape.uses_mpi) return {"world"};
   if (suite == "copy") return {"round-trip"};

@@ -41,6 +41,9 @@ const Strings& nccl_type_names();
 /// Whether the suite means anything in host memory.
 bool runs_on_host(const std::string& suite);
 
+/// False if the suite is about communication, and a launch of that shape has no two ranks for it.
+bool has_peers(const std::string& suite, const Shape& shape);
+
 // The worker runs exactly these, and the harness passes a suite only if each is in the records.
 Strings planned_checks(const std::string& suite, const Shape& shape);
 std::vector<Series> planned_series(const std::string& suite, const Shape& shape, const Workload& workload);
@@ -52,8 +55,13 @@ inline constexpr std::array eigen_orders{1024, 3126, 4096};
 /// The label of a suite that a job timed without waiting for the others any longer.
 inline constexpr const char* jobs_apart = "the jobs did not overlap";
 
+/// The labels of an nccl result whose log shows that NVLink SHARP was set up, or that this failed.
+inline constexpr const char* nvls_used = "NVLS";
+inline constexpr const char* nvls_failed = "NVLS failed to start";
+
 /// Why a size is skipped.
 inline constexpr const char* does_not_fit = "does not fit in free memory";
+inline constexpr const char* no_second_gpu = "no node has ranks on two GPUs";
 /// How the text of a fault begins when a rank cannot open a peer's buffer. The peer's rank follows.
 inline constexpr const char* peer_open_failure = "cannot open the memory of rank";
 

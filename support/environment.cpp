@@ -48,10 +48,17 @@ std::optional<int> launcher_rank(const Environment& environment) {
                                     "PMIX_RANK", "SLURM_PROCID"});
 }
 
+std::string local_rank_variable(const Environment& environment) {
+  for (const char* name :
+       {"LAUNCHMATRIX_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+        "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK", "SLURM_LOCALID"}) {
+    if (environment.contains(name)) return name;
+  }
+  return "";
+}
+
 std::optional<int> launcher_local_rank(const Environment& environment) {
-  return first_number(environment, {"LAUNCHMATRIX_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                    "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK",
-                                    "FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK", "SLURM_LOCALID"});
+  return first_number(environment, {local_rank_variable(environment).c_str()});
 }
 
 std::string host_name() {

@@ -23,6 +23,8 @@ bool matches_any(std::string_view name, std::span<const std::string_view> patter
 /// This process's rank in the launch and on its node, as the launcher's variables give them.
 std::optional<int> launcher_rank(const Environment& environment);
 std::optional<int> launcher_local_rank(const Environment& environment);
+/// The variable that `launcher_local_rank` reads; empty if the launcher sets none.
+std::string local_rank_variable(const Environment& environment);
 
 std::string host_name();
 

@@ -50,6 +50,11 @@ void write_all(const Fd& fd, std::string_view text, const fs::path& name) {
   }
 }
 
+void write_to_disk(const Fd& fd, std::string_view text, const fs::path& name) {
+  write_all(fd, text, name);
+  if (::fdatasync(fd.get()) != 0 && errno != EINVAL) throw_errno("cannot write " + name.string());
+}
+
 std::string read_file(const fs::path& path) { return read_all(open_file(path, O_RDONLY)); }
 
 std::string read_text_file(const fs::path& path) {
@@ -75,7 +80,7 @@ void write_file(const fs::path& path, std::string_view text) {
 
 void replace_file(const fs::path& path, std::string_view text) {
   const fs::path draft = path.string() + ".new";
-  write_file(draft, text);
+  write_to_disk(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC), text, draft);
   fs::rename(draft, path);
 }
 

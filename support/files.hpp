@@ -41,6 +41,8 @@ Fd open_file(const fs::path& path, int flags);
 std::string read_some(const Fd& fd);
 std::string read_all(const Fd& fd);
 void write_all(const Fd& fd, std::string_view text, const fs::path& name);
+/// The same, and waits until the text would survive a crash of the node.
+void write_to_disk(const Fd& fd, std::string_view text, const fs::path& name);
 
 std::string read_file(const fs::path& path);
 /// A file that a user wrote: without byte-order mark or carriage returns. Throws InputError if it is not text.

@@ -5,16 +5,15 @@
 #include <vector>
 
 #include "support/environment.hpp"
+#include "support/secret_names.hpp"
 #include "support/text.hpp"
 
 namespace launchmatrix {
 
 inline constexpr const char* hidden_mark = "[hidden]";
 
-/// Whether the name of a variable suggests a token, a key or a password.
-bool looks_secret(const std::string& name);
-
-/// The secrets of an environment: the values of variables with such names, and the credentials in any URL.
+/// Keeps secrets out of all that is printed or stored: the values of variables and options whose names suggest one, and
+/// the credentials in URLs and HTTP headers.
 class Secrets {
  public:
   Secrets() = default;
@@ -22,12 +21,14 @@ class Secrets {
 
   /// A variable may come again with another value.
   void add(const Environment& environment);
+  /// Those that `text` states, as in NAME=VALUE or --token VALUE, so that they are also hidden where they stand alone.
+  void add_stated(std::string_view text);
+  /// The same for the words of a command, whose values may hold blanks and commas.
+  void add_command(const Strings& words);
 
-  /// `text` with "[hidden]" in place of each secret.
+  /// `text` with "[hidden]" in place of each secret that was added, and of each that it states itself.
   std::string hide(std::string text) const;
-  Strings hide_each(Strings words) const;
-  /// The length of the end of `text` that could be the start of a secret, which a stream must hold back.
-  std::size_t undecided_length(std::string_view text) const;
+  Strings hide_each(const Strings& words) const;
 
   /// Lines of a script that take each secret from its variable when they are run.
   std::string shell_lines(std::string lines) const;
@@ -42,6 +43,9 @@ class Secrets {
     bool operator==(const Replacement&) const = default;
   };
 
+  /// `prefix` is what stands before the value where it is stated, such as "NAME=".
+  void add_secret(const std::string& variable, const std::string& prefix, const std::string& value);
+  std::string hide_known(std::string text) const;
   static void insert(std::vector<Replacement>& list, Replacement replacement);
 
   // Longest first and assignments last, since one may hold another, or its start.

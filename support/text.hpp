@@ -41,8 +41,6 @@ bool is_word(std::string_view text, std::string_view signs);
 std::string shell_quote(std::string_view word);
 std::string shell_join(const Strings& words);
 
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 inline bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
 
 template <class Range, class Value>

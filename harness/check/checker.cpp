@@ -81,7 +81,7 @@ Matrix check_matrix(const CheckOptions& options) {
   return matrix;
 }
 
-Checker::Checker(const CheckOptions& options, SecretFilter secrets)
+Checker::Checker(const CheckOptions& options, Secrets secrets)
     : secrets_(std::move(secrets)),
       matrix_(check_matrix(options)),
       uses_gpus_(!options.host),
@@ -107,7 +107,7 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     stack.environment = user.environment;
     stack.cleared.clear();
     Step& step = steps.emplace_back(Step{user.line.asked, {checked_words(user.line)}, &stack});
-    step.known_secrets = secrets_.known();
+    step.known_secrets = secrets_;
     step.launch.as_typed = true;
     step.launch.memory = uses_gpus_ ? "device" : "host";
     // An srun outside a job waits for one, on nodes that we have not seen.

@@ -5,7 +5,7 @@
 #include "harness/check/variants.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/execution/venue.hpp"
-#include "harness/secret_filter.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -13,7 +13,7 @@ namespace launchmatrix {
 class Checker {
  public:
   /// `secrets` are hidden in all that it prints.
-  Checker(const CheckOptions& options, SecretFilter secrets);
+  Checker(const CheckOptions& options, Secrets secrets);
 
   /// Checks launches that run at the same time, prints what it finds, and on failure looks for the smallest change
   /// that passes.
@@ -34,7 +34,7 @@ class Checker {
   void search_for_cure(const std::vector<UserLaunch>& launches, const CellRecord& failed, const std::string& name);
 
   Clock::time_point start_ = Clock::now();
-  SecretFilter secrets_;
+  Secrets secrets_;
   Matrix matrix_;
   bool uses_gpus_;
   Site site_;

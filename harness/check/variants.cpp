@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/secret_filter.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -80,9 +80,9 @@ std::vector<Remedy> library_remedies(const Surroundings& around) {
   const auto library = to_lower(around.mpi_library);
   const Strings unaware{"mpi-not-gpu-aware"};
   return {{unaware, library.starts_with("open mpi"), {}, {}, {{"OMPI_MCA_opal_cuda_support", "1"}}},
-          {unaware, contains(library, "cray"), {}, {}, {{"MPICH_GPU_SUPPORT_ENABLED", "1"}}},
+          {unaware, library.contains("cray"), {}, {}, {{"MPICH_GPU_SUPPORT_ENABLED", "1"}}},
           {unaware, library.starts_with("mpich"), {}, {}, {{"MPIR_CVAR_ENABLE_GPU", "1"}}},
-          {unaware, contains(library, "mvapich"), {}, {}, {{"MV2_USE_CUDA", "1"}}},
+          {unaware, library.contains("mvapich"), {}, {}, {{"MV2_USE_CUDA", "1"}}},
           {{"ucx-cuda-transport-config"}, true, {}, {"UCX_TLS"}},
           {{"mask-invalid", "ranks-share-one-gpu"}, true, {}, {mask_variable}}};
 }
@@ -132,13 +132,15 @@ bool is_slurms_mask(const Environment& environment) {
 std::string UserLaunch::text() const {
   auto lines = shell_lines;
   lines.push_back(secrets().shell_words(line.words()));
+  for (const auto& word : unexpanded) lines.back() = replace_all(lines.back(), shell_quote(word), '"' + word + '"');
   return join(lines, "\n");
 }
 
 Secrets UserLaunch::secrets() const {
   Secrets known(line.asked.variables);
   known.add(environment);
-  return command_secrets(known, line.words());
+  known.add_command(line.words());
+  return known;
 }
 
 UserLaunch read_user_launch(const Strings& words, Environment environment) {

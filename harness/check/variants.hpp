@@ -12,6 +12,7 @@ struct UserLaunch {
   LaunchLine line;
   Environment environment;
   Strings shell_lines;  ///< the changes to `environment`, to paste before the launch
+  Strings unexpanded;   ///< words that the user's shell has yet to expand
 
   /// The lines to paste instead of the original one.
   std::string text() const;

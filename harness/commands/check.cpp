@@ -1,3 +1,4 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "harness/batch_job.hpp"
@@ -7,7 +8,9 @@
 #include "harness/reading/launch_traps.hpp"
 #include "harness/reading/misspelt_variables.hpp"
 #include "results/json.hpp"
+#include "results/verdict.hpp"
 #include "support/error.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -27,12 +30,23 @@ UserLaunch launch_in_script(const ScriptLaunch& found) {
   auto environment = after_setup(found.setup, current_environment(), "the script");
   for (const auto& name : found.unset) environment.erase(name);
   for (const auto& [name, value] : found.exported) environment[name] = value;
-  return read_user_launch(found.launch.words(), environment);
+  auto launch = read_user_launch(found.launch.words(), environment);
+  launch.unexpanded = found.unexpanded;
+  return launch;
+}
+
+bool is_shell_script(const std::string& program, const Environment& environment) {
+  const auto file = find_program(program, environment);
+  std::array<char, 128> start{};
+  if (file) std::ifstream(*file).getline(start.data(), start.size());
+  const std::string_view first_line(start.data());
+  return first_line.starts_with("#!") &&
+         std::ranges::any_of(split_words(first_line), [](const std::string& word) { return word.ends_with("sh"); });
 }
 
 /// A script's words are shown with their variables filled in.
-SecretFilter script_secrets(const JobScript& script, const std::string& text) {
-  SecretFilter secrets;
+Secrets script_secrets(const JobScript& script, const std::string& text) {
+  Secrets secrets(current_environment());
   secrets.add_stated(text);
   for (const auto* launches : {&script.launches, &script.partly_known}) {
     for (const auto& found : *launches) {
@@ -44,7 +58,7 @@ SecretFilter script_secrets(const JobScript& script, const std::string& text) {
 }
 
 /// Value by value, since JSON's escapes would disguise a secret.
-void hide_in_json(nlohmann::json& value, const SecretFilter& secrets) {
+void hide_in_json(nlohmann::json& value, const Secrets& secrets) {
   if (value.is_string()) value = secrets.hide(value.get<std::string>());
   if (!value.is_structured()) return;
   for (auto& part : value) hide_in_json(part, secrets);
@@ -69,10 +83,14 @@ int check_in_new_job(const CheckOptions& options, const JobScript& script) {
   return job.wait();
 }
 
-int check_here(const CheckOptions& options, const JobScript& script, const SecretFilter& secrets) {
+int check_here(const CheckOptions& options, const JobScript& script, const Secrets& secrets) {
   catch_interrupts();
   std::map<int, std::vector<const ScriptLaunch*>> groups;
-  for (const auto& found : script.launches) groups[found.group].push_back(&found);
+  for (const auto& found : script.launches) {
+    // The worker would be started another way than the ranks are, so its failures would say nothing of the job.
+    if (!inner_launcher(found.launch)) groups[found.group].push_back(&found);
+  }
+  auto unchecked = script.unresolved;
   Checker checker(options, secrets);
 
   for (const auto& [number, group] : groups) {
@@ -83,6 +101,12 @@ int check_here(const CheckOptions& options, const JobScript& script, const Secre
     for (const auto* found : group) {
       launches.push_back(launch_in_script(*found));
       lines.push_back(std::to_string(found->line));
+      const auto& program = found->launch.program;
+      if (!program.empty() && !skipped_wrapper(found->launch) &&
+          is_shell_script(program.front(), launches.back().environment)) {
+        unchecked.push_back({found->line, found->text,
+                             program.front() + " is a shell script, and what it sets up is not part of the check."});
+      }
     }
     try {
       checker.check(launches, options.script.empty() ? "the launch" : "line " + join(lines, " with "));
@@ -99,16 +123,16 @@ int check_here(const CheckOptions& options, const JobScript& script, const Secre
     checker.warn(finding);
     checker.say("\n");
   }
-  for (const auto& line : script.unresolved)
+  for (const auto& line : unchecked)
     checker.say("Not checked, line {}: {}\n      {}\n", line.line, line.text, line.reason);
-  const bool passed = checker.all_passed();
-  const bool whole = std::ranges::none_of(script.unresolved, &Unresolved::hides_launch);
+  const char* memory = options.host ? " in host memory" : "";
+  if (checker.all_passed() && !unchecked.empty()) {
+    fmt::print("INCOMPLETE: nothing failed{}, but what is listed as not checked can change the launch.\n", memory);
+    return exit_code_of(Verdict::incomplete);
+  }
   fmt::print("{}: launchmatrix checked the launch{}, and did not run your program.\n",
-             !passed ? "FAIL"
-             : whole ? "PASS"
-                     : "INCOMPLETE",
-             options.host ? " in host memory" : "");
-  return !passed ? 1 : whole ? 0 : 3;
+             checker.all_passed() ? "PASS" : "FAIL", memory);
+  return exit_code_of(checker.all_passed() ? Verdict::pass : Verdict::fail);
 }
 
 }  // namespace
@@ -130,7 +154,9 @@ int check_command(const CheckOptions& options) {
     fmt::print("{}\n", to_text(reading, 1));
     return 0;
   }
-  if (options.dry_run || script.launches.empty()) {
+  const bool can_check =
+      std::ranges::any_of(script.launches, [](const ScriptLaunch& found) { return !inner_launcher(found.launch); });
+  if (options.dry_run || !can_check) {
     fmt::print("{}{}", secrets.hide(describe_script(script)),
                options.dry_run ? "" : "\nINCOMPLETE: there is no launch that can be checked.\n");
     return options.dry_run ? 0 : 3;

@@ -6,8 +6,8 @@
 
 #include "harness/commands/commands.hpp"
 #include "harness/reading/launcher_options.hpp"
-#include "harness/secret_filter.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 #include "support/version.hpp"
 
 namespace launchmatrix {
@@ -115,7 +115,7 @@ struct CommandLine {
   SubmitOptions submit;
   ReportOptions report;
   CompareOptions compare;
-  fs::path accepted;
+  AcceptOptions accept;
   CheckOptions check;
   ExplainOptions explain;
 };
@@ -132,7 +132,7 @@ CommandLine::CommandLine() {
   };
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App* command, const CLI::Error& error) {
-    return SecretFilter().hide(CLI::FailureMessage::simple(command, error));
+    return Secrets(current_environment()).hide(CLI::FailureMessage::simple(command, error));
   });
 
   auto& runner = add("run", "Run a matrix on this machine or in this allocation", [&] { return run_command(run); });
@@ -168,10 +168,11 @@ CommandLine::CommandLine() {
   comparer.add_option("--by", compare.axis, "The axis, such as launcher")->type_name("AXIS");
   comparer.add_flag("--json", compare.json, "As JSON");
 
-  add("accept", "Make a run the baseline for later nights", [&] { return accept_command(accepted); })
-      .add_option("run", accepted, "A run folder")
-      ->type_name("RUN")
-      ->required();
+  auto& acceptor = add("accept", "Make a run the baseline for later nights", [&] { return accept_command(accept); });
+  acceptor.add_option("run", accept.run, "A run folder")->type_name("RUN")->required();
+  acceptor.add_option("--only", accept.only, "Only results with this value of an axis, this suite or this id")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
 
   auto& checker = add("check", "Try your own launch line or job script, with our worker in place of your program",
                       [&] { return check_command(check); });
@@ -225,7 +226,7 @@ int run_command_line(int argc, char** argv) {
   try {
     return parse_and_run(argc, argv);
   } catch (const InputError& error) {
-    throw InputError("{}", SecretFilter().hide(error.what()));  // it may quote any input
+    throw InputError("{}", Secrets(current_environment()).hide(error.what()));  // it may quote any input
   }
 }
 

@@ -47,7 +47,12 @@ struct CompareOptions {
 };
 int compare_command(const CompareOptions& options);
 
-int accept_command(const fs::path& run);
+struct AcceptOptions {
+  fs::path run;
+  Strings only;
+};
+
+int accept_command(const AcceptOptions& options);
 
 struct CheckOptions {
   Strings launch;  ///< the words after "--"

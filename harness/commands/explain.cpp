@@ -10,17 +10,17 @@
 
 #include "harness/diagnosis/causes_page.hpp"
 #include "harness/diagnosis/log_diagnosis.hpp"
-#include "harness/secret_filter.hpp"
 #include "results/json.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
 
 std::string log_display_name(const std::string& log) { return log == "-" ? "standard input" : log; }
 
-Findings diagnose_log_file(const std::string& log, const SecretFilter& secrets) {
+Findings diagnose_log_file(const std::string& log, const Secrets& secrets) {
   try {
     const Fd fd = log == "-" ? Fd(::dup(STDIN_FILENO)) : open_file(log, O_RDONLY);
     auto chunk = read_some(fd);
@@ -80,7 +80,7 @@ std::string explanation_text(const Findings& findings) {
 }  // namespace
 
 Findings explain_logs(const Strings& logs) {
-  const SecretFilter secrets;
+  const Secrets secrets(current_environment());
   if (logs.size() == 1) return diagnose_log_file(logs.front(), secrets);
   Findings findings;
   for (const auto& log : logs) {
@@ -100,7 +100,7 @@ int explain_command(const ExplainOptions& options) {
   }
   if (options.logs.empty()) throw InputError("explain needs a log file, or - for standard input.");
   auto findings = explain_logs(options.logs);
-  const SecretFilter secrets;
+  const Secrets secrets(current_environment());
   for (auto& finding : findings) finding.evidence = secrets.hide(finding.evidence);
   fmt::print("{}\n", trim(options.json ? findings_json(findings) : explanation_text(findings)));
   return 0;

@@ -5,11 +5,11 @@
 #include "harness/commands/commands.hpp"
 #include "harness/estimate.hpp"
 #include "harness/planner.hpp"
-#include "harness/secret_filter.hpp"
 #include "harness/suite_groups.hpp"
 #include "results/json.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -28,31 +28,19 @@ struct ShownCell {
 };
 
 /// Those that a planned command can hold. Nothing if there is none, which spares a search of every word.
-std::optional<SecretFilter> plan_secrets(const Matrix& matrix, const Site& site) {
-  Strings words;
-  for (const auto& [name, variables] : matrix.envs) {
-    for (const auto& [variable, value] : variables) words.push_back(variable + "=" + value);
-  }
-  for (const auto& [name, wrapper] : matrix.wrappers) append(words, wrapper);
-  for (const auto& program : matrix.programs) append(words, program.command);
-  for (const auto& [name, by_launcher] : matrix.launcher_args) {
-    for (const auto& [launcher, more] : by_launcher) append(words, more);
-  }
-  for (const auto& [name, launcher] : matrix.launchers) {
-    for (const auto* more : {&launcher.command, &launcher.hosts, &launcher.env}) append(words, *more);
-    for (const auto& [binding, more] : launcher.cpu_bind) append(words, more);
-  }
-
+std::optional<Secrets> plan_secrets(const Matrix& matrix, const Site& site) {
+  const auto words = user_words(matrix);
   const auto text = join(words, " ");
-  SecretFilter secrets;
+  Secrets secrets(current_environment());
   secrets.add_stated(text);
+  secrets.add_command(words);
   for (const auto& [name, variables] : matrix.envs) secrets.add(variables);
   for (const auto& [name, stack] : site.stacks()) secrets.add(stack.environment);
   return secrets.hide(text) == text ? std::nullopt : std::optional(secrets);
 }
 
-void hide_in_launch(ShownLaunch& launch, const SecretFilter& secrets) {
-  for (auto& word : launch.command) word = secrets.hide(std::move(word));
+void hide_in_launch(ShownLaunch& launch, const Secrets& secrets) {
+  launch.command = secrets.hide_each(launch.command);
   for (auto& [name, value] : launch.variables) {
     const auto assignment = secrets.hide(name + "=" + value);  // a short secret is known only behind its name
     value = assignment.substr(assignment.find('=') + 1);

@@ -8,13 +8,13 @@
 #include "harness/resume.hpp"
 #include "harness/run_claim.hpp"
 #include "harness/run_header.hpp"
-#include "harness/secret_filter.hpp"
 #include "harness/site_survey.hpp"
 #include "harness/sweep/node_states.hpp"
 #include "launchers/variables.hpp"
 #include "results/nightly/night_file.hpp"
 #include "results/reports/reports.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -28,11 +28,13 @@ Clock::time_point stopping_time(const RunOptions& options, const Allocation& all
 }
 
 bool holds_secret(const LoadedMatrix& loaded, const Site& site) {
-  const auto holds = [&](const Environment& variables) { return Secrets(variables).hide(loaded.text) != loaded.text; };
-  return SecretFilter().hide(loaded.text) != loaded.text ||
-         std::ranges::any_of(site.stacks(), [&](const auto& stack) { return holds(stack.second.environment); }) ||
-         std::ranges::any_of(loaded.matrix.envs,
-                             [](const auto& env) { return std::ranges::any_of(keys_of(env.second), looks_secret); });
+  Secrets secrets(current_environment());
+  for (const auto& [name, stack] : site.stacks()) secrets.add(stack.environment);
+  for (const auto& [name, variables] : loaded.matrix.envs) {
+    if (std::ranges::any_of(keys_of(variables), looks_secret)) return true;
+  }
+  const auto states_secret = [&](const Strings& words) { return secrets.hide_each(words) != words; };
+  return states_secret({loaded.text}) || states_secret(user_words(loaded.matrix));
 }
 
 /// The run is put together out of sight, so that `runs` never holds half of one.
@@ -131,7 +133,10 @@ int run_or_resume(const RunOptions& options) {
   run.header.nightly.baseline = baseline.asked();
   run.header.nightly.compared = false;
   add_site(run.header, site, site_findings(site, loaded));
-  if (resumed) resumed->write_header(run.header);
+  if (resumed) {
+    resumed->set_damage_aside(run);
+    resumed->write_header(run.header);
+  }
   RunFolder folder = resumed ? *resumed : store_new_run(venue, loaded, run.header);
   if (!claim) claim.emplace(site.shim(), folder);
 

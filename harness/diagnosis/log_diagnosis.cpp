@@ -69,7 +69,7 @@ Findings LogScanner::finish() {
 void LogScanner::strip_controls(std::size_t from) {
   constexpr char escape_byte = '\x1b';
   const auto fresh = std::string_view(pending_).substr(from);
-  if (escape_ == Escape::none && fresh.find(escape_byte) == fresh.npos && fresh.find('\0') == fresh.npos) return;
+  if (escape_ == Escape::none && !fresh.contains(escape_byte) && !fresh.contains('\0')) return;
 
   char* out = pending_.data() + from;
   auto escape = escape_;

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "harness/diagnosis/sighting.hpp"
-#include "harness/secret_filter.hpp"
 #include "results/finding.hpp"
+#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -20,7 +20,7 @@ class LogScanner {
  public:
   /// For a log whose secrets are hidden already.
   LogScanner() = default;
-  explicit LogScanner(SecretFilter secrets) : secrets_(std::move(secrets)) {}
+  explicit LogScanner(Secrets secrets) : secrets_(std::move(secrets)) {}
 
   /// The next bytes of the log. Where one chunk ends and the next begins makes no difference.
   void feed(std::string_view chunk);
@@ -40,7 +40,7 @@ class LogScanner {
   void note_origin(Sighting& sighting, std::size_t position);
 
   const RuleBook* book_ = &RuleBook::instance();
-  std::optional<SecretFilter> secrets_;
+  std::optional<Secrets> secrets_;
   std::string pending_;
   std::size_t scanned_ = 0;  ///< hits before this place in `pending_` have been dealt with
   Escape escape_ = Escape::none;

@@ -1,5 +1,7 @@
 #include "harness/execution/attempt.hpp"
 
+#include <unistd.h>
+
 #include <future>
 #include <list>
 
@@ -34,34 +36,42 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
   std::vector<std::future<Outcome>> running;
   for (std::size_t job = 0; job < invocations.size(); ++job) {
     const auto& [step, program, log_file, working_folder, listener] = invocations[job];
-    const auto argv =
-        step.argv(venue.site.shim(), step.rank_options(records_of(job), mps_folder, venue.timeout_s), program);
+    auto options = step.rank_options(records_of(job), mps_folder, venue.timeout_s);
+    options.copy_output = listener != nullptr && step.launch.tasks > 1;
+    const auto argv = step.argv(venue.site.shim(), options, program);
     Warded& launcher = launchers.emplace_back(
         venue.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
-    running.push_back(std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv] {
-      const Secrets secrets = invocations[job].step.secrets(invocations[job].program);
-      ProgramOutput* const output = invocations[job].listener;
-      LaunchLog log(
-          invocations[job].log,
-          [output](std::string_view text) {
-            if (output != nullptr) output->feed(text);
-          },
-          secrets);
-      auto outcome = watch_command(venue, launcher, log, {}, [&] {
-        const auto started = std::ssize(rank_record_files(records_of(job)));
-        // If all ranks ran, the complaint is a program's own.
-        if (started >= std::max(invocations[job].step.launch.tasks, 1)) return false;
-        forget_ranks(records_of(job));
-        if (output != nullptr) output->forget();
-        return true;
-      });
-      attempt.throw_if_full(log);
-      outcome.argv = secrets.hide_each(argv);
-      outcome.ranks = read_rank_records(records_of(job));
-      if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = venue.timeout_s;
-      append(outcome.obstacles, remote_survivors(venue, invocations[job].step, records_of(job), outcome));
-      return outcome;
-    }));
+    running.push_back(
+        std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv, options] {
+          const Secrets secrets = invocations[job].step.secrets(invocations[job].program);
+          ProgramOutput* const output = invocations[job].listener;
+          LaunchLog log(
+              invocations[job].log,
+              [output](std::string_view text) {
+                if (output != nullptr) output->feed(text);
+              },
+              secrets);
+          auto outcome = watch_command(venue, launcher, log, {}, [&] {
+            const auto started = std::ssize(rank_record_files(records_of(job)));
+            // If all ranks ran, the complaint is a program's own.
+            if (started >= std::max(invocations[job].step.launch.tasks, 1)) return false;
+            forget_ranks(records_of(job));
+            if (output != nullptr) output->take();
+            return true;
+          });
+          attempt.throw_if_full(log);
+          outcome.argv = secrets.hide_each(argv);
+          outcome.ranks = read_rank_records(records_of(job));
+          if (output != nullptr) outcome.printed = output->take();
+          for (const auto& rank : options.copy_output ? std::span(outcome.ranks) : std::span<RankRecord>()) {
+            for (const int descriptor : {STDERR_FILENO, STDOUT_FILENO})
+              output->feed_file(output_copy(records_of(job), rank, descriptor));
+            outcome.printed_by_rank.push_back(output->take());
+          }
+          if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = venue.timeout_s;
+          append(outcome.obstacles, remote_survivors(venue, invocations[job].step, records_of(job), outcome));
+          return outcome;
+        }));
   }
   std::vector<Outcome> outcomes;
   outcomes.reserve(running.size());

@@ -1,18 +1,19 @@
 #include "harness/execution/cell_runner.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <list>
+#include <ranges>
 
 #include "harness/binary.hpp"
 #include "harness/planner.hpp"
 #include "harness/scripts.hpp"
 #include "harness/suite_groups.hpp"
 #include "harness/verdict/blame.hpp"
+#include "harness/verdict/health.hpp"
 #include "harness/verdict/jobs.hpp"
 #include "harness/verdict/judge.hpp"
-#include "harness/verdict/program_output.hpp"
+#include "harness/verdict/judge_output.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {
@@ -31,6 +32,10 @@ Findings other_mpi(const SiteProgram& program, const Step& step) {
   return findings;
 }
 
+bool reads_output(const SiteProgram& program) {
+  return !program.success.empty() || !program.failure.empty() || !program.metrics.empty();
+}
+
 /// Runs a cell's jobs at the same time, or one of them alone.
 class JobsRun {
  public:
@@ -45,6 +50,12 @@ class JobsRun {
     for (const auto& group : suite_groups(matrix_, steps_.front())) {
       if (group.kind == SuiteGroup::Kind::program) {
         run_program(group);
+      } else if (group.kind == SuiteGroup::Kind::health) {
+        // After a hang or a rank that cannot be killed, another launch would only wait.
+        if (std::ranges::any_of(results_.front(),
+                                [](const auto& entry) { return entry.second.status == Status::fail; }))
+          continue;
+        read_health_after_programs(group);
       } else {
         run_suites(group);
       }
@@ -53,6 +64,10 @@ class JobsRun {
 
   const SuiteResult& result(std::size_t job, const std::string& suite) const { return results_[job].at(suite); }
   const std::vector<Rank>& ranks() const { return ranks_; }
+  /// The launcher's variable that gave every rank its local rank; empty if the shim had to count some of them.
+  std::string local_rank_variable() const {
+    return local_rank_variables_.size() == 1 ? *local_rank_variables_.begin() : "";
+  }
 
  private:
   /// The invocations of `group` in every job, each with a log and a script that repeats it.
@@ -81,9 +96,11 @@ class JobsRun {
     auto outcomes = run_attempt(venue_, invocations);
     if (record_.command.empty()) record_.command = outcomes.front().argv;
     const bool keep_ranks = ranks_.empty();
+    for (const auto& rank : keep_ranks ? std::span(outcomes.front().ranks) : std::span<RankRecord>())
+      local_rank_variables_.insert(rank.local_rank_variable);
     for (std::size_t job = 0; keep_ranks && job < outcomes.size(); ++job) {
       for (auto& rank : ranks_of(outcomes[job].ranks, nodes_)) {
-        rank.job = steps_.size() > 1 ? static_cast<int>(job) + 1 : 0;
+        rank.job = job_number(job);
         ranks_.push_back(std::move(rank));
       }
     }
@@ -121,7 +138,7 @@ class JobsRun {
       fs::create_directory(folder);
       for (const auto& input : program.inputs) fs::create_symlink(input, folder / input.filename());
       auto& output = outputs.emplace_back(program, invocation.step.secrets(invocation.program));
-      if (program.output.empty()) invocation.listener = &output;
+      if (program.output.empty() && reads_output(program)) invocation.listener = &output;
     }
     const auto outcomes = launch(invocations);
 
@@ -132,16 +149,75 @@ class JobsRun {
       add_findings(result, results_[job].at("placement").findings);
       add_findings(result, other_mpi(program, steps_[job]));
       add_findings(result, judge_program_launch(steps_[job].launch, nodes_, outcomes[job]));
-      if (const auto file = invocations[job].working_folder / program.output; fs::is_regular_file(file)) {
-        const Fd written = open_file(file, O_RDONLY);
-        for (auto text = read_some(written); !text.empty(); text = read_some(written)) output->feed(text);
-      } else if (!program.output.empty() && result.status == Status::pass) {
-        add_findings(result,
-                     {make_finding("program-failed", fmt::format("The program did not write {}.", program.output))});
+      auto printed = outcomes[job].printed;
+      if (!program.output.empty()) {
+        const auto file = invocations[job].working_folder / program.output;
+        if (!fs::is_regular_file(file) && result.status == Status::pass) {
+          add_findings(result,
+                       {make_finding("program-failed", fmt::format("The program did not write {}.", program.output))});
+        }
+        output->feed_file(file);
+        printed = output->take();
       }
-      output->judge(result);
+      judge_output(program, printed, outputs_by_rank(job, outcomes[job], result), result);
     }
   }
+
+  /// Numbered as the worker's ranks were. Empty if only the output of the whole launch can be judged.
+  std::vector<RankOutput> outputs_by_rank(std::size_t job, const Outcome& outcome, SuiteResult& result) const {
+    std::map<std::pair<std::string, int>, int> numbers;
+    for (const auto& rank : ranks_) {
+      if (rank.job == job_number(job)) numbers[{rank.host, rank.local_rank}] = rank.rank;
+    }
+    std::vector<RankOutput> outputs;
+    for (const auto& [rank, printed] : std::views::zip(outcome.ranks, outcome.printed_by_rank))
+      outputs.push_back(
+          {numbers.try_emplace({rank.host, rank.local_rank}, rank.rank).first->second, rank.host, printed});
+    const auto cut = std::ranges::find_if(outcome.ranks, &RankRecord::output_cut);
+    if (outputs.empty() || cut == outcome.ranks.end()) return outputs;
+    // If no other rank has a metric, those in the whole output are this rank's.
+    outputs.erase(outputs.begin() + (cut - outcome.ranks.begin()));
+    if (std::ranges::any_of(outputs, [](const RankOutput& other) { return !other.printed.metrics.empty(); })) {
+      add_findings(result, {make_finding("incomplete-results",
+                                         fmt::format("Rank {} printed more than {}, so its own metrics are not known.",
+                                                     cut->rank, format_size(max_output_copy_bytes)))});
+    }
+    return {};
+  }
+
+  /// A site's program does not read the GPUs' health, so the worker does that after it, and the programs get the
+  /// findings since the reading before them.
+  void read_health_after_programs(const SuiteGroup& group) {
+    const auto outcomes = launch(prepare(group));
+    std::map<std::string, Rank*> readers;
+    for (auto& rank : ranks_) {
+      if (!health_readings(rank).empty()) readers[rank.gpu] = &rank;
+    }
+    for (const auto& [job, outcome] : std::views::enumerate(outcomes)) {
+      std::vector<Rank> spans;
+      for (const auto& rank : outcome.ranks) {
+        const auto readings = health_readings(rank);
+        if (readings.empty() || !readers.contains(rank.gpu)) continue;
+        Rank& reader = *readers.at(rank.gpu);
+        spans.emplace_back(rank).health = {health_readings(reader).back(), readings.back()};
+        reader.health = {reader.health.front(), readings.back()};
+      }
+      auto findings = judge_health(steps_[job].launch, pointers_to(spans));
+      // A GPU that the program has left unusable shows as a failure of this launch.
+      append(findings,
+             judge_suites(steps_[job].launch, nodes_, {.suites = group.suites}, outcome, false).front().findings);
+      for (const auto& program : matrix_.programs) {
+        if (!results_[job].contains(program.name)) continue;
+        auto& result = results_[job].at(program.name);
+        for (const auto& finding : findings) {
+          if (!has_cause(result.findings, finding.cause) || (is_error(finding) && result.status == Status::pass))
+            add_findings(result, {finding});
+        }
+      }
+    }
+  }
+
+  int job_number(std::size_t job) const { return steps_.size() > 1 ? static_cast<int>(job) + 1 : 0; }
 
   const Venue& venue_;
   const Matrix& matrix_;
@@ -152,6 +228,7 @@ class JobsRun {
   std::vector<ResultsBySuite> results_;
 
   std::vector<Rank> ranks_;
+  std::set<std::string> local_rank_variables_;
   int attempts_ = 0;
 };
 
@@ -221,7 +298,7 @@ CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<
   }
   if (!passed_everything(record)) throw_if_job_ended(venue.site);
   if (passed_everything(record) && !first.launch.as_typed)
-    record.script = job_script(venue.site.allocation(), steps, record.ranks);
+    record.script = job_script(venue.site.allocation(), steps, record.ranks, together.local_rank_variable());
   record.wall_s = seconds_since(start);
   return record;
 }

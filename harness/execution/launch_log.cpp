@@ -17,7 +17,13 @@ LaunchLog::LaunchLog(fs::path path, std::function<void(std::string_view)> listen
 void LaunchLog::add(std::string_view text) {
   if (listener_) listener_(text);
   undecided_ += text;
-  const auto decided = undecided_.size() - secrets_.undecided_length(undecided_);
+  // A secret lies within one line, so only the last, unfinished one has to wait. Of a very long one, only its end does.
+  constexpr std::size_t longest_secret = 16384;
+  auto decided = undecided_.find_last_of("\r\n") + 1;
+  if (undecided_.size() - decided > 4 * longest_secret) {
+    undecided_ = secrets_.hide(std::move(undecided_));
+    decided = undecided_.size() - std::min(undecided_.size(), longest_secret);
+  }
   keep(secrets_.hide(undecided_.substr(0, decided)));
   undecided_.erase(0, decided);
 }

@@ -35,7 +35,7 @@ class LaunchLog {
   Fd file_;
   std::function<void(std::string_view)> listener_;
   Secrets secrets_;
-  std::string undecided_;  ///< may be the start of a secret
+  std::string undecided_;  ///< the last line so far, which may end with the start of a secret
   LogScanner scanner_;
   std::string head_;
   std::string tail_;

@@ -51,7 +51,7 @@ SurveyAnswer ask_nodes(const Venue& venue, const Step& helper, double timeout_s)
   }
   const auto outcome = watch_command(patient, survey, log);
   attempt.throw_if_full(log);
-  if (contains(log.head(), folder_unseen_text))
+  if (log.head().contains(folder_unseen_text))
     answer.trouble = {make_finding("runs-folder-not-shared", std::string(trim(log.head())))};
 
   std::map<std::string, std::size_t> places;

@@ -5,15 +5,6 @@
 #include "harness/execution/remains.hpp"
 
 namespace launchmatrix {
-namespace {
-
-std::size_t count_lines(std::string_view text, std::string_view line) {
-  std::size_t count = 0;
-  for (auto at = text.find(line); at != std::string_view::npos; at = text.find(line, at + 1)) ++count;
-  return count;
-}
-
-}  // namespace
 
 fs::path new_mps_folder() { return "/tmp/launchmatrix-mps-" + random_token(); }
 
@@ -35,9 +26,9 @@ PrivateMps::PrivateMps(const Venue& venue, const Step& step, fs::path records, c
                venue.site.allocation().kind == Allocation::Kind::host_list ? 2 : 15) {}
 
 std::optional<Outcome> PrivateMps::failure_to_start(const AttemptFolder& attempt) {
-  const auto ready = [&] { return count_lines(log_.head(), mps_ready_line) == step_.nodes.size(); };
-  const auto start =
-      watch_command(venue_, keepers_, log_, [&] { return ready() || contains(log_.head(), shim_error_start); });
+  const auto ready = [&] { return hosts_marked(records_, mps_ready_extension).size() == step_.nodes.size(); };
+  const auto start = watch_command(venue_, keepers_, log_,
+                                   [&] { return ready() || !hosts_marked(records_, mps_failed_extension).empty(); });
   if (ready() && !keepers_.ended()) return std::nullopt;
   stop_keepers();
   attempt.throw_if_full(log_);
@@ -51,7 +42,7 @@ Findings PrivateMps::finish() {
   // A keeper that is killed takes its daemons with it, and says nothing.
   const bool lost = keepers_.pump(log_, Clock::now());
   stop_keepers();
-  if (!lost && !contains(log_.head(), mps_died_text)) return {};
+  if (!lost && hosts_marked(records_, mps_failed_extension).empty()) return {};
   return {make_finding("mps-server-failed",
                        fmt::format("{}. The log ends: {}", sentence(mps_died_text), log_.last_lines()))};
 }

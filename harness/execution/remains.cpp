@@ -1,5 +1,7 @@
 #include "harness/execution/remains.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "launchers/shim/remains.hpp"
@@ -7,25 +9,32 @@
 namespace launchmatrix {
 namespace {
 
-/// Runs the shim in `mode` on the `hosts` of `step`, and gives its output.
-std::string revisit_hosts(const Venue& venue, const Step& step, const std::set<std::string>& hosts,
-                          const std::string& mode, const RankOptions& options) {
+/// Runs the shim in `mode` on the `hosts` of `step`.
+void revisit_hosts(const Venue& venue, const Step& step, const std::set<std::string>& hosts, const std::string& mode,
+                   const RankOptions& options) {
   const Allocation& allocation = venue.site.allocation();
   auto nodes = step.nodes;
   // Another node may be dead, and would fail the whole step. Not all launchers can leave it out.
   if (allocation.is_slurm())
     std::erase_if(nodes, [&](std::size_t i) { return !hosts.contains(step.stack->nodes[i].host); });
-  if (hosts.empty() || nodes.empty()) return "";
+  if (hosts.empty() || nodes.empty()) return;
   const Step helper = helper_step(allocation, *step.stack, step.launch.launcher, nodes, false);
   LaunchLog log("");
   Warded visit(venue.site.shim(), Spawn{helper_argv(venue.site, helper, mode, options), helper.environment()});
   Venue patient = venue;
   patient.timeout_s = dying_s + 10;
   watch_command(patient, visit, log);
-  return log.head();
 }
 
 }  // namespace
+
+std::set<std::string> hosts_marked(const fs::path& records, std::string_view extension) {
+  std::set<std::string> hosts;
+  for (const auto& entry : fs::directory_iterator(records)) {
+    if (entry.path().extension() == extension) hosts.insert(entry.path().stem());
+  }
+  return hosts;
+}
 
 Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& records, const Outcome& outcome) {
   if (venue.site.allocation().kind == Allocation::Kind::this_machine || step.launch.as_typed) return {};
@@ -33,20 +42,18 @@ Findings remote_survivors(const Venue& venue, const Step& step, const fs::path& 
   for (const auto& rank : outcome.ranks) {
     if (!rank.closed) hosts.insert(rank.host);
   }
+  revisit_hosts(venue, step, hosts, "survivors", {.attempt = records});
   Findings findings;
-  for (const auto& line : split(revisit_hosts(venue, step, hosts, "survivors", {.attempt = records}), '\n')) {
-    if (contains(line, survivor_text)) findings.push_back(make_finding("unkillable-rank", line));
+  for (const auto& host : hosts_marked(records, survivor_extension)) {
+    findings.push_back(make_finding("unkillable-rank", fmt::format("{} still has the process {}.", host,
+                                                                   read_file(records / (host + survivor_extension)))));
   }
   return findings;
 }
 
 void remove_lost_mps_folders(const Venue& venue, const Step& step, const fs::path& records,
                              const fs::path& mps_folder) {
-  std::set<std::string> hosts;
-  for (const auto& entry : fs::directory_iterator(records)) {
-    if (entry.path().extension() == mps_mark_extension) hosts.insert(entry.path().stem());
-  }
-  revisit_hosts(venue, step, hosts, "remove-mps", {.mps_folder = mps_folder});
+  revisit_hosts(venue, step, hosts_marked(records, mps_mark_extension), "remove-mps", {.mps_folder = mps_folder});
 }
 
 }  // namespace launchmatrix

@@ -1,16 +1,23 @@
 #pragma once
 
-// Chooses what the scheduler launches outside a sweep's rounds. Both keep off the nodes that a sweep has given up, and
-// return why they stopped early, or nothing.
-
 #include "harness/execution/scheduler.hpp"
+#include "harness/run_loop.hpp"
 
 namespace launchmatrix {
 
-/// Runs the rounds that the run lacks of the cells that it does not sweep.
-std::string run_cells(const Running& running);
+/// Gives the scheduler its turns. Outside a sweep's rounds, it keeps off the nodes that the sweep has given up.
+class TurnDriver final : public LaunchDriver {
+ public:
+  explicit TurnDriver(const Running& running) : running_(running) {}
 
-/// Launches the finished cells `ids` once more, as retries, each on the nodes that it last had.
-std::string run_again(const Running& running, const Strings& ids);
+  Strings nodes() const override;
+  std::string launch_trials(const std::vector<Trial>& trials) override;
+  std::string launch_planned_cells() override;
+  std::string launch_again(const std::set<std::string>& ids) override;
+  void store_header() override { running_.folder.write_header(running_.run.header); }
+
+ private:
+  Running running_;
+};
 
 }  // namespace launchmatrix

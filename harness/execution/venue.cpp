@@ -15,13 +15,13 @@ bool lost_session_folder(std::string_view said) {
   const auto start = said.find("mkdir was unable to create the desired directory");
   if (start == std::string_view::npos) return false;
   const auto complaint = said.substr(start, said.find("Please check", start) - start);
-  return contains(complaint, "No such file or directory") || contains(complaint, "File exists");
+  return complaint.contains("No such file or directory") || complaint.contains("File exists");
 }
 
 /// A requeued job numbers its steps from 0 again, and Slurm's PMIx plugin fails if a killed step of that number has
 /// left its socket. srun may then exit with 0.
 bool met_stale_step(std::string_view said) {
-  return contains(said, "launch failed: Unspecified error") && was_requeued(current_environment());
+  return said.contains("launch failed: Unspecified error") && was_requeued(current_environment());
 }
 
 /// What kept `command` from starting, if that says nothing about the cell or its nodes. Else empty.
@@ -41,7 +41,7 @@ void AttemptFolder::throw_if_full(const LaunchLog& log) const {
   for (auto at = said.find(name); at != std::string_view::npos; at = said.find(name, at + 1)) {
     const auto rest = said.substr(at, said.find('\n', at) - at);
     for (const int error : {ENOSPC, EDQUOT}) {
-      if (contains(rest, std::generic_category().message(error)))
+      if (rest.contains(std::generic_category().message(error)))
         throw std::system_error(error, std::generic_category(),
                                 "a node cannot write in " + path.parent_path().string());
     }
@@ -73,8 +73,8 @@ Outcome watch_command(const Venue& venue, Warded& command, LaunchLog& log, const
   }
   if (!command.ended()) return outcome;
   outcome.status = command.status();
-  outcome.last_lines = log.last_lines();
   outcome.log = log.finish();
+  outcome.last_lines = log.last_lines();
   if (command.unkillable())
     outcome.obstacles.push_back(make_finding("unkillable-rank", "A process of the launch did not end on SIGKILL."));
   return outcome;
@@ -91,7 +91,7 @@ void throw_if_job_ended(const Site& site) {
   throw_if_interrupted();
   if (!site.allocation().is_slurm()) return;
   const auto answer = capture({"scontrol", "show", "job", site.allocation().job_id}, current_environment());
-  if (answer.status == 0 ? !contains(answer.out, "JobState=RUNNING") : contains(answer.error, "Invalid job id")) {
+  if (answer.status == 0 ? !answer.out.contains("JobState=RUNNING") : answer.error.contains("Invalid job id")) {
     throw Interrupted("Slurm ended the job");
   }
 }

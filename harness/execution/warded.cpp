@@ -45,15 +45,17 @@ void Warded::release() {
 }
 
 bool Warded::relay(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough, int interrupts) {
+  constexpr double poll_s = 0.01;  // `enough` may depend on files, whose changes wake nobody
   while (!ended() && !(enough && enough())) {
-    const auto ready = wait_readable({interrupts, status_.get(), output_.get()}, deadline);
+    const auto ready = wait_readable({interrupts, status_.get(), output_.get()},
+                                     enough ? std::min(deadline, seconds_from_now(poll_s)) : deadline);
     if (ready == 0) throw_if_interrupted();
     if (ready == 1) {
       status_text_ = read_all(status_);
       if (status_text_.empty()) status_text_ = "137";
     } else if (Clock::now() >= deadline) {
       return false;
-    } else {
+    } else if (ready) {
       log.add(read_some(output_));
     }
   }

@@ -92,12 +92,21 @@ Environment read_variables(const Field& field) {
   return variables;
 }
 
+template <class Value>
+Value choice_of(const Field& field, const std::map<std::string, Value>& choices) {
+  return choices.at(field.as([&](const std::string& text) { return one_of(text, keys_of(choices)); }));
+}
+
 MetricRule read_metric(const Field& field) {
   MetricRule rule{.name = field.key()};
-  for (const auto& part : field.entries({"pattern", "better"})) {
+  for (const auto& part : field.entries({"pattern", "better", "take"})) {
     if (part.key() == "pattern") {
       part.as([](const std::string& pattern) { return MetricPattern(pattern); });
       rule.pattern = part.text();
+    } else if (part.key() == "take") {
+      using enum MetricRule::Take;
+      rule.take =
+          choice_of(part, std::map<std::string, MetricRule::Take>{{"last", last}, {"worst", worst}, {"mean", mean}});
     } else {
       rule.better = part.as([](const std::string& value) { return one_of(value, {"higher", "lower"}); });
     }
@@ -140,7 +149,8 @@ void read_definitions(const Field& field, const fs::path& folder, Matrix& matrix
 
 SiteProgram read_site_program(const Field& field, const fs::path& folder) {
   SiteProgram program;
-  for (const auto& part : field.entries({"name", "command", "inputs", "output", "success", "failure", "metrics"})) {
+  for (const auto& part :
+       field.entries({"name", "command", "inputs", "output", "success", "failure", "metrics", "reported_by"})) {
     const auto& key = part.key();
     if (key == "name") {
       check_name(part, program.name = part.text());
@@ -149,9 +159,13 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
     } else if (key == "output") {
       program.output = part.text();
       if (program.output.empty()) part.fail("the value is missing.");
-      if (fs::path(program.output).is_absolute() || contains(program.output, "..")) {
+      if (fs::path(program.output).is_absolute() || program.output.contains("..")) {
         part.fail("this must be inside the launch's own folder, so that an old file cannot pass for a new one.");
       }
+    } else if (key == "reported_by") {
+      using enum SiteProgram::ReportedBy;
+      program.reported_by = choice_of(
+          part, std::map<std::string, SiteProgram::ReportedBy>{{"each-rank", each_rank}, {"any-rank", any_rank}});
     } else if (key == "metrics") {
       for (const auto& metric : part.entries()) program.metrics.push_back(read_metric(metric));
     } else if (key == "inputs") {
@@ -172,6 +186,8 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
     }
   }
   if (program.name.empty() || program.command.empty()) field.fail("a program needs a `name` and a `command`.");
+  if (program.reported_by == SiteProgram::ReportedBy::each_rank && !program.output.empty())
+    field.fail("`reported_by: each-rank` needs the ranks' own output, and cannot tell who wrote to the `output` file.");
   for (const auto& input : program.inputs) {
     if (!program.output.empty() && input.filename() == *fs::path(program.output).lexically_normal().begin()) {
       field.fail("the output is also an input, which the program would overwrite.");

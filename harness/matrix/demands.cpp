@@ -125,7 +125,7 @@ Limit read_demand(const Field& field) {
     limit.bound = field.as(demand.bound);
     limit.text = fmt::format("{} {}", demand.wording, trim(field.text()));
     // Reports give figures in GB/s.
-    if (demand.bound == gb_per_s_from && !contains(limit.text, "GB"))
+    if (demand.bound == gb_per_s_from && !limit.text.contains("GB"))
       limit.text += fmt::format(" ({:g} GB/s)", limit.bound);
     return limit;
   }

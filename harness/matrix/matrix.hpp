@@ -24,6 +24,9 @@ struct MetricRule {
   std::string name;
   std::string pattern;  ///< its first group is the number
   std::string better;
+  /// Which of the values that one rank prints for one GPU counts. Unless that is stated, the last does.
+  enum class Take { unstated, last, worst, mean };
+  Take take = Take::unstated;
 };
 
 /// One of the site's own programs, run as a suite.
@@ -35,6 +38,10 @@ struct SiteProgram {
   Strings success;
   Strings failure;
   std::vector<MetricRule> metrics;
+  /// Which ranks must print the metrics and the success texts. By default, all must as soon as several print the same
+  /// one.
+  enum class ReportedBy { unstated, each_rank, any_rank };
+  ReportedBy reported_by = ReportedBy::unstated;
 };
 
 struct StackDefinition {
@@ -64,6 +71,9 @@ struct Matrix {
   std::map<std::string, std::map<std::string, Strings>> launcher_args{{"none", {}}};
   std::map<std::string, std::vector<AxisValues>> jobs{{"none", {}}};
 };
+
+/// All that the matrix adds to a launch's command line or environment, which is where a secret can be.
+Strings user_words(const Matrix& matrix);
 
 /// `file` names it in messages, and paths in it are relative to `folder`.
 /// Throws InputError with the file, the line and the nearest valid spelling.

@@ -19,7 +19,7 @@ void refuse_typing_slips(const std::string& text, const std::string& file) {
       throw InputError("{}:{}: this line is indented with a tab. YAML needs spaces.", file, number);
     }
     if (content.starts_with("```")) throw InputError("{}:{}: this is a Markdown fence. Remove it.", file, number);
-    if (contains(content, "\u00a0"))
+    if (content.contains("\u00a0"))
       throw InputError("{}:{}: this line has a no-break space. Type a plain one.", file, number);
     for (const char* curly : {" \u201c", "[\u201c", " \u2018", "[\u2018"}) {
       const auto at = content.find(curly);

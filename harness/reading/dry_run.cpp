@@ -27,7 +27,7 @@ nlohmann::json text_or_null(const std::string& text) {
 }
 
 nlohmann::json script_mask_json(const LaunchLine& line) {
-  if (contains(join(line.program, " "), fmt::format("{}=", mask_variable))) return nullptr;
+  if (join(line.program, " ").contains(fmt::format("{}=", mask_variable))) return nullptr;
   return text_or_null(lookup(line.asked.variables, mask_variable).value_or("inherit"));
 }
 

@@ -19,7 +19,7 @@ LauncherOptions foreign_shape_options(std::string_view scheduler, const std::str
     return {{"ntasks-per-node", {value.substr(tile + 6, value.find(']', tile) - tile - 6)}}};
   }
   // Chunks of several kinds, joined by "+", have no one shape.
-  if (flag != "-l" || contains(value, "+")) return {};
+  if (flag != "-l" || value.contains("+")) return {};
   LauncherOptions options;
   for (const auto& field : split(replace_all(value, ",", ":"), ':')) {
     const auto key = leading_name(field);
@@ -45,7 +45,7 @@ class JobHeaderReader {
       const bool is_command = !trimmed.empty() && !trimmed.starts_with('#');
       past_first_command |= is_command;
       // Directives in a here-document belong to another script.
-      if (is_command && contains(trimmed, "<<")) break;
+      if (is_command && trimmed.contains("<<")) break;
       if (trimmed.starts_with("#SBATCH") && (past_first_command || !text_.starts_with('#'))) {
         warn_of_ignored_directive(past_first_command);
       } else if (!past_first_command) {
@@ -95,7 +95,7 @@ class JobHeaderReader {
       problems.push_back({.reason = header_.obstacle});
     }
     for (auto& option : header_.obstacle.empty() ? read_sbatch_directive(words, problems) : LauncherOptions{}) {
-      if (option.name == "gres-flags" && contains(option.value(), "allow-task-sharing")) {
+      if (option.name == "gres-flags" && option.value().contains("allow-task-sharing")) {
         warn("sbatch refuses --gres-flags=allow-task-sharing.", "Only srun takes this flag.", "Move it to srun.");
       }
       options_.push_back(std::move(option));

@@ -101,8 +101,7 @@ class JobScriptReader {
   /// False if the script ends here.
   bool read_command(const ShellCommand& command) {
     const auto substitutes = [&](const auto& word) {
-      return (contains(word, "$(") || contains(word, "`")) &&
-             substitutes_launch(expand_value(word, state_.variables()));
+      return (word.contains("$(") || word.contains("`")) && substitutes_launch(expand_value(word, state_.variables()));
     };
     if (std::ranges::any_of(command.words, substitutes)) {
       name_line(command, "A launch inside a command substitution is not read.", true);
@@ -198,7 +197,11 @@ class JobScriptReader {
     auto line = read_partly_known_line(arguments, environment);
     const auto unknown = unknown_in_launch(line, environment);
     if (!unknown) line = read_launch_line(arguments, environment);
-    for (auto& word : line.program) word = as_written(word);
+    Strings unexpanded;
+    for (auto& word : line.program) {
+      if (!is_known(word)) unexpanded.push_back(as_written(word));
+      word = as_written(word);
+    }
 
     warn(std::to_string(command.line), launch_traps(line, environment));
     warn(std::to_string(command.line), misspelt_variables(environment));
@@ -215,7 +218,8 @@ class JobScriptReader {
                         state.variables().exported(),
                         state.variables().removed(),
                         state.setup(),
-                        group_};
+                        group_,
+                        std::move(unexpanded)};
     std::erase_if(launch.unset, [&](const auto& name) { return launch.exported.contains(name); });
     std::erase_if(launch.exported,
                   [](const auto& variable) { return !is_known(variable.second) || names_user_file(variable.first); });

@@ -25,6 +25,7 @@ struct ScriptLaunch {
   Strings unset;         ///< by the script so far; none is also in `exported`
   Strings setup;         ///< as `JobScript::setup`, up to this line
   int group = 0;         ///< launches of one group run at the same time
+  Strings unexpanded;    ///< the program's words that hold a $VARIABLE or $(command) whose value is not known
 };
 
 struct JobScript {

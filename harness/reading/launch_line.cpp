@@ -23,7 +23,7 @@ bool is_agent_setting(std::string_view name, std::string_view value) {
 bool value_runs_commands(const LauncherOption& option) {
   const auto value = option.value();
   if (option.name == "mca") return is_agent_setting(option.values[0], value);
-  if (option.name == "runtime-options") return contains(to_lower(value), "agent");
+  if (option.name == "runtime-options") return to_lower(value).contains("agent");
   return option.name == "setopt" && (value.starts_with("initrc") || value.starts_with("userrc"));
 }
 
@@ -40,7 +40,7 @@ void refuse_unsafe_options(const LauncherOptions& options, const Strings& words)
 void refuse_unsafe_variables(std::string_view launcher, const Environment& environment) {
   for (const auto& [name, value] : environment) {
     if (value.empty() || value == "none") continue;
-    if (launcher == "mpirun" && contains(name, "_MCA_") && !contains(name, "_plm_") && is_agent_setting(name, value)) {
+    if (launcher == "mpirun" && name.contains("_MCA_") && !name.contains("_plm_") && is_agent_setting(name, value)) {
       refuse_user_commands(name);
     }
     if (launcher != "srun") continue;
@@ -56,7 +56,7 @@ void refuse_typeset_signs(const LaunchLine& line) {
   for (const auto& word : words) {
     if (word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212"))
       throw InputError("{} starts with a typeset dash. Type plain hyphens.", word);
-    if (contains(word, "\u00a0")) throw InputError("\"{}\" has a no-break space. Type a plain one.", word);
+    if (word.contains("\u00a0")) throw InputError("\"{}\" has a no-break space. Type a plain one.", word);
   }
 }
 
@@ -151,15 +151,30 @@ bool names_user_file(std::string_view name) {
                   "UCX_LOG_FILE I_MPI_DEBUG_OUTPUT OMPI_MCA_orte_output_filename BASH_ENV");
 }
 
+std::optional<std::string> inner_launcher(const LaunchLine& line) {
+  for (const auto& word : line.program) {
+    for (const auto& part : split_words(word)) {
+      if (is_among(command_name(part),
+                   "torchrun deepspeed accelerate horovodrun torch.distributed.run torch.distributed.launch"))
+        return part;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> skipped_wrapper(const LaunchLine& line) {
+  if (const auto inner = inner_launcher(line))
+    return fmt::format("{} starts the processes that do the work, and a check cannot start its worker that way.",
+                       *inner);
   if (line.program.empty()) return std::nullopt;
   const auto name = to_lower(command_name(line.program[0]));
   const bool named_like_one = std::ranges::any_of(split_words("wrap bind affinity gpu_rank select_gpu"),
-                                                  [&](const auto& part) { return contains(name, part); });
+                                                  [&](const auto& part) { return name.contains(part); });
   if (!named_like_one && !is_shell_script_name(name) &&
       !is_among(name,
                 "bash sh zsh ksh csh tcsh env numactl taskset unshare apptainer singularity shifter podman podman-hpc "
-                "docker enroot ch-run uenv nsys ncu nvprof torchrun")) {
+                "docker enroot ch-run uenv nsys ncu nvprof sarus udocker proot bwrap likwid-pin chrt nice conda mamba "
+                "micromamba")) {
     return std::nullopt;
   }
   return fmt::format(

@@ -43,5 +43,7 @@ bool names_user_file(std::string_view name);
 
 /// Why a check of `line` may not see what its ranks really get: its program looks like a wrapper, which is not run.
 std::optional<std::string> skipped_wrapper(const LaunchLine& line);
+/// The word of the program that starts ranks of its own, such as torchrun.
+std::optional<std::string> inner_launcher(const LaunchLine& line);
 
 }  // namespace launchmatrix

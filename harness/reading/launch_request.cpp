@@ -59,7 +59,7 @@ void add_exported_variables(Strings& variables, std::string_view list) {
 
 /// "a:2,b:2", "a,a,b,b" or "a,b". Ranges and files tell nothing.
 RankLayout host_list_layout(std::string_view list) {
-  if (!is_known(list) || contains(list, "[") || contains(list, "/")) return {};
+  if (!is_known(list) || list.contains("[") || list.contains("/")) return {};
   std::map<std::string, int> slots;
   int total = 0;
   for (const auto& entry : split(list, ',')) {
@@ -88,7 +88,7 @@ void apply_srun_gpu_option(LaunchRequest& request, const std::string& name, cons
   if (name == "gres") state(request.gpus_per_node, to_lower(value) == "none" ? 0 : resource_count(value, "gpu"));
   if (name == "tres-per-task") state(request.gpus_per_task, resource_count(value, "gpu"));
   if (name == "ntasks-per-gpu") request.tasks_per_gpu = read_count(value);
-  if (name == "gres-flags") request.shares_gpus = contains(value, "allow-task-sharing");
+  if (name == "gres-flags") request.shares_gpus = value.contains("allow-task-sharing");
   if (name == "gpu-bind") request.gpu_bind = without_verbosity(value);
   if (name != "tres-bind") return;
   for (const auto& entry : split(value, '+')) {

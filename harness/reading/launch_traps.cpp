@@ -16,10 +16,10 @@ std::optional<Confidence> open_mpi_confidence(const LaunchLine& line) {
   if (line.asked.launcher != "mpirun") return std::nullopt;
   const auto path = to_lower(line.launcher[0]);
   const auto options = options_of(line);
-  if (contains(path, "openmpi") || has_option(options, "x mca npernode oversubscribe allow-run-as-root")) {
+  if (path.contains("openmpi") || has_option(options, "x mca npernode oversubscribe allow-run-as-root")) {
     return Confidence::likely;
   }
-  if (contains(path, "hydra") || contains(path, "mpich") || has_option(options, "ppn env envall depth cpu-bind")) {
+  if (path.contains("hydra") || path.contains("mpich") || has_option(options, "ppn env envall depth cpu-bind")) {
     return std::nullopt;
   }
   return Confidence::possible;

@@ -107,7 +107,7 @@ class OptionWordReader {
         break;
       case OptionArity::variable:
         fill_to(1);
-        if (contains(option.value(), "=")) break;
+        if (option.value().contains("=")) break;
         // Hydra would take the next word as the value, and PALS as the program.
         if (word_.starts_with("--env")) throw InputError("Write --env {0} as --env {0}=VALUE.", option.value());
         fill_to(2);

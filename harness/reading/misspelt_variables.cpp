@@ -10,7 +10,7 @@ namespace {
 bool looks_meant_as_mask(const std::string& name) {
   if (name == mask_variable) return false;
   // Such as APPTAINERENV_CUDA_VISIBLE_DEVICES, or a copy kept as CUDA_VISIBLE_DEVICES_ORIG.
-  if (contains(name, fmt::format("_{}", mask_variable)) || name.starts_with(fmt::format("{}_", mask_variable))) {
+  if (name.contains(fmt::format("_{}", mask_variable)) || name.starts_with(fmt::format("{}_", mask_variable))) {
     return false;
   }
   auto parts = split(to_lower(name), '_');

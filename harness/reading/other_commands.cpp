@@ -76,15 +76,14 @@ std::optional<Unresolved> doubt_about_command(const Strings& arguments) {
 bool substitutes_launch(std::string_view word) {
   if (is_known(word)) return false;
   const auto unknown = word.substr(word.find(unknown_begin));
-  const bool looks_up =
-      contains(unknown, "which ") || contains(unknown, "command -v") || contains(unknown, "--version");
-  return !looks_up && (contains(unknown, "$(") || contains(unknown, "`")) && mentions_launcher(std::string(unknown));
+  const bool looks_up = unknown.contains("which ") || unknown.contains("command -v") || unknown.contains("--version");
+  return !looks_up && (unknown.contains("$(") || unknown.contains("`")) && mentions_launcher(std::string(unknown));
 }
 
 bool is_surely_a_program(std::string_view word) {
   if (!word.starts_with(unknown_begin) || first_unknown(word).starts_with('<')) return true;
   const auto end = word.find(unknown_end);
-  return end != std::string_view::npos && contains(word.substr(end), "/");
+  return end != std::string_view::npos && word.substr(end).contains("/");
 }
 
 }  // namespace launchmatrix

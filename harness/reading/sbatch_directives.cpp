@@ -15,7 +15,7 @@ bool is_left_out_of_check(const LauncherOption& option) {
 }
 
 bool is_bare_site_option(const std::string& word) {
-  return word.starts_with("--") && !contains(word, "=") && !knows_long_option(option_table("sbatch"), word.substr(2));
+  return word.starts_with("--") && !word.contains("=") && !knows_long_option(option_table("sbatch"), word.substr(2));
 }
 
 /// Sites add options of their own. No directive takes a bare word, so one behind such an option is its value.

@@ -42,7 +42,7 @@ bool is_shell_assignment(std::string_view word) {
   const auto name = leading_name(word);
   const auto rest = word.substr(name.size());
   return !name.empty() &&
-         (rest.starts_with('=') || rest.starts_with("+=") || (rest.starts_with('[') && contains(rest, "]=")));
+         (rest.starts_with('=') || rest.starts_with("+=") || (rest.starts_with('[') && rest.contains("]=")));
 }
 
 std::optional<Strings> ScriptState::follow(const ShellCommand& command, const Strings& arguments) {
@@ -100,7 +100,7 @@ void ScriptState::assign(const ShellCommand& command, const std::string& name, s
   const auto deferred = is_search_path(name) ? with_variables_deferred(value) : std::nullopt;
   if (deferred) return setup_.push_back(fmt::format("export {}={}", name, *deferred));
 
-  const bool runs_command = contains(value, "$(") || contains(value, "`");
+  const bool runs_command = value.contains("$(") || value.contains("`");
   if (!is_known(value) && (runs_command || variables_.is_exported(name) || is_search_path(name))) {
     problems_.push_back(
         fmt::format("{} depends on {}, which the script's text does not give.", name, first_unknown(value)));
@@ -120,8 +120,8 @@ void ScriptState::lose_track_of(const ShellCommand& command, const std::string& 
 void ScriptState::declare(const ShellCommand& command, const Strings& arguments) {
   std::string flags;
   for (const auto& word : arguments) flags += word.starts_with('-') || word.starts_with('+') ? word : "";
-  if (contains(flags, "f") || contains(flags, "p")) return;
-  const bool exports = arguments[0] == "export" || contains(flags, "x");
+  if (flags.contains("f") || flags.contains("p")) return;
+  const bool exports = arguments[0] == "export" || flags.contains("x");
   const bool plain = flags.find_first_not_of("-xrg") == std::string::npos;
 
   const auto first = std::ranges::find_if_not(command.words, is_shell_assignment) + 1;
@@ -171,7 +171,7 @@ void ScriptState::set_options(const Strings& arguments) {
     const auto& word = arguments[at];
     if (word == "--") return variables_.expect_unseen_assignments();
     if (word == "allexport") exports_all_ = arguments[at - 1].starts_with('-');
-    if ((word.starts_with('-') || word.starts_with('+')) && contains(word, "a")) exports_all_ = word.starts_with('-');
+    if ((word.starts_with('-') || word.starts_with('+')) && word.contains("a")) exports_all_ = word.starts_with('-');
   }
 }
 

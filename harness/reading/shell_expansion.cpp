@@ -46,7 +46,8 @@ class WordExpander {
       auto length = end_of_shell_part(text, 0, quoted);
       if (length == std::string_view::npos) return add(unknown_text(text));
       if (text[0] == '$' && length == 1 && text.size() > 1) {
-        const bool special = starts_with_digit(text.substr(1)) || contains("@*#?$!-[", text.substr(1, 1));
+        const bool special =
+            starts_with_digit(text.substr(1)) || std::string_view("@*#?$!-[").contains(text.substr(1, 1));
         length += special ? 1 : leading_name(text.substr(1)).size();
       }
       if (!quoted) length = std::max(length, placeholder_length(text));
@@ -60,7 +61,8 @@ class WordExpander {
     const auto inside = part.substr(1, part.size() - 2);
     switch (part[0]) {
       case '\\':
-        if (part[1] != '\n') add(quoted && !contains("$`\"\\", part.substr(1)) ? part : part.substr(1));
+        if (part[1] != '\n')
+          add(quoted && !std::string_view("$`\"\\").contains(part.substr(1)) ? part : part.substr(1));
         return;
       case '\'':
         return add(inside);

@@ -157,7 +157,7 @@ std::size_t end_of_shell_part(std::string_view text, std::size_t at, bool in_dou
 std::size_t placeholder_length(std::string_view text) {
   if (!text.starts_with('<') || leading_name(text.substr(1)).empty()) return 0;
   const auto end = text.find_first_of("<>\n;&|$'\"`\\()", 1);
-  return end != never_closed && text[end] == '>' && !contains(text.substr(end - 2, 2), " ") ? end + 1 : 0;
+  return end != never_closed && text[end] == '>' && !text.substr(end - 2, 2).contains(" ") ? end + 1 : 0;
 }
 
 std::vector<ShellToken> shell_tokens(std::string_view text, const std::string& name) {

@@ -15,7 +15,7 @@ inline constexpr int unknown_count = -1;
 /// The stand-in for whatever `source`, such as "$(nproc)", would give.
 inline std::string unknown_text(std::string_view source) { return unknown_begin + std::string(source) + unknown_end; }
 
-inline bool is_known(std::string_view text) { return text.find(unknown_begin) == std::string_view::npos; }
+inline bool is_known(std::string_view text) { return !text.contains(unknown_begin); }
 
 /// The source of the first unknown part. `text` must have one.
 inline std::string first_unknown(std::string_view text) {

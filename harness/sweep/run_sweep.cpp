@@ -1,11 +1,8 @@
 #include "harness/sweep/run_sweep.hpp"
 
 #include <set>
-#include <unordered_map>
 
-#include "harness/execution/turns.hpp"
 #include "launchers/host_list.hpp"
-#include "results/sweep/next_round.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -53,53 +50,6 @@ void require_sweep_fits(const Sweep& sweep, const Site& site, const std::vector<
                        cell["launcher"]);
     }
   }
-}
-
-std::string sweep_nodes(const Running& running) {
-  if (!running.run.header.sweep.covers_nodes()) return "";
-  const auto places = places_by_name(running.venue.site.allocation());
-  std::unordered_map<std::string_view, std::size_t> cells;
-  for (const auto& cell : running.cells) cells.emplace(cell.id, cells.size());
-  Strings present;
-  for (const auto& [name, place] : places) present.push_back(name);
-
-  SweepPlanner planner(present);
-  for (auto trials = planner.next_round(running.run); !trials.empty(); trials = planner.next_round(running.run)) {
-    running.folder.write_header(running.run.header);
-    std::list<Turn> turns;
-    for (const auto& trial : trials) {
-      auto& turn = turns.emplace_back(Turn{.cell = cells.at(trial.cell),
-                                           .id = swept_id(trial.cell, trial.nodes),
-                                           .round = trial.round,
-                                           .retry = trial.retry});
-      for (const auto& name : trial.nodes) turn.nodes.push_back(places.at(name));
-    }
-    turns.sort([](const Turn& first, const Turn& second) { return first.cell < second.cell; });
-    if (auto stopped = run_turns(running, std::move(turns)); !stopped.empty()) return stopped;
-  }
-  return "";
-}
-
-std::string run_rounds(const Running& running) {
-  RunHeader& header = running.run.header;
-  Sweep& sweep = header.sweep;
-  const auto& launches = running.run.launches;
-  for (bool is_first = true;; is_first = false) {
-    const auto start = Clock::now();
-    const auto before = static_cast<std::ptrdiff_t>(launches.size());
-    auto stopped = sweep_nodes(running);
-    if (stopped.empty()) stopped = run_cells(running);
-    const bool launched = std::any_of(launches.begin() + before, launches.end(),
-                                      [](const CellRecord& launch) { return !launch.logs.empty(); });
-    if (sweep.duration_s > 0 && launched) sweep.burned_s += seconds_since(start);
-    if (!stopped.empty()) return stopped;
-    // A resumed run may have had nothing left of its last round.
-    if (sweep.burned_s >= sweep.duration_s || (!launched && !is_first)) break;
-    ++header.rounds;
-    running.folder.write_header(header);
-  }
-  sweep.finished = true;
-  return "";
 }
 
 }  // namespace launchmatrix

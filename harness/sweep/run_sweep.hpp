@@ -24,12 +24,4 @@ void choose_swept_cells(Sweep& sweep, const std::vector<Cell>& cells);
 /// Throws InputError if `sweep` cannot be run at `site`.
 void require_sweep_fits(const Sweep& sweep, const Site& site, const std::vector<Cell>& cells);
 
-/// Runs the sweep's rounds, if the run has one, until no node lacks a launch and no doubt is open.
-/// Returns why it stopped early, or nothing.
-std::string sweep_nodes(const Running& running);
-
-/// Runs all that the run lacks: its sweep, its other cells, and more rounds of both until its duration is over.
-/// Returns why it stopped early, or nothing.
-std::string run_rounds(const Running& running);
-
 }  // namespace launchmatrix

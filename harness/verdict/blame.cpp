@@ -57,7 +57,7 @@ Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecord
     const auto shown = isolation_of(rank, ranks, finding.evidence, Confidence::likely);
     return shown && shown->cause == "ipc-namespace-isolation" ? *shown : finding;
   }
-  const bool may_hide_it = (suite == "nccl" || suite == "mpi") && vague && !contains(rank.phase, "host-control");
+  const bool may_hide_it = (suite == "nccl" || suite == "mpi") && vague && !rank.phase.contains("host-control");
   if (!names_isolation && !may_hide_it) return finding;
   if (auto shown =
           isolation_of(rank, ranks, finding.evidence, names_isolation ? Confidence::certain : Confidence::likely))
@@ -101,7 +101,7 @@ Finding explain_death(const Launch& launch, const Outcome& outcome, const RankRe
   }
   const bool touched_bad_memory = rank.signal == SIGSEGV || rank.signal == SIGBUS;
   if (rank.suite == "mpi" && launch.uses_gpus() && rank.phase.starts_with("check")) {
-    if (contains(rank.phase, "host-control")) return make_finding("mpi-broken", evidence);
+    if (rank.phase.contains("host-control")) return make_finding("mpi-broken", evidence);
     if (touched_bad_memory)
       return make_finding("mpi-not-gpu-aware", evidence + " The same calls worked on host buffers.",
                           Confidence::likely);
@@ -132,7 +132,7 @@ Finding explain_hang(const Outcome& outcome) {
 }  // namespace
 
 Finding explain_text(const std::string& text, const std::string& evidence, const std::optional<std::string>& own_mask) {
-  if (contains(text, "CUDA error 100") || contains(text, "CUDA error 101,")) {
+  if (text.contains("CUDA error 100") || text.contains("CUDA error 101,")) {
     return own_mask ? make_finding("mask-invalid", fmt::format("{}\n{} is \"{}\".", evidence, mask_variable, *own_mask))
                     : make_finding("no-gpu-in-step", evidence);
   }
@@ -170,7 +170,7 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   // srun has one text for a binding that is impossible and for one that was inherited.
   const auto unbound = std::ranges::find(outcome.log, "cpu-bind-unsatisfied", &Finding::cause);
   if (outcome.ranks.empty() && unbound != outcome.log.end() && is_error(*unbound) &&
-      (!launch.as_typed || contains(launch.cpu_bind, "_cpu:")))
+      (!launch.as_typed || launch.cpu_bind.contains("_cpu:")))
     return {*unbound};
   // Stopping a step makes Slurm say that it was cancelled.
   if (logged != nullptr && outcome.timed_out_after_s != 0 && logged->cause == "job-cancelled") logged = nullptr;

@@ -45,29 +45,29 @@ std::ptrdiff_t count_strangers(const std::vector<int>& pids, const Rank& reader,
 
 }  // namespace
 
-Findings judge_health(const RankRecords& ranks) {
+Findings judge_health(const Launch& launch, const std::vector<const Rank*>& ranks) {
   Findings findings;
-  for (const auto& rank : ranks) {
-    const auto readings = health_readings(rank);
+  const auto report = [&](const char* cause, std::string evidence) {
+    findings.push_back(make_finding(cause, std::move(evidence), Confidence::certain, launch.severity_of(cause)));
+  };
+  for (const Rank* rank : ranks) {
+    const auto readings = health_readings(*rank);
     if (readings.empty()) continue;
     const GpuHealth& before = readings.front();
     const GpuHealth& after = readings.back();
+    const auto gpu = gpu_and_host(*rank);
     if (const auto errors = new_ecc_errors(before, after); errors > 0) {
-      findings.push_back(make_finding(
-          "gpu-hardware-fault",
-          fmt::format("{} had {} during the launch.", gpu_and_host(rank), count_of(errors, "uncorrected ECC error"))));
+      findings.push_back(make_finding("gpu-hardware-fault", fmt::format("{} had {} during the launch.", gpu,
+                                                                        count_of(errors, "uncorrected ECC error"))));
+    } else if (const auto old = after.uncorrected_ecc.value_or(0); old > 0) {
+      report("gpu-hardware-fault",
+             fmt::format("{} has had {} since the driver was loaded.", gpu, count_of(old, "uncorrected ECC error")));
     }
-    if (const auto reason = throttled_by(before, after); !reason.empty()) {
-      findings.push_back(make_finding("gpu-throttled",
-                                      fmt::format("{} was held back by {}.", gpu_and_host(rank), reason),
-                                      Confidence::certain, Severity::warning));
-    }
-    if (const int width = working_width(before, after); width > 0 && width < after.pcie_full_width) {
-      findings.push_back(make_finding(
-          "pcie-link-narrowed",
-          fmt::format("The PCIe link of {} ran at x{} of x{}.", gpu_and_host(rank), width, after.pcie_full_width),
-          Confidence::certain, Severity::warning));
-    }
+    if (const auto reason = throttled_by(before, after); !reason.empty())
+      report("gpu-throttled", fmt::format("{} was held back by {}.", gpu, reason));
+    if (const int width = working_width(before, after); width > 0 && width < after.pcie_full_width)
+      report("pcie-link-narrowed",
+             fmt::format("The PCIe link of {} ran at x{} of x{}.", gpu, width, after.pcie_full_width));
   }
   return fold_by_cause(findings);
 }

@@ -8,8 +8,8 @@
 
 namespace launchmatrix {
 
-/// New ECC errors, throttling and narrowed links, from the readings that the ranks of one launch took.
-Findings judge_health(const RankRecords& ranks);
+/// Uncorrected ECC errors, throttling and narrowed links, from the first and the last reading of each of `ranks`.
+Findings judge_health(const Launch& launch, const std::vector<const Rank*>& ranks);
 
 /// Warns of GPUs that held more processes than `ranks`, those of all of `launches`, and their MPS server account for.
 Findings judge_other_processes(std::span<const Launch> launches, const std::vector<const Rank*>& ranks);

@@ -69,10 +69,14 @@ SuiteResult merge_jobs(const std::vector<SuiteResult>& alone, const std::vector<
                          [&](const auto& label) { return !has(merged.labels, label); });
     for (auto point : together[i].points) {
       if (i > 0) point.benchmark += "@" + replace_all(job, " ", "");
+      for (auto& part : point.parts) part.job = static_cast<int>(i) + 1;
       merged.points.push_back(std::move(point));
     }
-    for (const auto& metric : together[i].metrics)
-      merged.metrics.push_back({job + " " + metric.name, metric.value, metric.better});
+    for (auto metric : together[i].metrics) {
+      metric.name = job + " " + metric.name;
+      for (auto& part : metric.parts) part.job = static_cast<int>(i) + 1;
+      merged.metrics.push_back(std::move(metric));
+    }
     const bool side_by_side = std::ranges::all_of(
         together, [](const SuiteResult& each) { return each.status == Status::pass && !has(each.labels, jobs_apart); });
     if (const auto ratio = time_ratio(together[i], alone[i]); ratio && side_by_side)

@@ -65,8 +65,7 @@ SuiteResult collect_result(const std::string& suite, const Launch& launch, const
     if (!has(result.labels, text)) result.labels.push_back(text);
   };
   if (!launch.uses_gpus()) label(in_host_memory);
-  const bool has_peer = suite == "ipc" ? shape.most_ranks_on_a_node > 1 : ranks.size() > 1;
-  if (!has_peer && !ranks.empty() && (suite == "ipc" || suite == "mpi" || suite == "nccl")) label(no_peer);
+  if (!ranks.empty() && !has_peers(suite, shape)) label(no_peer);
   for (const auto& rank : ranks) {
     if (rank.simulated && launch.uses_gpus()) label(on_simulated_gpus);
     const auto& progress = progress_in(rank, suite);
@@ -77,14 +76,16 @@ SuiteResult collect_result(const std::string& suite, const Launch& launch, const
 }
 
 /// What the log of a launch that went well still has to say.
-Findings log_warnings(const Outcome& outcome) {
+Findings log_warnings(const Launch& launch, const Outcome& outcome) {
   Findings kept;
   for (auto finding : outcome.log) {
     if (finding.severity == Severity::note || finding.confidence == Confidence::possible ||
         is_symptom_only(finding.cause))
       continue;
-    // Slurm says this and then runs the step on other GPUs. Anything else did not stop the checks from passing.
-    if (finding.cause != "gpu-bind-unsatisfied") finding.severity = Severity::warning;
+    // Slurm reports an unsatisfied binding and then runs the step on other GPUs. A hardware fault fails a machine
+    // whatever its data. Anything else did not stop the checks from passing.
+    const bool is_sick = finding.cause == "gpu-hardware-fault" && launch.severity_of(finding.cause) == Severity::error;
+    if (finding.cause != "gpu-bind-unsatisfied" && !is_sick) finding.severity = Severity::warning;
     kept.push_back(std::move(finding));
   }
   return kept;
@@ -136,7 +137,7 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
   }
   if (!broke) {
     const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
-    auto ending = clean ? log_warnings(outcome) : blame(launch, outcome, "");
+    auto ending = clean ? log_warnings(launch, outcome) : blame(launch, outcome, "");
     // A suite's failure is in the log too.
     if (std::ranges::any_of(ranks, [](const RankRecord& rank) { return !rank.faults.empty(); }))
       std::erase_if(ending, [](const Finding& finding) { return !is_error(finding); });
@@ -144,7 +145,7 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
   }
   // These hold for every suite, and explain the rest: ranks whose daemon has died are no MPS clients either.
   common.insert(common.begin(), outcome.obstacles.begin(), outcome.obstacles.end());
-  append(common, judge_health(ranks));
+  append(common, judge_health(launch, pointers_to(ranks)));
   // One job cannot tell the other jobs' ranks from strangers, so `judge_neighbours` does that for all of them.
   if (launch.sharing != Launch::Sharing::beside_jobs)
     append(common, judge_other_processes({&launch, 1}, pointers_to(ranks)));

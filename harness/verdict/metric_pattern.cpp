@@ -10,6 +10,9 @@
 namespace launchmatrix {
 namespace {
 
+/// After so many searches that reached the bound, the pattern is not tried again.
+constexpr int max_lines_given_up = 10;
+
 /// Rewrites the few forms to which Boost, following Perl, gives another meaning than ECMAScript does.
 std::string in_boost_syntax(const std::string& pattern) {
   static const boost::regex differing(R"(\\([<>'`hzAEGHKQRXZ])|\\u([[:xdigit:]]{4})|(\\v)|(\[\^\])|(\[\])|\\.)");
@@ -25,6 +28,13 @@ bool cuts_at_comma(std::string_view line, const boost::cmatch& match) {
   };
   return (match[1].first == match[0].first && comma_at(match[1].first - line.data() - 1)) ||
          (match[1].second == match[0].second && !match.str(1).contains('.') && comma_at(match[1].second - line.data()));
+}
+
+/// "GPU 1" or "rank 3", if the line has such a name before `number`.
+std::string device_label(std::string_view line, const char* number) {
+  static const boost::regex label(R"(\b(?:gpu|device|dev|rank)[ #_\[-]{0,2}\d{1,5}(?![\d.%]))", boost::regex::icase);
+  boost::cmatch match;
+  return boost::regex_search(line.begin(), number, match, label) ? replace_all(match.str(), "[", " ") : "";
 }
 
 double printed_number(std::string_view text) {
@@ -55,18 +65,17 @@ MetricPattern::MetricPattern(const std::string& pattern) {
 }
 
 std::optional<MetricReading> MetricPattern::read(std::string_view line) {
-  constexpr int most_lines_given_up = 10;
-  if (line.size() > longest_metric_line || lines_given_up_ >= most_lines_given_up) return std::nullopt;
+  if (line.size() > longest_metric_line || lines_given_up_ >= max_lines_given_up) return std::nullopt;
   boost::cmatch match;
   try {
     if (!boost::regex_search(line.begin(), line.end(), match, compiled_->expression)) return std::nullopt;
   } catch (const std::runtime_error&) {  // Boost's own bound on the steps or the memory of a search
-    if (++lines_given_up_ < most_lines_given_up) return std::nullopt;
+    ++lines_given_up_;
     return MetricReading{NAN, "its pattern takes too long; begin it with plain text, and repeat no group"};
   }
   if (match[1].matched && (cuts_at_comma(line, match) || match.str(1).contains(',')))
     return MetricReading{NAN, "it is printed with a comma; set LC_ALL=C for the program"};
-  return MetricReading{printed_number(match.str(1)), ""};
+  return MetricReading{printed_number(match.str(1)), "", match[1].matched ? device_label(line, match[1].first) : ""};
 }
 
 }  // namespace launchmatrix

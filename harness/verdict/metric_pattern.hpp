@@ -14,6 +14,7 @@ inline constexpr std::size_t longest_metric_line = 4096;
 struct MetricReading {
   double value = 0;     ///< NaN where the line gives no number
   std::string trouble;  ///< why, if that is more than text in the number's place
+  std::string label;    ///< the GPU or rank that the line names, as in "GPU 1: 51000 Gflop/s"
 };
 
 /// A regular expression whose first group is a number. No line makes it exhaust the stack or search without end.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/verdict/program_output.hpp"
 #include "results/finding.hpp"
 #include "results/rank.hpp"
 
@@ -13,6 +14,9 @@ struct Outcome {
   double timed_out_after_s = 0;  ///< zero if it ended by itself
   Findings log;                  ///< what its output shows
   std::string last_lines;
+  // For a site's program: what its whole output holds, and that of each of `ranks` if there are several.
+  Printed printed;
+  std::vector<Printed> printed_by_rank;
   Findings obstacles;  ///< what kept it from starting or from being cleaned up, whatever its ranks say
 };
 

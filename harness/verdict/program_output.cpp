@@ -1,10 +1,10 @@
 #include "harness/verdict/program_output.hpp"
 
-#include <fmt/format.h>
+#include <fcntl.h>
 
 #include <cmath>
-
-#include "harness/verdict/judge.hpp"
+#include <ranges>
+#include <utility>
 
 namespace launchmatrix {
 namespace {
@@ -14,15 +14,8 @@ constexpr std::size_t longest_output_line = std::size_t{1} << 20U;
 }  // namespace
 
 ProgramOutput::ProgramOutput(const SiteProgram& program, Secrets secrets)
-    : program_(program), secrets_(std::move(secrets)), missing_(program.success) {
+    : program_(program), secrets_(std::move(secrets)) {
   for (const auto& metric : program.metrics) patterns_.emplace_back(metric.pattern);
-}
-
-void ProgramOutput::forget() {
-  partial_.clear();
-  missing_ = program_.success;
-  failing_line_.clear();
-  readings_.clear();
 }
 
 void ProgramOutput::feed(std::string_view chunk) {
@@ -38,37 +31,41 @@ void ProgramOutput::feed(std::string_view chunk) {
   }
 }
 
-void ProgramOutput::read_line(std::string_view line) {
-  std::erase_if(missing_, [&](const std::string& text) { return contains(line, text); });
-  for (const auto& text : program_.failure) {
-    if (!failing_line_.empty() || !contains(line, text)) continue;
-    const auto shown = secrets_.hide(std::string(line));
-    const auto at = shown.find(text);
-    failing_line_ =
-        at == std::string::npos ? text : shown.substr(at - std::min<std::size_t>(at, 100), text.size() + 200);
-  }
-  for (std::size_t i = 0; i < patterns_.size(); ++i) {
-    if (auto reading = patterns_[i].read(line)) readings_[program_.metrics[i].name] = std::move(*reading);
-  }
+void ProgramOutput::feed_file(const fs::path& file) {
+  if (!fs::is_regular_file(file)) return;
+  const Fd written = open_file(file, O_RDONLY);
+  for (auto text = read_some(written); !text.empty(); text = read_some(written)) feed(text);
+  feed("\n");
 }
 
-void ProgramOutput::judge(SuiteResult& result) {
-  read_line(partial_);
-  Strings problems;
-  if (!failing_line_.empty()) problems.push_back(fmt::format("has failure text: \"{}\"", trim(failing_line_)));
-  for (const auto& text : missing_) problems.push_back(fmt::format("lacks \"{}\"", text));
-  for (const auto& metric : program_.metrics) {
-    const auto& [value, trouble] = readings_.try_emplace(metric.name, MetricReading{NAN, ""}).first->second;
-    if (std::isfinite(value)) {
-      result.metrics.push_back({metric.name, value, metric.better});
-    } else {
-      problems.push_back("has no number for " + metric.name + (trouble.empty() ? "" : " (" + trouble + ")"));
-    }
+Printed ProgramOutput::take() {
+  read_line(std::exchange(partial_, ""));
+  return std::exchange(printed_, {});
+}
+
+void ProgramOutput::read_line(std::string_view line) {
+  if (line.empty()) return;
+  for (const auto& text : program_.success) {
+    if (line.contains(text)) printed_.success_texts.insert(text);
   }
-  if (problems.empty() || result.status == Status::fail) return;
-  add_findings(result, {make_finding("program-failed",
-                                     fmt::format("{} {}.", program_.output.empty() ? "The output" : program_.output,
-                                                 join(problems, ", and ")))});
+  for (const auto& text : program_.failure) {
+    if (!printed_.failing_line.empty() || !line.contains(text)) continue;
+    const auto shown = secrets_.hide(std::string(line));
+    const auto at = shown.find(text);
+    printed_.failing_line =
+        at == std::string::npos ? text : shown.substr(at - std::min<std::size_t>(at, 100), text.size() + 200);
+  }
+  for (const auto& [rule, pattern] : std::views::zip(program_.metrics, patterns_)) {
+    const auto reading = pattern.read(line);
+    if (!reading) continue;
+    auto& values = printed_.metrics[rule.name][reading->label];
+    values.last = *reading;
+    if (!reading->trouble.empty()) values.trouble = reading->trouble;
+    values.min = values.count == 0 ? reading->value : std::fmin(values.min, reading->value);
+    values.max = values.count == 0 ? reading->value : std::fmax(values.max, reading->value);
+    values.sum += reading->value;
+    ++values.count;
+  }
 }
 
 }  // namespace launchmatrix

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "results/acceptance/links.hpp"
+#include "results/sweep/host_ranges.hpp"
+#include "results/workload.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -15,8 +17,24 @@ bool switches_on(const Launch& launch, const char* variable) {
   return parse_int(setting_of(launch, variable)).value_or(0) != 0;
 }
 
-bool has_active_rdma(const Node* node) {
-  return node != nullptr && std::ranges::any_of(node->rdma_ports, &RdmaPort::active);
+/// Empty unless every host has an RDMA adapter and some port is active. One node whose ports are down is enough to send
+/// all ranks to sockets.
+std::string rdma_evidence(const GpusByHost& hosts, const NodesByHost& nodes) {
+  std::string active;
+  Strings down;
+  for (const auto& host : keys_of(hosts)) {
+    const Node* node = node_at(nodes, host);
+    if (node == nullptr || node->rdma_ports.empty()) return "";
+    const auto port = std::ranges::find_if(node->rdma_ports, &RdmaPort::active);
+    if (port == node->rdma_ports.end()) {
+      down.push_back(host);
+    } else if (active.empty()) {
+      active = fmt::format("{} on {}", port->name, host);
+    }
+  }
+  if (active.empty()) return "";
+  return down.empty() ? "each node has an active RDMA port, such as " + active
+                      : fmt::format("no RDMA port is active on {}, while {} is", format_host_list(down), active);
 }
 
 }  // namespace
@@ -26,16 +44,25 @@ Findings judge_transports(const Launch& launch, const Nodes& nodes, const RankRe
   const auto hosts = gpus_by_host(pointers_to(ranks));
   const auto by_host = index_by_host(nodes);
   Findings findings;
+  const auto report = [&](const char* cause, std::string evidence) {
+    findings.push_back(make_finding(cause, std::move(evidence), Confidence::certain, launch.severity_of(cause)));
+  };
 
-  const bool asked_for_sockets = switches_on(launch, "NCCL_IB_DISABLE") || setting_of(launch, "NCCL_NET") == "socket";
-  if (has(transports, "NET/Socket") && hosts.size() > 1 && !asked_for_sockets &&
-      std::ranges::all_of(hosts, [&](const auto& host) { return has_active_rdma(node_at(by_host, host.first)); })) {
-    const Node& node = *node_at(by_host, hosts.begin()->first);
-    findings.push_back(
-        make_finding("sockets-despite-rdma",
-                     fmt::format("NCCL used NET/Socket, and each node has an active RDMA port, such as {} on {}.",
-                                 std::ranges::find_if(node.rdma_ports, &RdmaPort::active)->name, node.host),
-                     Confidence::certain, Severity::warning));
+  const bool asked_for_sockets = switches_on(launch, "NCCL_IB_DISABLE") || setting_of(launch, "NCCL_NET") == "socket" ||
+                                 has(Strings{"tcp", "sockets"}, setting_of(launch, "FI_PROVIDER"));
+  if (has(transports, "NET/Socket") && hosts.size() > 1 && !asked_for_sockets) {
+    if (const auto rdma = rdma_evidence(hosts, by_host); !rdma.empty())
+      report("sockets-despite-rdma", fmt::format("NCCL used NET/Socket, and {}.", rdma));
+  }
+  if (has(transports, nvls_failed)) {
+    report("fabric-manager",
+           fmt::format("NCCL could not bind NVLink SHARP (NVLS) memory on {}, and went on without it.",
+                       format_host_list(keys_of(hosts))));
+  }
+  if (const auto direct = std::ranges::find_if(transports, is_within_node);
+      launch.nccl_transport == "network" && direct != transports.end()) {
+    findings.push_back(make_finding("network-bypassed",
+                                    fmt::format("The cell asks for NCCL's network path, and NCCL used {}.", *direct)));
   }
 
   const bool asked_for_staging = launch.nccl_transport == "network" || switches_on(launch, "NCCL_P2P_DISABLE") ||
@@ -45,11 +72,9 @@ Findings judge_transports(const Launch& launch, const Nodes& nodes, const RankRe
     return transport == "SHM" || (transport.starts_with("NET") && hosts.size() == 1);
   });
   if (staged != transports.end() && !asked_for_staging && all_are_nvlink_peers(hosts, by_host)) {
-    findings.push_back(
-        make_finding("host-staging-despite-nvlink",
-                     fmt::format("NCCL used {}, and NVLink joins the ranks' GPUs on {}{}.", *staged,
-                                 hosts.begin()->first, hosts.size() > 1 ? " and on each other node" : ""),
-                     Confidence::certain, Severity::warning));
+    report("host-staging-despite-nvlink",
+           fmt::format("NCCL used {}, and NVLink joins the ranks' GPUs on {}{}.", *staged, hosts.begin()->first,
+                       hosts.size() > 1 ? " and on each other node" : ""));
   }
   return findings;
 }

@@ -28,6 +28,7 @@ int shim_main(int argc, char** argv) {
   app.add_option("--mps", options.mps);
   app.add_option("--mps-folder", options.mps_folder);
   app.add_flag("--own-nccl-host", options.own_nccl_host);
+  app.add_flag("--copy-output", options.copy_output);
   app.add_option("--variables", options.variables)->delimiter(',');
   app.add_option("--deadline", options.deadline_s);
   app.add_option("--grace", grace_s);

@@ -75,9 +75,11 @@ class MpsDaemons {
   std::vector<Environment> environments_;
 };
 
-}  // namespace
+void mark_node(const RankOptions& options, const char* extension) {
+  if (!options.attempt.empty()) write_file(options.attempt / (host_name() + extension), "");
+}
 
-int keep_mps(const RankOptions& options) {
+void run_daemons(const RankOptions& options) {
   auto environment = current_environment();
   const auto grant = find_grant(options, environment);
   if (grant.fault) throw std::runtime_error(grant.fault->text);
@@ -89,8 +91,11 @@ int keep_mps(const RankOptions& options) {
   Supervisor supervisor;
   MpsDaemons daemons(supervisor, options);
   for (const auto& [pipes, gpus] : served) daemons.start(environment, pipes, gpus);
-  fmt::print("\n{}\n", mps_ready_line);
-  std::fflush(stdout);
+  mark_node(options, mps_ready_extension);
+  if (options.attempt.empty()) {
+    fmt::print("\n{}\n", mps_ready_line);
+    std::fflush(stdout);
+  }
   daemons.start_servers();
 
   // Launchers that give input to their first rank only stop the others by signal.
@@ -104,6 +109,19 @@ int keep_mps(const RankOptions& options) {
   // A launcher's signal goes to the whole process group, so the daemon may end before we see ours.
   if (event == Supervisor::Event::child_ended && !supervisor.told_to_stop()) {
     throw std::runtime_error(mps_died_text);
+  }
+}
+
+}  // namespace
+
+int keep_mps(const RankOptions& options) {
+  try {
+    run_daemons(options);
+  } catch (const std::exception& error) {
+    // The message comes first, so that it is in the log when the harness sees the mark.
+    fmt::print(stderr, "{}{}: {}\n", shim_error_start, host_name(), error.what());
+    mark_node(options, mps_failed_extension);
+    return 1;
   }
   return 0;
 }

@@ -9,6 +9,7 @@
 #include "launchers/mask.hpp"
 #include "launchers/shim/grant.hpp"
 #include "launchers/shim/modes.hpp"
+#include "launchers/shim/output_copier.hpp"
 #include "launchers/shim/supervisor.hpp"
 #include "results/json.hpp"
 #include "results/rank_file.hpp"
@@ -91,7 +92,8 @@ void remove_driver_files(pid_t child) {
   }
 }
 
-int supervise_program(const Spawn& program, double deadline_s, const RankWriter& writer) {
+int supervise_program(const Spawn& program, double deadline_s, const RankWriter& writer,
+                      std::span<OutputCopier> copiers) {
   Supervisor supervisor;
   pid_t child = 0;
   try {
@@ -100,6 +102,7 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
     return give_up(writer, {"", error.what(), "program-not-found"});
   }
   writer.write({{"process", process_name(child)}});
+  for (auto& copier : copiers) copier.start();
   const bool overdue = supervisor.wait(seconds_from_now(deadline_s)) == Supervisor::Event::deadline;
   const bool stopped = overdue || supervisor.told_to_stop();
   supervisor.terminate();
@@ -107,6 +110,9 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
   if (!supervisor.kill_all()) return give_up(writer, {"", "the rank did not end on SIGKILL", "unkillable-rank"});
 
   remove_driver_files(child);
+  for (auto& copier : copiers) {
+    if (!copier.finish()) writer.write({{"output_cut", true}});
+  }
   const int status = supervisor.status_of(child).value();
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   writer.write({{"closed", true},
@@ -138,6 +144,8 @@ int run_rank(const RankOptions& options, const Strings& program) {
     if (environment.contains(name)) record.variables[name] = environment[name];
   }
   const auto path = claim_record(options.attempt, record);
+  if (launcher_local_rank(environment) == record.local_rank)
+    record.local_rank_variable = local_rank_variable(environment);
   const RankWriter writer(path);
   writer.write(record);
 
@@ -149,11 +157,22 @@ int run_rank(const RankOptions& options, const Strings& program) {
                   {"visible_devices", visible ? nlohmann::json(*visible) : nlohmann::json()}});
     if (fault) return give_up(writer, *fault);
   }
-  if (options.own_nccl_host) environment["NCCL_HOSTID"] = fmt::format("{}-{}", record.host, record.local_rank);
+  if (options.own_nccl_host) {
+    for (const auto& [name, value] : nccl_network_variables(fmt::format("{}-{}", record.host, record.local_rank)))
+      environment[name] = value;
+  }
   environment["LAUNCHMATRIX_LOCAL_RANK"] = std::to_string(record.local_rank);
+  environment[host_variable] = record.host;
   if (!path.empty()) environment[record_variable] = path;
-  return supervise_program({.argv = program, .environment = environment, .dies_with_parent = true}, options.deadline_s,
-                           writer);
+
+  Spawn spawn{.argv = program, .environment = environment, .dies_with_parent = true};
+  std::vector<OutputCopier> copiers;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (!options.copy_output) break;
+    spawn.descriptors.at(descriptor) =
+        copiers.emplace_back(descriptor, output_copy(options.attempt, record, descriptor)).program_end();
+  }
+  return supervise_program(spawn, options.deadline_s, writer, copiers);
 }
 
 }  // namespace launchmatrix

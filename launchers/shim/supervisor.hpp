@@ -8,7 +8,7 @@
 namespace launchmatrix {
 
 /// Makes this process the owner of all its descendants, orphans included, and turns signals into events.
-/// One for each process, which must have no other thread.
+/// One for each process, which must start no other thread before it.
 class Supervisor {
  public:
   enum class Event { child_ended, told_to_stop, readable, deadline };

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -24,7 +22,7 @@ int report_survivors(const fs::path& attempt) {
   while (std::ranges::any_of(processes, process_lives) && Clock::now() < deadline)
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   if (const auto left = std::ranges::find_if(processes, process_lives); left != processes.end())
-    fmt::print("\n{}{}{}.\n", host_name(), survivor_text, left->substr(0, left->find('@')));
+    write_file(attempt / (host_name() + survivor_extension), left->substr(0, left->find('@')));
   return 0;
 }
 

@@ -12,8 +12,10 @@
 namespace launchmatrix {
 namespace {
 
-/// The warnings that a pass must not hide, by cause.
-constexpr std::array<std::pair<std::string_view, const char*>, 5> headline_warnings{{
+/// The warnings that the verdict line repeats, by cause. All but the last are failures unless `expect` names them.
+constexpr std::array<std::pair<std::string_view, const char*>, 7> headline_warnings{{
+    {"gpu-hardware-fault", "a GPU had a hardware fault"},
+    {"fabric-manager", "NVLink SHARP did not start"},
     {"sockets-despite-rdma", "NCCL used sockets between nodes that have RDMA"},
     {"host-staging-despite-nvlink", "NCCL staged data through the host between NVLink peers"},
     {"pcie-link-narrowed", "a GPU's PCIe link was narrowed"},
@@ -25,7 +27,9 @@ void remark_on_warnings(const Run& run, Assessment& assessment) {
   std::map<std::string_view, std::set<std::string_view>> cells_by_cause;
   for (const auto& launch : run.launches) {
     for (const auto& result : launch.results) {
-      for (const auto& finding : result.findings) cells_by_cause[finding.cause].insert(launch.id);
+      for (const auto& finding : result.findings) {
+        if (finding.severity == Severity::warning) cells_by_cause[finding.cause].insert(launch.id);
+      }
     }
   }
   for (const auto& [cause, text] : headline_warnings) {
@@ -34,29 +38,13 @@ void remark_on_warnings(const Run& run, Assessment& assessment) {
   }
 }
 
-void remark_on_unused_gpus(const Run& run, Assessment& assessment) {
-  // There it makes the nodes untested.
-  if (run.header.limits.empty() || run.header.sweep.each_node) return;
-  std::size_t count = 0;
-  for (const auto& [node, unused] : unused_gpus(run)) count += unused;
-  if (count > 0)
-    assessment.remarks.push_back(fmt::format("Warning: {} of the nodes that ran had no rank.", count_of(count, "GPU")));
-}
-
 }  // namespace
 
 DEFINE_JSON(Limit, text, kind, bound, wanted, cells, suite, figures, sizes)
 
-std::string name_a_few(const Strings& names) {
-  constexpr int few = 4;
-  if (std::ssize(names) <= few) return join(names, ", ");
-  return fmt::format("{} and {} more", join({names.begin(), names.begin() + few}, ", "), names.size() - few);
-}
-
 void assess_acceptance(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment) {
   assess_limits(run, assessment);
   remark_on_warnings(run, assessment);
-  remark_on_unused_gpus(run, assessment);
   assess_health(run, assessment);
   assess_ceilings(run, cells, assessment);
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "results/acceptance/parts.hpp"
+#include "results/sweep/host_ranges.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -51,21 +52,16 @@ std::string count_change(const std::optional<std::uint64_t>& before, const std::
 }
 
 void judge_ecc(const std::string& name, const GpuHistory& gpu, Assessment& assessment) {
-  // Those in a launch have failed it already.
-  if (gpu.most_ecc_between_launches > 0) {
-    assessment.run_findings.push_back(make_finding(
-        "gpu-hardware-fault",
-        fmt::format("{} had {} during the run.", name, count_of(gpu.ecc_errors(), "uncorrected ECC error"))));
-  } else if (const auto old = gpu.first->uncorrected_ecc.value_or(0); old > 0) {
-    assessment.run_findings.push_back(make_finding(
-        "gpu-hardware-fault", fmt::format("{} had {} before the run.", name, count_of(old, "uncorrected ECC error")),
-        Confidence::certain, Severity::warning));
-  }
+  // Those in a launch have failed it already. Unlike old errors, these are not excused by `expect`.
+  if (gpu.most_ecc_between_launches == 0) return;
+  assessment.run_findings.push_back(make_finding(
+      "gpu-hardware-fault",
+      fmt::format("{} had {} during the run.", name, count_of(gpu.ecc_errors(), "uncorrected ECC error"))));
 }
 
 struct RunHealth {
-  std::map<std::pair<std::string, std::string>, GpuHistory> gpus;  ///< by host and UUID
-  std::map<std::string, std::set<std::string>> unread;             ///< hosts, by why
+  std::map<std::pair<std::string, std::string>, GpuHistory> gpus;          ///< by host and UUID
+  std::map<std::pair<std::string, std::string>, const GpuHealth*> unread;  ///< those that no launch could read
 };
 
 RunHealth health_of(const Run& run) {
@@ -75,11 +71,31 @@ RunHealth health_of(const Run& run) {
       if (const auto readings = health_readings(rank); !readings.empty()) {
         health.gpus[{rank.host, rank.gpu}].add(readings.front(), readings.back());
       } else if (!rank.health.empty()) {
-        health.unread[rank.health.front().error].insert(rank.host);
+        health.unread[{rank.host, rank.gpu}] = &rank.health.front();
       }
     }
   }
+  std::erase_if(health.unread, [&](const auto& entry) { return health.gpus.contains(entry.first); });
   return health;
+}
+
+/// A run that accepts hardware claims that its GPUs are healthy. Any other does so only if NVML stopped answering,
+/// which is itself a sign of a sick GPU.
+void judge_unread(const RunHeader& header, const RunHealth& health, Section& section, Assessment& assessment) {
+  std::map<std::pair<std::string, bool>, Strings> hosts_by_reason;
+  for (const auto& [gpu, reading] : health.unread)
+    hosts_by_reason[{reading->error, reading->timed_out}].push_back(gpu.first);
+  for (const auto& [reason, hosts] : hosts_by_reason) {
+    const auto text = fmt::format("Health was not read on {}: {}", format_host_list(hosts), reason.first);
+    section.paragraphs.push_back(text + ".");
+    const bool is_claimed = reason.second || !header.limits.empty() || header.sweep.is_open_ended();
+    if (is_claimed && !has(header.expected_causes, "health-not-read")) {
+      assessment.claims.push_back(
+          Claim::unproven(Claim::Kind::gpu, format_host_list(hosts), text + " (health-not-read)."));
+    } else {
+      assessment.remarks.push_back(text + ".");
+    }
+  }
 }
 
 }  // namespace
@@ -93,12 +109,10 @@ std::map<std::string, std::uint64_t> new_ecc_errors_by_host(const Run& run) {
 }
 
 void assess_health(const Run& run, Assessment& assessment) {
-  const auto [gpus, unread] = health_of(run);
+  const auto health = health_of(run);
+  const auto& [gpus, unread] = health;
   Section section{.title = "GPU health"};
-  for (const auto& [reason, hosts] : unread) {
-    section.paragraphs.push_back(
-        fmt::format("Health was not read on {}: {}.", name_a_few({hosts.begin(), hosts.end()}), reason));
-  }
+  judge_unread(run.header, health, section, assessment);
   for (const auto& [place, gpu] : gpus) {
     const auto name = fmt::format("{} on {}", short_uuid(place.second), place.first);
     judge_ecc(name, gpu, assessment);

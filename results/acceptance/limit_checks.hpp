@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "results/run.hpp"
+#include "results/workload.hpp"
 
 namespace launchmatrix {
 
@@ -18,18 +21,27 @@ struct LimitObservation {
 
 struct LimitCheck {
   std::vector<LimitObservation> observations;
-  Strings unmeasured;  ///< what the limit selects and the run cannot show
+  Strings unmeasured;                      ///< what the limit selects and the run cannot show
+  Strings doubts;                          ///< sentences on what was measured, and settles nothing
+  std::set<std::string> to_measure_again;  ///< cell ids
+  std::set<std::string> skipped;           ///< the same
+  std::size_t spikes = 0;                  ///< lone misses that the launches after them did not repeat
 };
 
 /// The rounds of the cells that a limit's axes select.
 using SelectedCells = std::vector<const Rounds*>;
 
-/// Bandwidths, latencies and metrics: the median of the rounds that passed, for each set of nodes that a cell ran on.
+/// Bandwidths, latencies and metrics: the worst rank, GPU or pair of each launch that passed, for each set of nodes
+/// that a cell ran on.
 LimitCheck check_figures(const Limit& limit, const SelectedCells& cells);
 /// Every round of NCCL that passed.
 LimitCheck check_transport(const Limit& limit, const SelectedCells& cells);
 /// The GPUs, models or driver of the nodes that `cells` ran on; of all of `nodes` if the limit names no axis.
 LimitCheck check_nodes(const Limit& limit, const SelectedCells& cells, const Nodes& nodes);
+
+/// Adds to `check` the `cells` in which the limit's suite was skipped, if `would_measure` holds for their shape.
+void note_skipped_cells(const Limit& limit, const SelectedCells& cells,
+                        const std::function<bool(const Shape&)>& would_measure, LimitCheck& check);
 
 /// Whether a result can speak for a link.
 inline bool passed_with_peers(const SuiteResult& result) {

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "results/workload.hpp"
+
 namespace launchmatrix {
 namespace {
 
@@ -55,6 +57,13 @@ bool all_are_nvlink_peers(const GpusByHost& hosts, const NodesByHost& nodes) {
     }
   }
   return any;
+}
+
+bool crosses_network(const SuiteResult& result) {
+  if (result.status != Status::pass) return false;
+  // Multi-node NVLink joins nodes without their network adapters.
+  if (result.suite == "nccl") return !has(result.labels, "P2P/MNNVL") || std::ranges::any_of(result.labels, is_network);
+  return result.suite == "mpi" || !has(suite_names(), result.suite);
 }
 
 std::string link_kind(const CellRecord& cell, const NodesByHost& nodes) {

@@ -26,4 +26,11 @@ bool all_are_nvlink_peers(const GpusByHost& hosts, const NodesByHost& nodes);
 /// that has lost its NVLink while others keep theirs, does not change it.
 std::string link_kind(const CellRecord& cell, const NodesByHost& nodes);
 
+/// Whether a result of several nodes has sent data over the network between them. A site's own program is trusted to.
+bool crosses_network(const SuiteResult& result);
+
+/// Which kind of NCCL transport a label of the nccl suite names, if any.
+inline bool is_network(const std::string& label) { return label.starts_with("NET"); }
+inline bool is_within_node(const std::string& label) { return label.starts_with("P2P") || label.starts_with("SHM"); }
+
 }  // namespace launchmatrix

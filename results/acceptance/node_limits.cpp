@@ -50,7 +50,7 @@ std::optional<LimitObservation> observe_node(const Limit& limit, const Node& nod
     return limit.kind == "min_driver" ? std::is_gteq(compare_driver(*version, wanted))
                                       : std::is_eq(compare_driver(*version, wanted));
   });
-  return LimitObservation{met, -std::atof(version->c_str()), *version, node.name};
+  return LimitObservation{met, -std::strtod(version->c_str(), nullptr), *version, node.name};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 // The parts of `assess_acceptance`.
 
+#include "results/parts.hpp"
 #include "results/run.hpp"
 
 namespace launchmatrix {
@@ -12,8 +13,5 @@ void assess_ceilings(const Run& run, const std::vector<CellRecord>& cells, Asses
 
 /// By host, the uncorrected ECC errors that its GPUs had during the run. Hosts without any are left out.
 std::map<std::string, std::uint64_t> new_ecc_errors_by_host(const Run& run);
-
-/// "a, b, c and 4 more".
-std::string name_a_few(const Strings& names);
 
 }  // namespace launchmatrix

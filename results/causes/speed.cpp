@@ -56,6 +56,25 @@ std::vector<Cause> speed_causes() {
               "/dev/infiniband; Slingshot and EFA need the aws-ofi-nccl plugin.",
        .check = "With NCCL_DEBUG=INFO, the lines that start with NET/ say which adapters NCCL found."},
 
+      {.id = "network-bypassed",
+       .symptom = "A cell with `nccl_transport: network` has figures as fast as NVLink's.",
+       .explanation = "NCCL joined the ranks by NVLink or shared memory, so the network was not tested.",
+       .fix = "Remove NCCL_HOSTID and NCCL_MNNVL_ENABLE from the cell's wrapper and from NCCL's configuration files.",
+       .check = "With NCCL_DEBUG=INFO, every channel line must say NET."},
+
+      {.id = "health-not-read",
+       .symptom = "The report says that a GPU's health was not read.",
+       .explanation = "NVML gave no reading, so ECC errors, throttling and a narrowed link would not have been seen.",
+       .fix = "Build with nvml.h, and make libnvidia-ml.so.1 visible to the ranks. If NVML does not answer, have the "
+              "driver checked. To run without these checks, name this cause under `expect`.",
+       .check = "`nvidia-smi -q` on the node must answer within a few seconds."},
+
+      {.id = "slowed-over-time",
+       .symptom = "A figure is worse in the later rounds of a burn-in than in the first.",
+       .explanation = "The node became slower as the run went on, as it does when it overheats or a link retrains.",
+       .fix = "Have its cooling, power supply and error counters checked.",
+       .check = "Run `nvidia-smi -q -d PERFORMANCE,TEMPERATURE` on the node under load."},
+
       {.id = "host-staging-despite-nvlink",
        .symptom = "NCCL works within a node, at a fraction of NVLink's speed.",
        .explanation = "NCCL sent data through host memory or the network between GPUs that NVLink joins.",

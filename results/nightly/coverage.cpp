@@ -20,7 +20,7 @@ class Absences {
     constexpr auto not_covered = Change::Kind::not_covered;
     const auto launch = launches_.find(cell);
     if (const auto* skip = launch != launches_.end() ? find_result(*launch->second, suite) : nullptr)
-      return {launch->second->too_large ? not_covered : missing, "skipped: " + skip->reason};
+      return {missing, "skipped: " + skip->reason};
     if (has(header_.suites, suite)) {
       if (planned_.contains(cell) || (!header_.sweep.finished && !header_.sweep.cell_of(cell).empty()))
         return {missing, "the run stopped before it"};
@@ -40,20 +40,29 @@ class Absences {
   int most_ranks_ = 0;
 };
 
-/// A passing suite can lose a benchmark, some sizes or a metric.
-void add_missing_figures(const PastSuite& past, const NightResult& reading, const NightRange& range,
-                         std::vector<Change>& changes) {
+/// A passing suite can lose a benchmark, some sizes, a metric or the figure of a GPU.
+std::vector<const PastSeries*> missing_series(const PastSuite& past, const NightResult& reading,
+                                              const NightRange& range) {
+  std::set<std::string_view> measured;
+  for (const auto& figure : reading.figures) measured.insert(figure.name);
+  const auto ground = past.known_ground(reading);
+  std::vector<const PastSeries*> missing;
   for (const auto& series : past.series) {
-    if (series.ground != reading.ground || std::ranges::count(reading.figures, series.name, &Figure::name) > 0)
-      continue;
-    if (std::ranges::any_of(series.observations, [&](const Observation& seen) { return range.contains(seen.night); }))
-      changes.push_back({Change::Kind::missing, reading.cell, reading.suite, series.name, "it was not measured"});
+    if (reading.cause.empty() && series.ground == ground && !measured.contains(series.name) &&
+        std::ranges::any_of(series.observations, [&](const Observation& seen) { return range.contains(seen.night); }))
+      missing.push_back(&series);
   }
+  return missing;
 }
 
 }  // namespace
 
-std::vector<Change> coverage_changes(const History& history, const NightRange& range, const Run& run,
+NightRange nights_in_force(const History& history, std::optional<int> baseline, const CellSuite& part) {
+  return baseline ? NightRange{*baseline, *baseline}
+                  : NightRange{history.first_night(part), static_cast<int>(history.nights.size()) - 1};
+}
+
+std::vector<Change> coverage_changes(const History& history, std::optional<int> baseline, const Run& run,
                                      const Night& tonight) {
   std::map<std::pair<std::string_view, std::string_view>, const NightResult*> readings;
   for (const auto& reading : tonight.readings) readings[{reading.cell, reading.suite}] = &reading;
@@ -61,8 +70,10 @@ std::vector<Change> coverage_changes(const History& history, const NightRange& r
   std::vector<Change> changes;
   for (const auto& [cell, suites] : history.cells) {
     for (const auto& [suite, past] : suites) {
+      const auto range = nights_in_force(history, baseline, {cell, suite});
       if (const auto found = readings.find({cell, suite}); found != readings.end()) {
-        if (found->second->cause.empty()) add_missing_figures(past, *found->second, range, changes);
+        for (const auto* series : missing_series(past, *found->second, range))
+          changes.push_back({Change::Kind::missing, cell, suite, series->name, "it was not measured"});
       } else if (std::ranges::any_of(past.endings, [&](const auto& ending) { return range.contains(ending.night); })) {
         auto [kind, why] = absences.explain(cell, suite, past.ranks);
         changes.push_back({kind, cell, suite, "", std::move(why)});
@@ -70,6 +81,17 @@ std::vector<Change> coverage_changes(const History& history, const NightRange& r
     }
   }
   return changes;
+}
+
+Strings narrower_bands(const History& history, std::optional<int> baseline, const Night& tonight) {
+  std::set<std::string> names;
+  for (const auto& reading : tonight.readings) {
+    const auto range = nights_in_force(history, baseline, {reading.cell, reading.suite});
+    for (const auto* series : missing_series(history.suite(reading.cell, reading.suite), reading, range)) {
+      if (series->kind == Figure::Kind::microseconds && !series->name.contains(" of rank")) names.insert(series->name);
+    }
+  }
+  return {names.begin(), names.end()};
 }
 
 }  // namespace launchmatrix

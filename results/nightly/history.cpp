@@ -18,33 +18,71 @@ Strings entries_missing_from(const std::string& other, const std::string& list) 
   return entries;
 }
 
-}  // namespace
-
-const PastSeries* PastSuite::find(const std::string& ground, const Figure& figure) const {
-  const auto found = std::ranges::find_if(series, [&](const PastSeries& known) {
-    return known.name == figure.name && known.kind == figure.kind && known.ground == ground;
-  });
-  return found == series.end() ? nullptr : &*found;
+/// Run folders are named for the time, as in 20270131-235959.
+bool is_named_like_run(std::string_view name) {
+  return name.size() >= 15 && name[8] == '-' && parse_int(name.substr(0, 8)) && parse_int(name.substr(9, 6));
 }
 
-void History::add(Night night, std::string run, std::string accepted) {
+}  // namespace
+
+const PastSeries* PastSuite::find(const std::string& ground, const std::string& name, Figure::Kind kind) const {
+  const auto found = places.find(std::tie(ground, name, kind));
+  return found == places.end() ? nullptr : &series[found->second];
+}
+
+std::string PastSuite::known_ground(const NightResult& reading) const {
+  std::set<std::string_view> known;
+  for (const auto& machine : reading.machines) {
+    if (const auto found = models_by_machine.find(machine); found != models_by_machine.end())
+      known.insert(found->second);
+  }
+  const auto models = models_in(reading.ground);
+  // A launch on nodes of two kinds has more models than each of them.
+  const bool is_renamed =
+      known.size() == 1 && !models.empty() && split(*known.begin(), ',').size() == split(models, ',').size();
+  return is_renamed ? std::string(*known.begin()) + reading.ground.substr(models.size()) : reading.ground;
+}
+
+void History::add(Night night, std::string run, Accepted accepted) {
   const int number = static_cast<int>(nights.size());
-  nights.push_back({std::move(run), std::move(night.started), std::move(accepted), std::move(night.setup)});
   // A run by hand, to look into an alarm, must not be taken for a usual night.
   const bool unjudged = has_compared_night && !night.compared;
   has_compared_night = has_compared_night || night.compared;
+  // Release 0.1.0 kept only the names of all nodes of the run.
+  const bool has_one_model = !lookup(night.setup, "GPUs").value_or("").contains(',');
+  const auto all_nodes = has_one_model ? split(lookup(night.setup, "nodes").value_or(""), ',') : Strings();
   for (auto& reading : night.readings) {
     PastSuite& past = cells[reading.cell][reading.suite];
     past.endings.push_back({number, std::move(reading.cause)});
     past.ranks = std::max(past.ranks, reading.ranks);
-    for (const auto& figure : reading.figures) {
-      const auto* known = past.find(reading.ground, figure);
-      auto& series = known != nullptr ? past.series[known - past.series.data()]
-                                      : past.series.emplace_back(PastSeries{reading.ground, figure.name, figure.kind});
-      series.observations.push_back(
-          {static_cast<float>(figure.cost()), number, unjudged ? Observation::Mark::bad : figure.mark});
+    if (reading.figures.empty()) continue;
+    if (reading.machines.empty()) reading.machines = all_nodes;
+    // To accept a run is to say that its nodes are what it calls them.
+    const bool is_accepted = !accepted.time_for({reading.cell, reading.suite}).empty();
+    const auto ground = is_accepted ? reading.ground : past.known_ground(reading);
+    const auto models = models_in(ground);
+ Spikes& cell_spikes = spikes[reading.cell];
+    for (const auto& machine : reading.machines) {
+      if (is_accepted || !past.models_by_machine.contains(machine)) past.models_by_machine[machine] = models;
     }
+    for (const auto& [name, value, kind, mark] : reading.figures) {
+      const auto* known = past.find(ground, name, kind);
+      if (known == nullptr) past.places[{ground, name, kind}] = past.series.size();
+      auto& series =
+          known != nullptr ? past.series[known - past.series.data()] : past.series.emplace_back(ground, name, kind);
+      series.observations.push_back({static_cast<float>(Figure{.value = value, .kind = kind}.cost()), number,
+                                     unjudged ? Observation::Mark::bad : mark});
+      cell_spikes.slow += mark == Observation::Mark::spike ? 1 : 0;
+    }
+    cell_spikes.nights += reading.figures.size();
   }
+  nights.push_back({std::move(run), std::move(night.started), std::move(accepted), std::move(night.setup),
+                    std::move(night.baseline_start)});
+}
+
+int History::first_night(const CellSuite& part) const {
+  const auto time_of = [&](const PastNight& night) -> const std::string& { return night.accepted.time_for(part); };
+  return static_cast<int>(std::ranges::max_element(nights, {}, time_of) - nights.begin());
 }
 
 const PastSuite& History::suite(const std::string& cell, const std::string& name) const {
@@ -55,14 +93,21 @@ const PastSuite& History::suite(const std::string& cell, const std::string& name
 
 History read_history(const std::vector<RunFolder>& folders, const std::string& matrix) {
   History history;
+  std::string newest_unreadable;
   for (const auto& folder : folders) {
     try {
       if (auto night = read_night(folder, matrix); night && !night->readings.empty())
-        history.add(std::move(*night), folder.path().filename(), accepted_at(folder));
+        history.add(std::move(*night), folder.path().filename(), read_accepted(folder));
     } catch (const std::exception& error) {
       history.unreadable.emplace_back(error.what());
+      std::error_code gone;
+      newest_unreadable = std::max(newest_unreadable,
+                                   iso_time(std::chrono::file_clock::to_sys(fs::last_write_time(folder.path(), gone))));
     }
   }
+  if (!history.unreadable.empty() &&
+      (history.nights.empty() || history.nights[history.first_night()].accepted.whole < newest_unreadable))
+    history.losses.push_back(fmt::format("{} could not be read.", count_of(history.unreadable.size(), "earlier run")));
   return history;
 }
 
@@ -70,11 +115,12 @@ std::vector<RunFolder> runs_in(const fs::path& runs, const fs::path& before) {
   std::vector<std::pair<std::string, RunFolder>> found;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(runs, absent)) {
-    if (entry.is_symlink() || !RunFolder::is_run(entry.path())) continue;
-    auto folder = RunFolder::open(entry.path());
-    // Names are in local time, and users change them. Of twins, "-10" comes after "-9".
     const auto name = entry.path().filename().string();
-    found.emplace_back(fmt::format("{} {:>255}", started_at(folder), name), std::move(folder));
+    if (entry.is_symlink() || !entry.is_directory() || !(is_named_like_run(name) || RunFolder::is_run(entry.path())))
+      continue;
+    auto folder = RunFolder::at(fs::canonical(runs) / name);
+    // Names are in local time, and users change them. Of twins, "-10" comes after "-9".
+    found.emplace_back(fmt::format("{} {:>255}", label_of(folder).started, name), std::move(folder));
   }
   std::ranges::sort(found, {}, [](const auto& run) -> const std::string& { return run.first; });
   std::vector<RunFolder> folders;
@@ -90,7 +136,10 @@ std::vector<SetupChange> setup_changes(const Setup& before, const Setup& now) {
   for (const auto& name : keys_of(all)) {
     const auto old_value = lookup(before, name).value_or("");
     const auto value = lookup(now, name).value_or("");
-    if (old_value == value) continue;
+    // A run that did not record these says nothing of them.
+    const bool is_unknown =
+        (name == "partition" || name.starts_with("inputs of ")) && (old_value.empty() || value.empty());
+    if (old_value == value || is_unknown) continue;
     if (name == "nodes" || name.starts_with("modules")) {
       const auto listed = [&](const Strings& entries) {
         return name == "nodes" ? format_host_list(entries) : join(entries, ", ");

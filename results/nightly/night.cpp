@@ -23,6 +23,8 @@ std::string on_one_line(std::string text) {
 
 Setup setup_of(const RunHeader& header) {
   std::map<std::string, Names> found{{"launchmatrix", {header.version}}};
+  if (!header.partition.empty()) found["partition"].insert(header.partition);
+  for (const auto& [program, checksum] : header.inputs) found["inputs of " + program].insert(checksum);
   for (const auto& stack : header.stacks) {
     const auto of_stack = stack.name == "default" ? "" : " of stack " + stack.name;
     for (const auto& [name, version] : stack.software)
@@ -71,32 +73,11 @@ std::string ground_of(const CellRecord& cell, const Nodes& nodes, const NodesByH
   return on_one_line(join(hardware, ", ") + " with " + join(use, ", "));
 }
 
-/// The figures of the launches that passed: the median of the planned ones, and the best retry.
-struct Launched {
-  Figure figure;
-  Samples planned;
-  std::optional<Figure> best_retry;
-  bool disturbed = false;
-};
-
-std::vector<Launched> launched_figures(const Rounds& rounds, const std::string& suite) {
-  std::vector<Launched> all;
-  for (const auto* round : rounds) {
-    const auto* result = find_result(*round, suite);
-    if (result == nullptr || result->status != Status::pass) continue;
-    for (const auto& figure : figures_of(*result)) {
-      auto same = std::ranges::find(all, figure.name, [](const Launched& known) { return known.figure.name; });
-      if (same == all.end()) same = all.insert(same, {figure});
-      if (round->retry && !same->planned.empty()) {
-        if (!same->best_retry || figure.cost() < same->best_retry->cost()) same->best_retry = figure;
-        continue;
-      }
-      same->planned.push_back(figure.value);
-      same->figure.value = median(same->planned);
-      same->disturbed = same->disturbed || !disturbances_of(*result).empty();
-    }
-  }
-  return all;
+Strings machines_of(const CellRecord& cell) {
+  Names machines(cell.nodes.begin(), cell.nodes.end());
+  for (const auto& rank : cell.ranks) machines.insert(short_uuid(rank.gpu));
+  machines.erase("");
+  return {machines.begin(), machines.end()};
 }
 
 std::string cause_of(const SuiteResult& result) {
@@ -107,6 +88,33 @@ std::string cause_of(const SuiteResult& result) {
 }
 
 }  // namespace
+
+std::vector<LaunchedFigure> launched_figures(const Rounds& rounds, const std::string& suite,
+                                             const Strings& narrower_bands) {
+  std::vector<LaunchedFigure> all;
+  std::unordered_map<std::string, std::size_t> places;
+  for (const auto* round : rounds) {
+    const auto* result = find_result(*round, suite);
+    if (result == nullptr || result->status != Status::pass) continue;
+    const bool disturbed = !disturbances_of(*result).empty();
+    for (const auto& figure : figures_of(*result, narrower_bands)) {
+      const auto [place, is_new] = places.emplace(on_one_line(figure.key()), all.size());
+      LaunchedFigure& launched = is_new ? all.emplace_back(figure, place->first) : all[place->second];
+      const bool is_retry = round->retry && !is_new;
+      (is_retry ? launched.retry_costs : launched.planned_costs).push_back(figure.cost());
+      launched.disturbed = launched.disturbed || (disturbed && !is_retry);
+    }
+  }
+  for (auto& launched : all)
+    launched.figure.value = value_at_cost(median(launched.planned_costs), launched.figure.kind);
+  return all;
+}
+
+std::string models_in(const std::string& ground) {
+  auto names = split(ground.substr(0, ground.rfind(" with ")), ',');
+  std::erase_if(names, [](const std::string& name) { return name.ends_with(" node") || name.ends_with(" nodes"); });
+  return join(names, ", ");
+}
 
 bool is_same_machine(const std::string& ground, const std::string& other) {
   const auto hardware = ground.substr(0, ground.rfind(" with "));
@@ -127,10 +135,13 @@ Night night_of(const Run& run, const std::vector<CellRecord>& cells) {
     const auto key = std::tuple(change.cell, change.suite, change.figure);
     if (change.kind == Change::Kind::slower) suspects[key] = Mark::slower;
     if (change.kind == Change::Kind::suspect) suspects[key] = Mark::bad;
-    if (change.kind == Change::Kind::spike || change.kind == Change::Kind::differs) suspects[key] = Mark::usual;
+    if (change.kind == Change::Kind::intermittent) suspects[key] = Mark::intermittent;
+    if (change.kind == Change::Kind::spike) suspects[key] = Mark::spike;
+    if (change.kind == Change::Kind::differs) suspects[key] = Mark::usual;
   }
 
   Night night{matrix_key(header.name, header.host_only), header.started, header.nightly.compared, setup_of(header)};
+  night.baseline_start = header.nightly.baseline_start;
   const auto rounds = rounds_by_cell(run);
   const auto by_host = index_by_host(header.nodes);
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -140,14 +151,17 @@ Night night_of(const Run& run, const std::vector<CellRecord>& cells) {
       if (result.status == Status::skip) continue;
       auto& reading = night.readings.emplace_back(
           NightResult{cell.id, result.suite, ground, cause_of(result), static_cast<int>(cell.ranks.size())});
-      for (auto& [figure, planned, best_retry, disturbed] : launched_figures(rounds[i], result.suite)) {
-        figure.name = on_one_line(figure.name);
-        const auto suspect = suspects.find({cell.id, result.suite, figure.name});
-        if (suspect != suspects.end() && best_retry && best_retry->cost() < figure.cost())
-          figure.value = best_retry->value;
+      reading.machines = machines_of(cell);
+      for (const auto& [figure, key, planned, retries, disturbed] :
+           launched_figures(rounds[i], result.suite, header.nightly.narrower_bands)) {
+        const auto suspect = suspects.find({cell.id, result.suite, key});
         const auto mark = suspect == suspects.end() ? Mark::usual : suspect->second;
+        const bool takes_best = suspect != suspects.end() && mark != Mark::intermittent && !retries.empty();
+        const bool is_unfit = (mark == Mark::usual || mark == Mark::spike) && (disturbed || !reading.cause.empty());
         reading.figures.push_back(
-            {figure, mark == Mark::usual && (disturbed || !reading.cause.empty()) ? Mark::bad : mark});
+            {key,
+             takes_best ? value_at_cost(std::min(figure.cost(), std::ranges::min(retries)), figure.kind) : figure.value,
+             figure.kind, is_unfit ? Mark::bad : mark});
       }
     }
   }

@@ -6,9 +6,24 @@
 
 namespace launchmatrix {
 
-struct NightFigure : Figure {
+struct NightFigure {
+  std::string name;  ///< its `Figure::key`
+  double value = 0;
+  Figure::Kind kind = Figure::Kind::microseconds;
   Observation::Mark mark = Observation::Mark::usual;
 };
+
+/// One figure in the launches of one cell that passed.
+struct LaunchedFigure {
+  Figure figure;  ///< with the median of the planned launches
+  std::string key;
+  Samples planned_costs;
+  Samples retry_costs;
+  bool disturbed = false;
+};
+
+std::vector<LaunchedFigure> launched_figures(const Rounds& rounds, const std::string& suite,
+                                             const Strings& narrower_bands);
 
 /// One suite of one cell that was launched.
 struct NightResult {
@@ -18,6 +33,7 @@ struct NightResult {
   std::string cause;   ///< of its failure; empty for a pass
   int ranks = 0;
   std::vector<NightFigure> figures;
+  Strings machines;  ///< the names of its nodes, and the starts of its GPUs' UUIDs
 };
 
 /// Versions, modules, variables and nodes, by what a report calls them.
@@ -30,7 +46,11 @@ struct Night {
   bool compared = false;  ///< with a baseline
   Setup setup;
   std::vector<NightResult> readings;
+  std::string baseline_start;  ///< as in Nightly
 };
+
+/// The start of a ground, which names the models of its GPUs and CPUs.
+std::string models_in(const std::string& ground);
 
 /// Whether two grounds are whole nodes of one kind, so that they can differ only in the placement or the links.
 bool is_same_machine(const std::string& ground, const std::string& other);

@@ -1,6 +1,6 @@
 #include "results/nightly/night_file.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -10,9 +10,9 @@ namespace launchmatrix {
 namespace {
 
 constexpr const char* night_file = "night.tsv";
-constexpr const char* accepted_file = "accepted";
+
 constexpr std::string_view kind_letters = "tlh";
-constexpr std::string_view mark_letters = "-bs";
+constexpr std::string_view mark_letters = "-bsoi";
 
 /// The last line. With the size of the cells' file, it shows a night that was cut short or whose run was resumed.
 std::string closing_line(const RunFolder& folder) {
@@ -46,6 +46,7 @@ bool parse_reading(std::string_view line, NightResult& reading) {
 /// The readings of another matrix are not read.
 std::optional<Night> parse_night(std::string_view text, const std::string& matrix) {
   Night night;
+  Strings machines;
   while (!text.empty()) {
     auto line = take_until(text, '\n');
     const auto kind = take_until(line);
@@ -55,10 +56,15 @@ std::optional<Night> parse_night(std::string_view text, const std::string& matri
       if (night.matrix != matrix) break;
     } else if (kind == "compared") {
       night.compared = true;
+    } else if (kind == "baseline") {
+      night.baseline_start = line;
+    } else if (kind == "machines") {
+      machines = split(line, '\t');
     } else if (kind == "setup") {
       const std::string name(take_until(line));
       night.setup[name] = line;
-    } else if (kind != "end" && (kind != "suite" || !parse_reading(line, night.readings.emplace_back()))) {
+    } else if (kind != "end" && (kind != "suite" || !parse_reading(line, night.readings.emplace_back(
+                                                                             NightResult{.machines = machines})))) {
       return std::nullopt;
     }
   }
@@ -71,8 +77,13 @@ void store_night(const RunFolder& folder, const Night& night) {
   auto text = fmt::format("run\t{}\t{}\n", night.matrix, night.started);
   if (night.compared) text += "compared\n";
   const auto out = std::back_inserter(text);
+  if (!night.baseline_start.empty()) fmt::format_to(out, "baseline\t{}\n", night.baseline_start);
   for (const auto& [name, value] : night.setup) fmt::format_to(out, "setup\t{}\t{}\n", name, value);
-  for (const auto& [cell, suite, ground, cause, ranks, figures] : night.readings) {
+  const Strings* last_machines = nullptr;
+  for (const auto& [cell, suite, ground, cause, ranks, figures, machines] : night.readings) {
+    if (last_machines == nullptr || machines != *last_machines)
+      fmt::format_to(out, "machines\t{}\n", join(machines, "\t"));
+    last_machines = &machines;
     fmt::format_to(out, "suite\t{}\t{}\t{}\t{}\t{}", cell, suite, ground, cause, ranks);
     for (const auto& figure : figures) {
       fmt::format_to(out, "\t{}\t{:.6g}{}{}", figure.name, figure.value, static_cast<char>(figure.kind),
@@ -85,33 +96,28 @@ void store_night(const RunFolder& folder, const Night& night) {
 
 std::optional<Night> read_night(const RunFolder& folder, const std::string& matrix) {
   const auto text = fs::exists(folder.path() / night_file) ? read_file(folder.path() / night_file) : "";
-  if (auto night = text.ends_with(closing_line(folder)) ? parse_night(text, matrix) : std::nullopt)
+  const bool is_current =
+      fs::exists(folder.cells_file()) ? text.ends_with(closing_line(folder)) : text.contains("\nend\t");
+  if (auto night = is_current ? parse_night(text, matrix) : std::nullopt)
     return night->matrix == matrix ? std::move(night) : std::nullopt;
   const auto header = folder.read_header();
   if (matrix_key(header.name, header.host_only) != matrix) return std::nullopt;
   return night_of(folder.read());
 }
 
-std::string started_at(const RunFolder& folder) {
+RunLabel label_of(const RunFolder& folder) {
   std::string line;
-  if (std::getline(std::ifstream(folder.path() / night_file), line) && line.starts_with("run\t"))
-    return line.substr(line.rfind('\t') + 1);
-  try {
-    return folder.read_header().started;
-  } catch (const std::exception&) {
-    return "";
+  if (std::getline(std::ifstream(folder.path() / night_file), line) && line.starts_with("run\t")) {
+    std::string_view rest = line;
+    take_until(rest);
+    return {std::string(take_until(rest)), std::string(rest)};
   }
-}
-
-void accept_run(const RunFolder& folder) {
-  const auto now = std::chrono::system_clock::now();
-  replace_file(folder.path() / accepted_file,
-               fmt::format("{:%FT%T}.{:06}Z\n", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
-                           now.time_since_epoch() / std::chrono::microseconds(1) % 1'000'000));
-}
-
-std::string accepted_at(const RunFolder& folder) {
-  return fs::exists(folder.path() / accepted_file) ? read_file(folder.path() / accepted_file) : "";
+  try {
+    const auto header = folder.read_header();
+    return {matrix_key(header.name, header.host_only), header.started};
+  } catch (const std::exception&) {
+    return {};
+  }
 }
 
 }  // namespace launchmatrix

@@ -9,15 +9,15 @@ namespace launchmatrix {
 void store_night(const RunFolder& folder, const Night& night);
 
 /// From that file or, where it is missing, damaged or older than the cells, from the run itself.
-/// Nothing if the run is of another `matrix`. Throws InputError.
+/// If a purge has left only that file, it is enough. Nothing if the run is of another `matrix`. Throws InputError.
 std::optional<Night> read_night(const RunFolder& folder, const std::string& matrix);
 
-/// Empty if the run cannot be read.
-std::string started_at(const RunFolder& folder);
+struct RunLabel {
+  std::string matrix;  ///< its `matrix_key`
+  std::string started;
+};
 
-/// Makes the run a baseline from now on.
-void accept_run(const RunFolder& folder);
-/// When that was done last, as text that sorts by time; empty if never.
-std::string accepted_at(const RunFolder& folder);
+/// Empty if the run cannot be read.
+RunLabel label_of(const RunFolder& folder);
 
 }  // namespace launchmatrix

@@ -12,14 +12,16 @@ struct Change {
   enum class Kind {
     newly_fails,
     slower,
+    intermittent,  ///< slow in some launches, and more often than chance explains
     missing,
-    suspect,  ///< slower, but there was no time to measure it again
+    no_baseline,  ///< it ran before, and no night is fit to be its baseline
+    suspect,      ///< slower, and not measured often enough to tell
     still_fails,
     spike,    ///< slower at first, and not when measured again
     differs,  ///< by less than would be an alarm while its noise is unknown
     fixed,
     faster,
-    not_compared,  ///< on another ground, or with no night fit to be its baseline
+    not_compared,  ///< new, or on another ground
     not_covered,
     same,
   };
@@ -31,8 +33,15 @@ struct Change {
   std::string detail;
   double time_ratio = 0;  ///< of a figure: above 1 is worse
   bool shared_node = false;
-  std::string cause;  ///< of a failure
+  std::string cause;          ///< of a failure
+  bool wants_launch = false;  ///< another launch tonight would tell more
+
+  bool is_alarm() const { return kind == Kind::slower || kind == Kind::intermittent; }
 };
+
+std::string to_string(Change::Kind kind);
+
+struct Run;
 
 struct SetupChange {
   std::string what;
@@ -54,12 +63,17 @@ struct Nightly {
   std::vector<Change> changes;
   std::vector<SetupChange> setup_changes;
   Strings unreadable;
+  /// When the run began that the baseline starts with. Later nights inherit it, and so notice if that run is gone.
+  std::string baseline_start;
+  Strings losses;          ///< sentences on why the baseline is not all there
+  Strings narrower_bands;  ///< figures of the baseline that were computed from a part of tonight's sizes
+  int uncompared = 0;      ///< the figures that were not compared
 };
 
 void to_json(nlohmann::json& json, const Nightly& from);
 void from_json(const nlohmann::json& json, Nightly& to);
 
-void assess_nightly(const Nightly& nightly, Assessment& assessment);
+void assess_nightly(const Run& run, Assessment& assessment);
 
 /// What changed, as reports show it, with at most `most_rows` of one kind.
 std::vector<Section> nightly_sections(const Nightly& nightly, std::size_t most_rows);

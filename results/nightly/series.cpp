@@ -13,18 +13,20 @@ constexpr double false_alarm_chance = 0.007;
 constexpr std::size_t baseline_nights = 30;
 constexpr double assumed_noise = 0.05;
 constexpr std::size_t start_nights = 5;
+/// The nights in which spikes add up to an alarm.
+constexpr std::size_t spike_nights = 9;
 
 /// The costs of the first usual nights from `first` on.
 template <class Iterator>
 void add_usual_costs(Iterator first, const Iterator& last, Samples& costs) {
   for (; first != last && costs.size() < baseline_nights; ++first) {
-    if (first->mark == Observation::Mark::usual) costs.push_back(first->cost);
+    if (first->is_usual()) costs.push_back(first->cost);
   }
 }
 
 /// A drift that begins at once widens the scatter of the baseline's nights, but not the steps between them.
 Scatter scatter_at_start(const Samples& costs) {
-  if (costs.size() < 2 * start_nights) return {};
+  if (costs.size() <= start_nights) return {};
   Samples steps;
   for (std::size_t i = 1; i < costs.size(); ++i) steps.push_back(costs[i] - costs[i - 1]);
   const auto scatter = scatter_without_spikes(steps);
@@ -42,7 +44,7 @@ SeriesBaseline::SeriesBaseline(const Observations& history, std::size_t anchor, 
   if (!alone) add_usual_costs(first + (chosen ? 1 : 0), history.end(), costs);
   if (costs.empty()) return;
   level_ = scatter_without_spikes(costs);
-  start_ = scatter_at_start(costs);
+  if (costs.size() >= 2 * start_nights) start_ = scatter_at_start(costs);
 
   freedom_ = level_.count - 1;
   double squares = std::pow(level_.deviation, 2) * static_cast<double>(freedom_);
@@ -56,9 +58,23 @@ SeriesBaseline::SeriesBaseline(const Observations& history, std::size_t anchor, 
   }
   noise_ = std::sqrt(squares / static_cast<double>(std::max<std::size_t>(freedom_, 1)));
 
-  for (auto night = history.end() - 1; !alone && night > first && recent_.size() < 2; --night) {
-    if (night->mark != Observation::Mark::bad) recent_.push_back(*night);
+  if (alone) return;
+  Samples latest;
+  add_usual_costs(history.rbegin(), std::make_reverse_iterator(first), latest);
+  latest_ = scatter_at_start(latest);
+  for (auto night = history.end() - 1; night > first && earlier_spikes_.nights < baseline_nights; --night) {
+    using enum Observation::Mark;
+    if (night->mark == bad) continue;
+    if (recent_.size() < 2) recent_.push_back(*night);
+    const bool is_recent = recent_spikes_.nights < spike_nights;
+    Spikes& spikes = is_recent ? recent_spikes_ : earlier_spikes_;
+    ++spikes.nights;
+    spikes.slow += night->mark == spike || (is_recent && night->mark == intermittent) ? 1 : 0;
   }
+}
+
+bool SeriesBaseline::was_intermittent_lately() const {
+  return std::ranges::contains(recent_, Observation::Mark::intermittent, &Observation::mark);
 }
 
 double SeriesBaseline::limit(double chance, double draws) const {
@@ -91,9 +107,18 @@ bool SeriesBaseline::exceeds(double sign, double cost, double chance) const {
                                                                 start_.deviation * std::sqrt(2.0 / 3));
 }
 
-SeriesBaseline::Shift SeriesBaseline::shift(double cost, std::size_t figures) const {
+std::optional<double> SeriesBaseline::level_exceeded(double cost, std::size_t figures) const {
   const double chance = false_alarm_chance / static_cast<double>(figures);
-  return exceeds(1, cost, chance) ? Shift::slower : exceeds(-1, cost, chance) ? Shift::faster : Shift::none;
+  if (exceeds(1, cost, 0.9 * chance)) return level_.centre;
+  if (latest_.count == 0) return std::nullopt;
+  const double reach = std::min(student_limit(0.1 * chance, latest_.count) * latest_.deviation,
+                                student_limit(0.1 * chance, 1000) * std::max(assumed_noise, 2 * latest_.deviation));
+  const bool is_slower = cost - latest_.centre > std::max(least_difference, reach * std::sqrt(1 + 1.0 / 3));
+  return is_slower ? std::optional(latest_.centre) : std::nullopt;
+}
+
+bool SeriesBaseline::is_faster(double cost, std::size_t figures) const {
+  return exceeds(-1, cost, false_alarm_chance / static_cast<double>(figures));
 }
 
 }  // namespace launchmatrix

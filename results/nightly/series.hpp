@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "results/statistics.hpp"
 
 namespace launchmatrix {
@@ -8,16 +10,28 @@ namespace launchmatrix {
 struct Observation {
   enum class Mark : char {
     usual,
-    bad,     ///< from a busy GPU or a failed suite, suspect and not measured again, or never compared
-    slower,  ///< found slower than its baseline
+    bad,           ///< from a busy GPU or a failed suite, suspect and not measured again, or never compared
+    slower,        ///< found slower than its baseline
+    spike,         ///< slow in one launch, and usual when measured again
+    intermittent,  ///< slow in more launches than chance explains
   };
 
   float cost = 0;  ///< see Figure::cost
   int night = 0;
   Mark mark = Mark::usual;
+
+  bool is_usual() const { return mark == Mark::usual || mark == Mark::spike; }
 };
 
 using Observations = std::vector<Observation>;
+
+/// On how many nights a figure was slow in some of its launches only.
+struct Spikes {
+  std::size_t nights = 0;
+  std::size_t slow = 0;
+
+  double share() const { return static_cast<double>(slow) / static_cast<double>(nights + 1); }
+};
 
 /// What one figure's history leads us to expect of it.
 class SeriesBaseline {
@@ -32,9 +46,15 @@ class SeriesBaseline {
   /// Until then, the noise is assumed.
   bool knows_noise() const { return freedom_ >= 4; }
 
-  enum class Shift { none, slower, faster };
-  /// For tonight's `cost`, among that many `figures`.
-  Shift shift(double cost, std::size_t figures) const;
+  /// The level that tonight's `cost`, which is one of that many `figures`, is slower than: the baseline's, or that of
+  /// the last nights. Nothing if it is not slower.
+  std::optional<double> level_exceeded(double cost, std::size_t figures) const;
+  bool is_faster(double cost, std::size_t figures) const;
+
+  Spikes recent_spikes() const { return recent_spikes_; }
+  /// Before those nights, and without the nights that raised an alarm.
+  Spikes earlier_spikes() const { return earlier_spikes_; }
+  bool was_intermittent_lately() const;
 
  private:
   bool exceeds(double sign, double cost, double chance) const;
@@ -44,7 +64,10 @@ class SeriesBaseline {
   double noise_ = 0;
   std::size_t freedom_ = 0;
   Scatter start_;        ///< its first nights' level, and the noise from one night to the next
+  Scatter latest_;       ///< the same for its last usual nights
   Observations recent_;  ///< the last two
+  Spikes recent_spikes_;
+  Spikes earlier_spikes_;
 };
 
 }  // namespace launchmatrix

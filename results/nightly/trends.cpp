@@ -15,8 +15,9 @@ Trends read_trends(const RunFolder& folder) {
 
   Trends trends;
   const Setup* before = nullptr;
-  for (const auto& [run, started, accepted, setup] : history.nights) {
-    auto& night = trends.nights.emplace_back(TrendNight{run, started, !accepted.empty()});
+  for (const auto& [run, started, accepted, setup, baseline_start] : history.nights) {
+    auto& night =
+        trends.nights.emplace_back(TrendNight{run, started, !accepted.whole.empty() || !accepted.parts.empty()});
     for (const auto& change : setup_changes(before != nullptr ? *before : setup, setup))
       night.changes.push_back(change.text());
     before = &setup;
@@ -24,13 +25,18 @@ Trends read_trends(const RunFolder& folder) {
   for (const auto& [cell, suites] : history.cells) {
     for (const auto& [suite, past] : suites) {
       for (const auto& [ground, name, kind, observations] : past.series) {
+        const auto is_alarm = [](const Observation& night) {
+          return night.mark == Observation::Mark::slower || night.mark == Observation::Mark::intermittent;
+        };
+        // A curve for every GPU would bury the others.
+        if (name.contains(" of rank") && std::ranges::none_of(observations, is_alarm)) continue;
         auto& trend =
             trends.series.emplace_back(Trend{cell, suite, name, ground, kind == Figure::Kind::microseconds ? "µs" : "",
                                              kind == Figure::Kind::higher_is_better});
         trend.values.assign(history.nights.size(), std::numeric_limits<float>::quiet_NaN());
-        for (const auto& [cost, night, mark] : observations) {
-          trend.values[night] = static_cast<float>(value_at_cost(cost, kind));
-          if (mark == Observation::Mark::slower) trend.slower.push_back(night);
+        for (const auto& seen : observations) {
+          trend.values[seen.night] = static_cast<float>(value_at_cost(seen.cost, kind));
+          if (is_alarm(seen)) trend.slower.push_back(seen.night);
         }
       }
     }

@@ -16,7 +16,8 @@ class CsvRow {
   /// A spreadsheet runs a field that starts with a sign, unless an apostrophe comes first.
   CsvRow& text(const std::string& column, std::string_view value) {
     auto field = printable(value);
-    if (const auto start = trim(field); !start.empty() && contains("=+-@", start.substr(0, 1))) field.insert(0, "'");
+    if (const auto start = trim(field); !start.empty() && std::string_view("=+-@").contains(start.substr(0, 1)))
+      field.insert(0, "'");
     const bool bare = field.find_first_of(",;\"\n\t") == std::string::npos;
     fields_[column] = bare ? field : '"' + replace_all(field, "\"", "\"\"") + '"';
     return *this;
@@ -59,10 +60,10 @@ std::string run_rows(const Run& run, const JudgedRun& judged, const CsvRow& comm
   const auto row = [&](const char* kind, std::string_view outcome, std::string_view detail) {
     return CsvRow(common).text("kind", kind).text("outcome", outcome).text("detail", detail);
   };
-  for (const auto& gap : judged.assessment.gaps) csv += row("gap", "", gap).line(columns);
+  for (const auto& gap : judged.gaps()) csv += row("gap", "", gap).line(columns);
   for (const auto& finding : judged.findings)
     csv += row("finding", to_string(finding.severity), finding.evidence).text("cause", finding.cause).line(columns);
-  for (const auto& [node, status, reason] : node_verdicts(run, judged.cells))
+  for (const auto& [node, status, reason] : judged.assessment.node_verdicts)
     csv += row("node", status, reason).text("hosts", node).line(columns);
   for (const auto& id : cells_not_run(run)) csv += row("result", "not-run", "").text("cell", id).line(columns);
   for (const auto& [title, paragraphs, table] : judged.assessment.sections) {
@@ -80,12 +81,12 @@ std::string result_rows(const SuiteResult& result, CsvRow row, const Strings& co
   row.text("suite", result.suite).text("outcome", outcome_of(result)).text("cause", failure_cause(result));
   row.text("labels", join(result.labels, "; "));
   auto csv = CsvRow(row).text("kind", "result").text("detail", join(details, "\n")).line(columns);
-  for (const auto& [name, value, better] : result.metrics) {
+  for (const auto& metric : result.metrics) {
     csv += CsvRow(row)
                .text("kind", "metric")
-               .text("benchmark", name)
-               .number("value", value)
-               .text("better", better)
+               .text("benchmark", metric.name)
+               .number("value", metric.value)
+               .text("better", metric.better)
                .line(columns);
   }
   row.text("kind", "point");

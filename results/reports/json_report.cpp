@@ -12,6 +12,21 @@ void to_json(nlohmann::json& json, const Section& from) {
   json = {{"title", from.title}, {"paragraphs", from.paragraphs}, {"table", from.table}};
 }
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Claim::Kind, {{Claim::Kind::run, "run"},
+                                           {Claim::Kind::launch, "launch"},
+                                           {Claim::Kind::node, "node"},
+                                           {Claim::Kind::gpu, "gpu"},
+                                           {Claim::Kind::link, "link"},
+                                           {Claim::Kind::limit, "limit"},
+                                           {Claim::Kind::baseline, "baseline"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Claim::State, {{Claim::State::proven, "proven"},
+                                            {Claim::State::unproven, "unproven"},
+                                            {Claim::State::failed, "failed"}})
+
+void to_json(nlohmann::json& json, const Claim& from) {
+  json = {{"kind", from.kind}, {"subject", from.subject}, {"state", from.state}, {"reason", from.reason}};
+}
+
 std::string json_report(const Run& run) {
   const auto judged = judge_run(run);
   const auto& [cells, findings, assessment, tally, verdict] = judged;
@@ -19,10 +34,11 @@ std::string json_report(const Run& run) {
   report["format_version"] = format_version;
   report["verdict"] = to_string(verdict);
   report["findings"] = findings;
-  report["gaps"] = assessment.gaps;
+  report["gaps"] = judged.gaps();
+  report["claims"] = assessment.claims;
   report["remarks"] = assessment.remarks;
   report["sections"] = assessment.sections;
-  report["node_verdicts"] = node_verdicts(run, cells);
+  report["node_verdicts"] = judged.assessment.node_verdicts;
   report["wall_s"] = wall_seconds(run);
   report["counts"] = {{"passed", tally.passed},
                       {"failed", tally.failed},

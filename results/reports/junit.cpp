@@ -55,9 +55,9 @@ JunitCases whole_run_cases(const Run& run, const JudgedRun& judged, const fs::pa
       cases.push_back(
           {numbered(finding.cause), "failure", finding.cause, finding.evidence, format_finding(finding, "")});
   }
-  for (const auto& gap : judged.assessment.gaps) cases.push_back({numbered("gap"), "error", "gap", gap});
+  for (const auto& gap : judged.gaps()) cases.push_back({numbered("gap"), "error", "gap", gap});
   for (const auto& id : cells_not_run(run)) cases.push_back({id, "error", "not-run", "This cell did not run."});
-  for (const auto& [node, status, reason] : node_verdicts(run, judged.cells))
+  for (const auto& [node, status, reason] : judged.assessment.node_verdicts)
     cases.push_back({"node " + node, element_for(status), status, reason});
   return cases;
 }

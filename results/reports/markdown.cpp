@@ -18,7 +18,7 @@ std::string code_span(std::string_view text) {
   const auto line = one_line(text);
   if (trim(line).empty()) return "";
   std::string fence = "`";
-  while (contains(line, fence)) fence += '`';
+  while (line.contains(fence)) fence += '`';
   const auto* pad = fence.size() > 1 ? " " : "";
   return fence + pad + line + pad + fence;
 }
@@ -30,12 +30,12 @@ bool is_inert(std::string_view word) {
   };
   for (std::size_t i = 0; i < word.size(); ++i) {
     const bool safe = is_letter(i) || static_cast<unsigned char>(word[i]) >= 0x80 ||
-                      contains(",.;()'\"%/=+-?", word.substr(i, 1)) ||
+                      std::string_view(",.;()'\"%/=+-?").contains(word[i]) ||
                       (word[i] == '_' && is_letter(i - 1) && is_letter(i + 1)) ||
                       (word[i] == ':' && (i + 1 == word.size() || is_letter(i - 1)) && word.substr(i + 1, 1) != "/");
     if (!safe) return false;
   }
-  return !contains(to_lower(word), "www.");
+  return !to_lower(word).contains("www.");
 }
 
 /// Text as one line of prose. A backslash does not keep trackers from seeing @name or #12, so such words are code.
@@ -44,9 +44,9 @@ std::string prose(std::string_view text) {
   for (auto& word : words) {
     // At the start of a line, these begin a list, a rule or one of GitLab's quick actions.
     const bool opens_block =
-        &word == words.data() &&
-        (contains("-+=/", word.substr(0, 1)) || (contains(".)", word.substr(word.size() - 1)) && is_word(word, ".)") &&
-                                                 parse_int(word.substr(0, word.size() - 1))));
+        &word == words.data() && (std::string_view("-+=/").contains(word.substr(0, 1)) ||
+                                  (std::string_view(".)").contains(word.substr(word.size() - 1)) &&
+                                   is_word(word, ".)") && parse_int(word.substr(0, word.size() - 1))));
     if (opens_block || !is_inert(word)) word = code_span(word);
   }
   return join(words, " ");
@@ -86,7 +86,7 @@ std::string markdown_grid(const Run& run, const JudgedRun& judged) {
   std::vector<Strings> rows(grid.size());
   std::ranges::transform(grid, rows.begin(), &GridRow::entries);
   const auto table = markdown_table(rows);
-  return table + (contains(table, "GB/s") ? prose(headline_legend) + "\n\n" : "");
+  return table + (table.contains("GB/s") ? prose(headline_legend) + "\n\n" : "");
 }
 
 std::string markdown_group(const CauseGroup& group, const PassingCells& cells) {

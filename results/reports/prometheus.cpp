@@ -52,9 +52,9 @@ void add_run_gauges(Gauges& gauges, const Run& run, const JudgedRun& judged) {
                            {label("outcome", "expected"), tally.expected},
                            {label("outcome", "skip"), tally.skipped}};
   gauges["run_unfinished_launches"][""] = tally.unfinished;
-  gauges["run_gaps"][""] = static_cast<double>(judged.assessment.gaps.size());
-  gauges["run_speed_judged"][""] = judged.assessment.judged_speed ? 1 : 0;
-  for (const auto& verdict : node_verdicts(run, judged.cells)) {
+  gauges["run_gaps"][""] = static_cast<double>(judged.gaps().size());
+  gauges["run_speed_judged"][""] = !judged.assessment.speed_judged.empty() ? 1 : 0;
+  for (const auto& verdict : judged.assessment.node_verdicts) {
     for (const char* status : {"pass", "fail", "untested"})
       gauges["node_status"][label("node", verdict.node) + label("status", status)] = verdict.status == status ? 1 : 0;
   }
@@ -79,8 +79,8 @@ void add_result_gauges(Gauges& gauges, const std::string& cell, const SuiteResul
     gauges["bandwidth_bytes_per_second"][at] = point.gb_per_s * 1e9;
     gauges["bus_bandwidth_bytes_per_second"][at] = point.bus_gb_per_s * 1e9;
   }
-  for (const auto& [name, value, better] : result.metrics)
-    gauges["metric"][where + label("name", name) + label("better", better)] = value;
+  for (const auto& metric : result.metrics)
+    gauges["metric"][where + label("name", metric.name) + label("better", metric.better)] = metric.value;
 }
 
 }  // namespace

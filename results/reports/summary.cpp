@@ -19,11 +19,10 @@ std::size_t cells_labelled(const std::vector<CellRecord>& cells, const char* lab
   });
 }
 
-std::string resume_line(const RunHeader& header, int unfinished, const fs::path& folder) {
+std::string resume_line(const RunHeader& header, const fs::path& folder) {
   const bool slurm =
       std::ranges::any_of(header.stacks, [](const auto& stack) { return stack.software.contains("srun"); });
-  return fmt::format("{} did not run{}. Continue with: launchmatrix {} --resume {}", count_of(unfinished, "launch"),
-                     header.stopped.empty() ? "" : ": " + header.stopped, slurm ? "submit" : "run",
+  return fmt::format("Continue with: launchmatrix {} --resume {}", slurm ? "submit" : "run",
                      shell_quote(fs::proximate(folder).string()));
 }
 
@@ -49,10 +48,9 @@ Strings verdict_lines(const Run& run, const JudgedRun& judged, const fs::path& f
     line += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
   if (cells_labelled(judged.cells, on_simulated_gpus) > 0) line += " The GPUs were simulated.";
   for (const auto& remark : judged.assessment.remarks) line += " " + remark;
-  if (tally.unfinished + tally.passed + tally.failed + tally.expected == 0) line += " Nothing ran.";
   Strings lines{line};
-  append(lines, judged.assessment.gaps);
-  if (tally.unfinished > 0) lines.push_back(resume_line(run.header, tally.unfinished, folder));
+  for (const auto& gap : judged.gaps()) lines.push_back("Not proven: " + gap);
+  if (tally.unfinished > 0 || !run.damaged_lines.empty()) lines.push_back(resume_line(run.header, folder));
   return lines;
 }
 
@@ -119,10 +117,13 @@ std::vector<Recommendation> recommendations(const Run& run, const JudgedRun& jud
   if (run.header.sweep.covers_nodes() || !run.header.nightly.baseline.empty()) return found;
   std::unordered_set<std::string_view> passed;
   for (const auto& cell : judged.cells) {
-    if (passed_everything(cell)) passed.insert(cell.id);
+    if (can_be_recommended(cell)) passed.insert(cell.id);
   }
   for (auto& [shape, cells] : passing_by_shape(run)) {
-    std::erase_if(cells, [&](const Rounds& rounds) { return !passed.contains(rounds.front()->id); });
+    std::erase_if(cells, [&](const Rounds& rounds) {
+      return !passed.contains(rounds.front()->id) ||
+             !std::ranges::all_of(rounds, [](const CellRecord* round) { return can_be_recommended(*round); });
+    });
     const auto fastest = fastest_with_ties(cells);
     if (fastest.empty()) continue;
     found.push_back({shape, {}, fastest.front().front()->script});

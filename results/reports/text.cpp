@@ -108,7 +108,7 @@ std::string text_report(const Run& run, const JudgedRun& judged, const fs::path&
   const auto& cells = judged.cells;
   auto text =
       wrapped_lines(machine_lines(run.header)) + "\n" + text_grid(cells, run.header.suites, run.header.sweep) + "\n";
-  if (contains(text, "GB/s")) text += std::string(headline_legend) + "\n";
+  if (text.contains("GB/s")) text += std::string(headline_legend) + "\n";
   text += wrapped_lines(label_lines(cells));
   for (const auto& cell : cells) text += details ? detail_lines(cell) : "";
   text += text_findings(cells, folder, true, judged.findings);

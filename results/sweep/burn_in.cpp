@@ -31,8 +31,10 @@ struct FailureRate {
 void assess_burn_in(const Run& run, Assessment& assessment) {
   const Sweep& sweep = run.header.sweep;
   if (sweep.burned_s < sweep.duration_s) {
-    assessment.gaps.push_back(fmt::format("The burn-in ran for {} of its {}.", format_duration(sweep.burned_s),
-                                          format_duration(sweep.duration_s)));
+    assessment.claims.push_back(
+        Claim::unproven(Claim::Kind::run, "--duration",
+                        fmt::format("The burn-in ran for {} of its {}.", format_duration(sweep.burned_s),
+                                    format_duration(sweep.duration_s))));
   }
   if (run.header.rounds == 1 && sweep.duration_s == 0) return;
 

@@ -15,6 +15,9 @@ struct SweptNode {
   std::string name;
   std::size_t type = 0;  ///< nodes of one type are twins, which should be equally fast
   bool shared = false;
+  std::string host;
+
+  bool has_host(const std::string& host_name) const { return host_name == (host.empty() ? name : host); }
 };
 
 /// The launches of one cell on one node, or on one pair of nodes.
@@ -66,6 +69,7 @@ struct SweptCell {
   std::set<std::size_t> unproven;  ///< nodes that have not been seen to do well in it
   /// For each node that has figures, the least slowdown that could be named, as a share. Infinite without twins.
   std::map<std::size_t, double> resolution;
+  double coarsest_resolution = 0;  ///< the same for the noisiest figure that was compared
 };
 
 /// Where `changes` show a pair to be slower than its baseline, the retries of its nodes with other partners miss that

@@ -87,7 +87,7 @@ class PairTracer {
     const bool enough = link.failures >= (link.missed ? launches_to_miss : 2);
     // A launch that never started has not used the link.
     const auto state = enough && link.unstarted < link.failures ? confirmed
-                       : enough || link.passes > 0              ? unsettled
+                       : enough || (link.passes > 0 && !link.failed_last)              ? unsettled
                                                                 : open;
     cell_.suspicions.push_back(failure_in(cell_, link, link.nodes, state, failure_share(link)));
   }

@@ -11,9 +11,9 @@
 namespace launchmatrix {
 namespace {
 
-constexpr int most_retry_rounds = 14;
+constexpr int most_retry_rounds = 40;
 /// Good twins or pairs that run beside the suspects, to show whether the whole machine has slowed down.
-constexpr std::size_t control_count = 4;
+constexpr std::size_t control_count = 32;
 /// With fewer nodes of a type, one round has too few pairs to compare, and each node meets several partners.
 constexpr std::size_t few_nodes = 8;
 constexpr std::size_t partners_among_few = 3;

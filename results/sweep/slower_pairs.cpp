@@ -14,7 +14,7 @@ std::optional<double> best_cost_of(const Subject& pair, const Change& change) {
     const auto* result = find_result(*launch, change.suite);
     if (result == nullptr || result->status != Status::pass) continue;
     for (const auto& figure : figures_of(*result)) {
-      if (figure.name == change.figure) best = std::min(best.value_or(figure.cost()), figure.cost());
+      if (figure.key() == change.figure) best = std::min(best.value_or(figure.cost()), figure.cost());
     }
   }
   return best;

@@ -85,7 +85,7 @@ void take_nodes_out(const SweptCell& cell, Standing& standing) {
   for (const auto& suspicion : cell.suspicions) {
     if (!passes_somewhere || suspicion.state != Suspicion::State::confirmed || suspicion.nodes.size() > 1) continue;
     const auto node = suspicion.nodes.front();
-    // A slowdown there only warns, so the node must still pass its pairs.
+    // Other jobs may be why it is slow, so the node must still pass its pairs.
     if (suspicion.kind == Suspicion::Kind::slow && standing.nodes[node].shared) continue;
     (suspicion.kind == Suspicion::Kind::hang ? standing.lost : standing.unpaired).insert(node);
   }
@@ -108,15 +108,22 @@ void forget_links_of_bad_nodes(std::vector<SweptCell>& cells) {
 
 }  // namespace
 
+Traits traits_of(const Node& node) {
+  const auto& gpus = node.worker.gpus;
+  return {count_of(node.cpus, "CPU"),
+          count_of(node.cores, "core"),
+          count_of(node.socket_cpus.size(), "socket"),
+          count_of(node.gpu_count, "GPU"),
+          node.cpu_model,
+          gpus.empty() ? "no GPU model" : gpus.front().name};
+}
+
 std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
-  std::map<std::tuple<int, int, int, std::size_t, std::string, std::string>, std::size_t> types;
+  std::map<Traits, std::size_t> types;
   std::vector<SweptNode> swept;
-  for (const auto& node : nodes) {
-    const auto& gpus = node.worker.gpus;
-    const std::tuple type(node.cpus, node.cores, node.gpu_count, node.socket_cpus.size(), node.cpu_model,
-                          gpus.empty() ? "" : gpus.front().name);
-    swept.push_back({node.name, types.try_emplace(type, types.size()).first->second, node.shared});
-  }
+  for (const auto& node : nodes)
+    swept.push_back(
+        {node.name, types.try_emplace(traits_of(node), types.size()).first->second, node.shared, node.host});
   return swept;
 }
 

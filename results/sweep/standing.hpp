@@ -17,6 +17,10 @@ struct Standing {
   Strings names_of(const Places& places) const;
 };
 
+/// What nodes must have in common to be twins, as a report says it: "64 cores".
+using Traits = std::array<std::string, 6>;
+Traits traits_of(const Node& node);
+
 std::vector<SweptNode> swept_nodes(const Nodes& nodes);
 
 /// `cells` are those of `judge_run`. A cell that is not swept counts for the nodes that it happened to get.

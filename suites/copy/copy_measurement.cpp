@@ -19,7 +19,8 @@ Measurement copy_measurement(Context& context, Word* to, const Word* from, Word*
               [=, &device](int) {
                 if (active) device.verify(to, words, data, "a copy");
               },
-          .least_iterations = 16};
+          .least_iterations = 16,
+          .independent = Measurement::Independent::rank};
 }
 
 }  // namespace launchmatrix

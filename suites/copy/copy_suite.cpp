@@ -51,12 +51,14 @@ class CopySuite : public Suite {
     auto peer = (self + 1) % gpus.size();
     while (peer != self && gpus[peer] == gpus[self]) peer = (peer + 1) % gpus.size();
 
-    if (!world.any(peer != self)) return {.skipped = "no node has ranks on two GPUs"};
+    if (!world.any(peer != self)) return {.skipped = no_second_gpu};
     // The ipc suite reports that as a failure. Here it must not cost the other figures.
     if (world.any(std::set(denied.begin(), denied.end()).size() > 1))
       return {.skipped = "a cgroup hides the peer's GPU"};
     if (!peers_.is_open()) peers_.open(capacity_, Sharing::handle);
-    return copy_measurement(context_, second_.get(), peers_.addresses()[peer], peers_.own(), words, peer != self);
+    auto copy = copy_measurement(context_, second_.get(), peers_.addresses()[peer], peers_.own(), words, peer != self);
+    copy.partner = world.node_ranks()[peer];
+    return copy;
   }
 
   Context& context_;

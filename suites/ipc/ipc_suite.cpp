@@ -45,7 +45,8 @@ class IpcSuite : public Suite {
                     int count) { return time_queued(context_.device, 1, [&](int) { sum.run(words, count); }) / count; },
         .verify = [=, &sum](int) { sum.verify(words, seed); },
         .least_iterations = sum.concurrent() ? 16 : 1,
-        .traffic = 2.0 * sum.ranks()};
+        .traffic = 2.0 * sum.ranks(),
+        .independent = Measurement::Independent::node};
   }
 
   void close() override {

@@ -144,13 +144,16 @@ class MpiSuite : public Suite {
                              fmt::format("rank {}'s message", partner.rank));
       }
     };
+    const auto led = std::ranges::find_if(turns, &Partner::leads);
     return {.prepare = prepare,
             .time = time,
             .verify = verify,
             .parts = timer == time_latency ? 2 : message_window,
             .payload = ways,
             .traffic = ways,
-            .takes_turns = true};
+            .takes_turns = true,
+            .independent = Measurement::Independent::rank,
+            .partner = led == turns.end() ? -1 : led->rank};
   }
 
   Context& context_;

@@ -52,7 +52,13 @@ void NcclCommunicator::destroy() {
 void NcclCommunicator::check(ncclResult_t result, const char* call) const {
   if (result == ncclSuccess) return;
   const std::string_view text = ncclGetErrorString(result);
-  throw Failure(fmt::format("{}: {}: {}", call, text.substr(0, text.find(" (")), ncclGetLastError(communicator_)));
+  // The log's line also has the source file, which tells a failure in NVLink SHARP from one in peer access.
+  std::string detail = ncclGetLastError(communicator_);
+  for (const auto& line : split(log_text(), '\n')) {
+    if (const auto warning = line.find(" NCCL WARN "); warning != std::string::npos)
+      detail = line.substr(line.rfind(' ', warning - 1) + 1);
+  }
+  throw Failure(fmt::format("{}: {}: {}", call, text.substr(0, text.find(" (")), detail));
 }
 
 Recorder::Deadline NcclCommunicator::deadline_for(const std::string& what) {
@@ -69,7 +75,7 @@ std::string NcclCommunicator::log_text() const { return read_file(fmt::format("/
 
 void NcclCommunicator::print_log() const {
   for (const auto& line : split(log_text(), '\n')) {
-    if (user_wants_log_ || contains(line, "NCCL WARN")) fmt::print(stderr, "{}\n", line);
+    if (user_wants_log_ || line.contains("NCCL WARN") || reports_nvls_failure(line)) fmt::print(stderr, "{}\n", line);
   }
 }
 

@@ -42,7 +42,6 @@ class NcclSuite : public Suite {
         sum.verify(1);
       });
     }
-    for (const auto& transport : nccl_.transports()) context_.recorder.label(transport);
   }
 
   Measurement measurement(const Series& series, std::size_t words) override {
@@ -89,7 +88,11 @@ class NcclSuite : public Suite {
                                         : others)};
   }
 
-  void close() override { nccl_.destroy(); }
+  void close() override {
+    // Only now, since NCCL connects a channel when a collective or a size first needs it.
+    for (const auto& transport : nccl_.transports()) context_.recorder.label(transport);
+    nccl_.destroy();
+  }
 
  private:
   /// Short, odd, and long enough for each of NCCL's protocols.

@@ -62,7 +62,7 @@ void HealthWatch::finish() {
   try {
     monitor_answer(done_, 2);
   } catch (const std::exception& error) {
-    record_health(record_, {.error = error.what()});
+    record_health(record_, {.error = error.what(), .timed_out = done_.valid()});
   }
 }
 

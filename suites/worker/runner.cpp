@@ -80,7 +80,8 @@ class SuiteRun {
     if (failed()) return;
     attempt(fmt::format("benchmark {} at {}", series.name, format_size(bytes)), [&] {
       context_.meeting.come_to(name_, series.name, bytes);
-      samplers_.emplace_back(context_, suite().measurement(series, bytes / sizeof(Word)), series, bytes);
+      samplers_.emplace_back(
+          context_, [=, this] { return suite().measurement(series, bytes / sizeof(Word)); }, series, bytes);
     });
   }
 
@@ -98,7 +99,8 @@ class SuiteRun {
     if (!point.skipped.empty()) state.SkipWithError(point.skipped.c_str());
   }
 
-  /// Calls `body` for each point that Google Benchmark's flags select.
+  /// Calls `body` for each point that Google Benchmark's flags select. The library only selects and prints: the ranks
+  /// must agree on every count, so Sampler measures.
   template <class Body>
   void for_each_point(benchmark::BenchmarkReporter& reporter, const Body& body) {
     for (const auto& series : planned_series(name_, shape_, context_.workload)) {
@@ -121,6 +123,9 @@ class SuiteRun {
       while (state.KeepRunning()) start_timing(series, bytes);
     });
     attempt("benchmarks", [&] { Sampler::finish_in_turns(samplers_); });
+    for (const auto& sampler : samplers_) {
+      if (!failed()) attempt("verification of " + sampler.name(), [&] { sampler.verify_fresh_data(); });
+    }
     for_each_point(context_.world.rank() == 0 ? *benchmark::CreateDefaultDisplayReporter() : silent,
                    [this](benchmark::State& state, const Series&, std::size_t) { report_timing(state); });
   }

@@ -1,6 +1,9 @@
 #include "suites/worker/sampler.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <ranges>
 
 namespace launchmatrix {
 namespace {
@@ -9,12 +12,18 @@ namespace {
 constexpr double sample_seconds = 0.5e-3;
 /// The most time for one point at the usual precision. An interval half as wide takes four times the samples.
 constexpr double usual_point_seconds = 8e-3;
+/// The verification on fresh data ends at whichever of these comes first. Several operations also find a fault that
+/// spoils only some of them.
+constexpr double max_verification_seconds = 2e-3;
+constexpr int max_verified_operations = 128;
 
 }  // namespace
 
-Sampler::Sampler(Context& context, Measurement measurement, Series series, std::size_t bytes)
-    : context_(context), measurement_(std::move(measurement)), series_(std::move(series)), bytes_(bytes) {
+Sampler::Sampler(Context& context, std::function<Measurement()> make, Series series, std::size_t bytes)
+    : context_(context), make_(std::move(make)), measurement_(make_()), series_(std::move(series)), bytes_(bytes) {
   if (!measurement_.skipped.empty()) return;
+  if (measurement_.independent == Measurement::Independent::rank)
+    partners_ = context.world.gather(measurement_.partner);
   // Jobs side by side must be at the same point at the same time.
   finished_ = !measurement_.takes_turns || context.meeting.has_company();
   if (!finished_) context.prepare(measurement_);
@@ -41,6 +50,20 @@ void Sampler::finish_in_turns(std::list<Sampler>& samplers) {
     }
   }
 }
+
+void Sampler::verify_fresh_data() const {
+  if (!measurement_.skipped.empty()) return;
+  const auto start = Clock::now();
+  for (int operation = 0; operation < max_verified_operations; ++operation) {
+    const Measurement fresh = make_();
+    context_.prepare(fresh);
+    fresh.time(1);
+    context_.world.together([&] { fresh.verify(1); });
+    if (context_.world.any(seconds_since(start) > max_verification_seconds)) return;
+  }
+}
+
+std::string Sampler::name() const { return fmt::format("{} at {}", series_.name, format_size(bytes_)); }
 
 Sampler::Batch Sampler::share_time(double own_seconds) const {
   Batch batch{context_.world.gather(own_seconds)};
@@ -92,6 +115,22 @@ bool Sampler::has_enough() const {
          high - low <= 2 * precision * median(samples_);
 }
 
+std::vector<Part> Sampler::parts(const Samples& median_us_by_rank) const {
+  std::vector<Part> parts;
+  for (const auto& [rank, partner] : std::views::enumerate(partners_)) {
+    if (std::isnan(median_us_by_rank[rank])) continue;
+    auto& part = parts.emplace_back(Part{{static_cast<int>(rank)}, median_us_by_rank[rank]});
+    if (partner >= 0) part.ranks.push_back(partner);
+  }
+  if (measurement_.independent != Measurement::Independent::node || context_.world.nodes().size() == 1) return parts;
+  for (const auto& ranks : context_.world.nodes()) {
+    Samples times;
+    for (const int rank : ranks) times.push_back(median_us_by_rank[rank]);
+    parts.push_back({ranks, mean(times)});
+  }
+  return parts;
+}
+
 Point Sampler::point() const {
   Point point{.benchmark = series_.name, .bytes = bytes_, .skipped = measurement_.skipped};
   if (!point.skipped.empty()) return point;
@@ -104,13 +143,16 @@ Point Sampler::point() const {
   point.iterations = count_;
   point.gb_per_s = measurement_.payload * static_cast<double>(bytes_) / point.time_us / 1e3;
   point.bus_gb_per_s = measurement_.traffic * static_cast<double>(bytes_) / point.time_us / 1e3;
+  Samples by_rank;
   for (std::size_t rank = 0; rank < batches_.front().by_rank.size(); ++rank) {
     Samples own;
     for (const auto& batch : batches_) own.push_back(batch.by_rank[rank] * 1e6);
-    if (std::isnan(own.front()) || median(own) <= point.slowest_us) continue;
-    point.slowest_us = median(own);
+    by_rank.push_back(std::isnan(own.front()) ? no_part : median(own));
+    if (!(by_rank.back() > point.slowest_us)) continue;
+    point.slowest_us = by_rank.back();
     point.slowest_rank = static_cast<int>(rank);
   }
+  point.parts = parts(by_rank);
   return point;
 }
 

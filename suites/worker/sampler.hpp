@@ -10,14 +10,20 @@ namespace launchmatrix {
 /// Times one benchmark at one size. Every call is collective.
 class Sampler {
  public:
-  /// Verifies the size, and takes its samples unless they are left to `finish_in_turns`.
-  Sampler(Context& context, Measurement measurement, Series series, std::size_t bytes);
+  /// Verifies the size, and takes its samples unless they are left to `finish_in_turns`. Each call of `make` must give
+  /// the same operation on the same buffers with new data.
+  Sampler(Context& context, std::function<Measurement()> make, Series series, std::size_t bytes);
 
   /// Gives the unfinished ones one sample each, in turns. A machine has slow stretches that outlast a whole series,
   /// and this way each of them costs every size a few samples, not some sizes all.
   static void finish_in_turns(std::list<Sampler>& samplers);
 
+  /// After the samples: runs single operations, each on new data, and verifies every one. A stale cache of memory
+  /// registrations or IPC handles is right on first use, and shows only when a buffer is used again.
+  void verify_fresh_data() const;
+
   Point point() const;
+  std::string name() const;
 
  private:
   struct Batch {
@@ -32,10 +38,14 @@ class Sampler {
   void take_samples();
   bool has_enough() const;
 
+  std::vector<Part> parts(const Samples& median_us_by_rank) const;
+
   Context& context_;
+  std::function<Measurement()> make_;
   Measurement measurement_;
   Series series_;
   std::size_t bytes_;
+  std::vector<int> partners_;  ///< by rank
   int count_ = 1;
   double spent_ = 0;
   std::vector<Batch> batches_;

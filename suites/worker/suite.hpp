@@ -31,6 +31,11 @@ struct Measurement {
   /// Whether `time` works, and takes as long, after any other size. Not so a reduction, whose scratch memory the MPI
   /// gets from a heap that larger sizes have grown.
   bool takes_turns = false;
+  /// Which ranks work independently of the rest, and so get a figure of their own: none, each rank that reports a time
+  /// together with its `partner` if it has one, or each node.
+  enum class Independent { none, rank, node };
+  Independent independent = Independent::none;
+  int partner = -1;
   std::string skipped;
 };
 

@@ -106,8 +106,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   const auto place = [&](int local_rank) {
     recorder.enter("", "choosing a GPU");
     device = take_place(platform, options.uses_gpus(), local_rank, rank, [&] {
-      if (!options.no_mpi && claim_health(record.parent_path(), rank.gpu))
-        health.emplace(platform.open_monitor, rank.gpu, record);
+      if (claim_health(record.parent_path(), rank.gpu)) health.emplace(platform.open_monitor, rank.gpu, record);
     });
     recorder.placed(rank);
     if (health) health->read_first();
@@ -118,6 +117,10 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   if (options.no_mpi) {
     recorder.enter("placement", "clean-up");
     recorder.finished_suite();
+    if (health) {
+      health->read_again();
+      health->finish();
+    }
     return true;
   }
   recorder.enter("", "MPI_Init");

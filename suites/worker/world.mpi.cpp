@@ -5,6 +5,7 @@
 #include <array>
 #include <numeric>
 #include <optional>
+#include <ranges>
 
 #include "suites/worker/failure.hpp"
 
@@ -20,18 +21,19 @@ World::World(Recorder& recorder) : recorder_(recorder), communicators_(std::make
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
   recorder_.joined(rank_, size_);
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &communicators_->node);
-  MPI_Comm_rank(communicators_->node, &local_rank_);
-
-  int leader = rank_;
-  MPI_Bcast(&leader, 1, MPI_INT, 0, communicators_->node);
-  const auto leaders = gather(leader);
-  std::map<int, std::vector<int>> by_leader;
-  for (int rank = 0; rank < size_; ++rank) by_leader[leaders[rank]].push_back(rank);
-  for (auto& [first, ranks] : by_leader) {
-    if (first == leader) node_ = nodes_.size();
-    nodes_.push_back(std::move(ranks));
+  // Not MPI_COMM_TYPE_SHARED: an MPI whose shared memory is off gives each rank a node of its own, and the ipc suite
+  // would then pass without opening a peer.
+  const auto hosts =
+      gather(std::hash<std::string>()(lookup(current_environment(), host_variable).value_or(host_name())));
+  std::map<std::size_t, int> node_of_host;
+  for (const auto& [rank, host] : std::views::enumerate(hosts)) {
+    const auto [node, is_new] = node_of_host.try_emplace(host, static_cast<int>(nodes_.size()));
+    if (is_new) nodes_.emplace_back();
+    nodes_[node->second].push_back(static_cast<int>(rank));
   }
+  node_ = node_of_host.at(hosts[rank_]);
+  MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(node_), rank_, &communicators_->node);
+  MPI_Comm_rank(communicators_->node, &local_rank_);
 }
 
 World::~World() {

@@ -10,7 +10,7 @@
 #include "harness/reading/launch_traps.hpp"
 #include "harness/reading/unknown_text.hpp"
 #include "harness/sweep/node_states.hpp"
-#include "harness/verdict/program_output.hpp"
+#include "harness/verdict/judge_output.hpp"
 #include "launchers/host_list.hpp"
 #include "results/causes.hpp"
 #include "results/json.hpp"
@@ -172,7 +172,7 @@ void fuzz_night(const std::string& input) {
   fs::remove(folder.path() / "night.tsv");
   if (!night) throw InputError("it is of another matrix");
   History history;
-  history.add(*night, "last night", "");
+  history.add(*night, "last night");
   nightly_sections(compare_finished(history, 0, run), 10);
 }
 
@@ -188,7 +188,7 @@ void fuzz_program_output(const std::string& input) {
   ProgramOutput output(program, Secrets({{"A_URL", parts[1]}}));
   output.feed(parts[1]);
   SuiteResult result{.status = Status::pass};
-  output.judge(result);
+  judge_output(program, output.take(), {}, result);
   insist(result.status == Status::fail || result.metrics.size() == 1, "a pass has its metric");
 }
 

@@ -51,7 +51,8 @@ def assert_wrong_result(report, *texts):
         assert text in result["findings"][0]["evidence"]
 
 
-def plant(run, multiple, **matrix):
-    """Rank 0's inputs have a wrong bit if their number of words is a multiple of `multiple`."""
-    return run(code=1, worker=TESTS / "faulty-gpu-worker", sizes="3KiB", env={"wrong": {"TEST_WRONG_MULTIPLE": multiple}},
+def plant(run, multiple, spared=0, **matrix):
+    """Rank 0's inputs have a wrong bit if their number of words is a multiple of `multiple`, but for the first `spared`."""
+    return run(code=1, worker=TESTS / "faulty-gpu-worker", sizes="3KiB",
+               env={"wrong": {"TEST_WRONG_MULTIPLE": multiple, "TEST_SPARED_INPUTS": spared}},
                matrix={**TWO_RANKS, "env": "wrong"}, **matrix)

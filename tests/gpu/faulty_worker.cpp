@@ -1,6 +1,6 @@
 // The product's worker on a real GPU, but for one flipped bit in the inputs that it fills. $TEST_WRONG_MULTIPLE selects
-// them: those whose number of words is a multiple of it. The real copy, sum, message or collective then carries the
-// bit.
+// them: those whose number of words is a multiple of it, after the first $TEST_SPARED_INPUTS. The real copy, sum,
+// message or collective then carries the bit.
 #include "suites/cuda/cuda_device.hpp"
 #include "suites/worker/platform.hpp"
 
@@ -14,7 +14,7 @@ class CorruptingGpu : public CudaDevice {
   void fill(Word* data, std::size_t words, const Pattern& pattern) override {
     CudaDevice::fill(data, words, pattern);
     const bool is_input = pattern.weight != 0 && pattern.weight != poison(0).weight;
-    if (!is_input || words % multiple_ != 0) return;
+    if (!is_input || words % multiple_ != 0 || spared_inputs_-- > 0) return;
     // This bit is in the exponent of each floating-point type, so no sum rounds it away.
     const Word flipped = word_at(pattern, 0) ^ (Word{1} << 29U);
     synchronize();
@@ -24,6 +24,7 @@ class CorruptingGpu : public CudaDevice {
 
  private:
   std::size_t multiple_ = std::stoul(current_environment().at("TEST_WRONG_MULTIPLE"));
+  int spared_inputs_ = std::stoi(current_environment().at("TEST_SPARED_INPUTS"));
 };
 
 }  // namespace

@@ -202,5 +202,10 @@ def unconstrained(tmp_path, clusters):
 
 
 @pytest.fixture
+def specialised(tmp_path, clusters):
+    yield from tidy_user(tmp_path, clusters(specialised_cores=2))
+
+
+@pytest.fixture
 def binding(tmp_path, clusters):
     yield from tidy_user(tmp_path, clusters(binds=True))

@@ -18,7 +18,7 @@ class Cluster:
     """With `binds`, nodes have two real cores and Slurm binds to them. Without, they claim eight and bind nothing.
     `inside` is the words in front of the command that starts it."""
 
-    def __init__(self, constrain=True, binds=False, count=2, inside=()):
+    def __init__(self, constrain=True, binds=False, count=2, inside=(), specialised_cores=0):
         self.folder = Path(tempfile.mkdtemp(prefix="launchmatrix-cluster-"))
         self.folder.chmod(0o755)
         stem = "t" + secrets.token_hex(3) + "n"
@@ -27,7 +27,7 @@ class Cluster:
         self.gpus.mkdir()
         for number in range(4):  # major 60 is for local use, and has no driver
             os.mknod(self.gpus / f"nvidia{number}", stat.S_IFCHR | 0o666, os.makedev(60, number))
-        self._configure(stem, constrain, binds)
+        self._configure(stem, constrain, binds, specialised_cores)
         environment = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
         if binds:
             environment["NODE_ENVIRONMENT"] = "HWLOC_SYNTHETIC=pack:2 core:1 pu:1"
@@ -39,7 +39,7 @@ class Cluster:
             self.close()
             raise RuntimeError("the test cluster did not start:\n" + logs)
 
-    def _configure(self, stem, constrain, binds):
+    def _configure(self, stem, constrain, binds, specialised_cores):
         cores = 1 if binds else 4
         settings = {
             "ClusterName": "test", "SlurmctldHost": "login", "SlurmUser": "root", "MailProg": "/bin/true",
@@ -51,7 +51,8 @@ class Cluster:
             "ProctrackType": "proctrack/cgroup", "TaskPlugin": "task/cgroup" + (",task/affinity" if binds else ""),
             "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core", "SlurmdParameters": "config_overrides",
             "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",
-            "NodeName": f"{stem}[1-{len(self.nodes)}] Sockets=2 CoresPerSocket={cores} ThreadsPerCore=1 RealMemory=2000 Gres=gpu:4",
+            "NodeName": f"{stem}[1-{len(self.nodes)}] Sockets=2 CoresPerSocket={cores} ThreadsPerCore=1 RealMemory=2000 Gres=gpu:4"
+                        + (f" CoreSpecCount={specialised_cores}" if specialised_cores else ""),
             "PartitionName": "gpu Nodes=ALL Default=YES MaxTime=120",
         }
         for name in ["state", *("tmp-" + node for node in self.nodes)]:

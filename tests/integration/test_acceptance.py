@@ -43,21 +43,31 @@ def test_figures_are_marked_although_a_later_suite_ends_the_launch(user):
     assert "busy GPU" in report.result("copy")["labels"]
 
 
-def test_a_sick_gpu_is_marked_and_fails_for_new_ecc_errors(user):
+@pytest.mark.parametrize("health, cause, words", [
+    ({"pcie_width": 4}, "pcie-link-narrowed", "x4 of x16"), ({"held_back_by": ["heat"]}, "gpu-throttled", "held back by heat"),
+    ({"uncorrected_ecc": 57}, "gpu-hardware-fault", "57 uncorrected ECC errors since the driver was loaded")])
+def test_a_sick_gpu_fails_unless_that_is_expected(user, health, cause, words):
     user.add_gpus(1)
-    sick = {"pcie_width": 8, "held_back_by": ["heat"]}
-    user.write("dev/health.json", json.dumps([sick, {**sick, "uncorrected_ecc": 2}]))
+    user.write("dev/health.json", json.dumps([health, health]))
     report = user.run(TWO_RANKS, code=1)
-    assert report.outcomes() == {"ipc": "gpu-hardware-fault"}
-    assert "throttled GPU" in report.result("ipc")["labels"]
-    assert "x8 of x16" in warnings(report)["pcie-link-narrowed"]
-    assert "0 to 2" in user.output and "PCIe link was narrowed" in verdict_line(user)
+    assert report.outcomes() == {"ipc": cause}
+    assert words in warnings(report)[cause] and report.cell()["ranks"][0]["gpu"][:12] in warnings(report)[cause]
+    assert user.run("suites: [{name: own, command: 'true'}]\nmatrix: {nodes: 1}", code=1).outcomes() == {"own": cause}
+    user.run(TWO_RANKS + f"expect: [{{cause: {cause}}}]")
+    assert "Warning: " in verdict_line(user) and "Fastest" not in user.output
+
+
+def test_new_ecc_errors_fail(user):
+    user.add_gpus(1)
+    user.write("dev/health.json", json.dumps([{}, {"uncorrected_ecc": 2}]))
+    assert user.run(TWO_RANKS, code=1).outcomes() == {"ipc": "gpu-hardware-fault"}
+    assert "0 to 2" in user.output
 
 
 def test_a_monitor_that_hangs_does_not_hang_the_run(user):
     user.add_gpus(1)
     user.write("dev/monitor-hangs", "")
-    assert user.run(TWO_RANKS).outcomes() == {"ipc": "pass"}
+    assert user.run(TWO_RANKS, code=3).outcomes() == {"ipc": "pass"}
     assert "Health was not read" in user.output and "NVML did not answer" in user.output
 
 

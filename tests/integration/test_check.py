@@ -17,7 +17,7 @@ def test_amber_with_one_gpu_per_task(login):
     """Field case 1: the fix that it prints passes when pasted into the script."""
     script = (ROOT / "examples" / "amber.sbatch").read_text()
     login.write("module", "#!/bin/sh\n")
-    login.write("pmemd.cuda.MPI", "#!/bin/sh\ntouch ran\n")
+    login.write("pmemd.cuda.MPI", "#!/usr/bin/env python3\nopen('ran', 'w')\n")
     login.write("job", script)
     output = login.sh(f"PATH=$PWD:$PATH {CHECK} --suites ipc job", code=1)
     assert "ipc-cgroup-isolation" in output and "did not run your program" in output

@@ -94,7 +94,7 @@ def test_an_mps_keeper_that_is_killed_fails_the_cell_and_leaves_no_folder(user):
 def test_an_mps_keeper_that_nothing_can_reach_ends_with_its_attempt(user):
     user.add_gpus(1)
     user.sh("mkdir attempt; mkfifo input; launchmatrix-shim mps --attempt=$PWD/attempt --worker=$TEST_WORKER --mps=on "
-            "--mps-folder=/tmp/launchmatrix-mps-$$ <>input >said & until [ -s said ]; do sleep 0.05; done; rm -r attempt; wait $!")
+            "--mps-folder=/tmp/launchmatrix-mps-$$ <>input & until [ -e attempt/*ready ]; do sleep 0.05; done; rm -r attempt; wait $!")
     assert not user.mps_folders()
 
 

@@ -7,7 +7,7 @@ from conftest import BIN, ROOT, TEST_WORKER
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = "suites: ipc\nsizes: 8\nmatrix: {launcher: [srun, mpirun], nodes: [1, 2]}\n"
-EVERY_GPU = "suites: placement\nmatrix: [{tasks_per_node: 4}, {nodes: 2}]\n"
+EVERY_GPU = "suites: [placement, {name: own, command: 'true'}]\nmatrix: [{tasks_per_node: 4}, {nodes: 2}]\n"
 
 
 def commands_of(page):

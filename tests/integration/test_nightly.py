@@ -53,17 +53,17 @@ def test_under_a_budget_the_least_recently_measured_cell_goes_first(user):
     assert "[1/2] pass  mpirun/1x1/memory=host/env=b" in user.output
 
 
-def test_a_slowdown_only_warns_on_a_part_of_a_node(login):
-    for job, code in (("salloc -N1 -c2", 0), ("salloc -N1 --exclusive", 1)):
-        night(login, 100, job=job)
+def test_a_slowdown_is_unproven_on_a_part_of_a_node(login):
+    for job, first_code, code in (("salloc -N1 -c2", 0, 3), ("salloc -N1 --exclusive", 3, 1)):
+        night(login, 100, job=job, code=first_code)
         assert night(login, 50, job=job, code=code) == ["slower"]
 
 
-def test_a_cell_too_large_for_tonights_allocation_is_not_covered(login):
+def test_a_cell_too_large_for_tonights_allocation_is_missing(login):
     matrix = "suites: placement\nmatrix: {memory: host, nodes: [1, 2]}"
     login.run(matrix, job="salloc -N2 --exclusive")
-    report = login.run(matrix, "--baseline history", job="salloc -N1 --exclusive")
-    assert [change["kind"] for change in report["nightly"]["changes"]] == ["not covered"]
+    report = login.run(matrix, "--baseline history", code=3, job="salloc -N1 --exclusive")
+    assert [change["kind"] for change in report["nightly"]["changes"]] == ["missing"]
 
 
 def test_a_scrontab_job_never_takes_last_nights_run_for_its_own_before_a_requeue(login):

@@ -28,7 +28,7 @@ def run_program(user, body, output="", code=1):
 def test_a_program_passes_with_its_metrics_in_a_fresh_folder(user):
     result = run_program(user, f'[[ $1 == "two words; \\$HOME" && $(<md.in) == input && ! -e md ]] && {{ {GOOD}; }} >>mdout', "output: mdout", 0)
     assert result["labels"] == ["data not verified"]
-    assert result["metrics"] == [{"name": "ns_per_day", "value": 12.5, "better": "higher"}]
+    assert result["metrics"] == [{"name": "ns_per_day", "value": 12.5, "better": "higher", "parts": [], "printed_range": [1, 12.5]}]
 
 
 @pytest.mark.parametrize("body, output, cause", [

@@ -72,12 +72,13 @@ def test_junit_tells_failures_retries_expected_failures_and_skips_apart(tmp_path
     cases = junit(troubled_run(tmp_path / "run"))
     assert {key: end[:2] for key, end in cases.items() if end[0] != "Pass"} == {
         ("generated", "verdict"): ("Failure", "fail"),
+        ("generated", "gap 1"): ("Error", "gap"),
         ("generated", "srun/2x2"): ("Error", "not-run"),
         ("generated.ipc", "srun/1x2"): ("Failure", "ipc-cgroup-isolation"),
         ("generated.mpi", "srun/1x2/mps=on"): ("Failure", "flaky"),
         ("generated.nccl", "mpirun/1x2"): ("Skipped", "expected-failure"),
         ("generated.nccl", "mpirun/1x2/mps=on"): ("Skipped", "skip")}
-    assert len(cases) == 18
+    assert len(cases) == 19
     assert "launch 1: FAIL hang\nlaunch 2 (retry): pass" in report(tmp_path / "run", "junit")
 
 

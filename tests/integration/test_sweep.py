@@ -5,7 +5,7 @@ from conftest import TEST_WORKER, wait_until
 
 JOB = "salloc -N5 --exclusive --no-kill"
 SUBMIT = f"launchmatrix submit matrix.yaml --worker {TEST_WORKER}"
-TIMED = "suites: ipc\nbenchmarks: accumulate\nsizes: 1KiB\ntimeout: 6s\n"
+TIMED = "suites: [ipc, mpi]\nbenchmarks: accumulate\nsizes: 1KiB\ntimeout: 6s\n"
 UNTIMED = "suites: placement\ntimeout: 6s\n"
 SLOW = "slow,all,ipc-timing"
 
@@ -66,7 +66,7 @@ def test_a_node_whose_slurmd_is_frozen_holds_up_no_other(five_nodes):
 
 def test_submit_takes_the_available_nodes_and_resumes_on_the_rest(five_nodes):
     nodes = five_nodes.cluster.nodes
-    five_nodes.write("matrix.yaml", UNTIMED + "matrix: {memory: host, nodes: [1, 2]}")
+    five_nodes.write("matrix.yaml", "suites: mpi\nbenchmarks: accumulate\nmatrix: {memory: host, nodes: [1, 2]}")
     with drained(five_nodes, nodes[1]):
         output = five_nodes.sh(f"{SUBMIT} --each-node --pairs --nodelist {nodes[0][:-1]}[1-3] --wait", code=3)
         assert "too few of the nodes are available" in five_nodes.sh(f"{SUBMIT} --nodelist {nodes[1]}", code=3)
@@ -87,7 +87,7 @@ def test_submit_sizes_a_sweep_and_refuses_one_without_cells(five_nodes):
 
 def test_the_built_in_matrix_can_be_swept(five_nodes):
     five_nodes.in_job("salloc -N2 --exclusive", "launchmatrix run --host --each-node --pairs --only suite=placement --only tasks_per_node=1 "
-                      "--only launcher=srun --only cpu_bind=none")
+                      "--only launcher=srun --only cpu_bind=none", code=3)
     assert [len(cell["nodes"]) for cell in five_nodes.report()["cells"]] == [1, 1, 2]
 
 

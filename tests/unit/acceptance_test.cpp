@@ -50,17 +50,23 @@ class Acceptance : public testing::Test {
                  .bus_gb_per_s = bus_gb_per_s}});
   }
 
-  Verdict under(const std::string& limit) {
+  /// Unless it is to judge the `whole_machine`, it leaves out what is unproven about nodes and GPUs.
+  Verdict under(const std::string& limit, bool whole_machine = false) {
     run.header.limits = read_matrix("suites: nccl\nmatrix: {nodes: 1}\nlimits: {" + limit + "}", "m.yaml", ".").limits;
     judged = judge_run(run);
-    return judged.verdict;
+    if (whole_machine) return judged.verdict;
+    std::erase_if(judged.assessment.claims, [](const Claim& claim) {
+      return claim.state == Claim::State::unproven &&
+             (claim.kind == Claim::Kind::node || claim.kind == Claim::Kind::gpu);
+    });
+    return verdict_of(judged.assessment.claims);
   }
 
   const Finding& cause_in(std::size_t cell) const { return judged.cells.at(cell).results.at(0).findings.at(0); }
 
   std::vector<Strings> table(const std::string& title) const {
     for (const auto& section : judge_run(run).assessment.sections) {
-      if (contains(section.title, title)) return section.table;
+      if (section.title.contains(title)) return section.table;
     }
     return {};
   }
@@ -70,17 +76,37 @@ class Acceptance : public testing::Test {
   JudgedRun judged;
 };
 
-TEST_F(Acceptance, WarnsOfGpusThatHadNoRank) {
-  run.header.nodes.pop_back();
+TEST_F(Acceptance, ANodeOrGpuThatNoLimitReachedIsUnproven) {
   add_allreduce("a", 100);
-  EXPECT_EQ(under(bus_100), Verdict::pass);
-  EXPECT_THAT(judged.assessment.remarks, Contains(HasSubstr("2 GPUs of the nodes that ran had no rank")));
+  run.header.nodes = {linked_node("n1"), linked_node("n2")};
+  EXPECT_EQ(under(bus_100, true), Verdict::incomplete);
+  EXPECT_THAT(judged.gaps(), Contains("No limit was measured on n2. Add --each-node."));
+  EXPECT_THAT(judged.gaps(), Contains(HasSubstr("2 GPUs had no rank")));
+}
+
+TEST_F(Acceptance, ALimitHoldsForTheWorstPartAndNamesIt) {
+  add("a", {"n1", "n1", "n2", "n2"}, "nccl",
+      {{.benchmark = "allreduce",
+        .bytes = one_mib,
+        .time_us = 10,
+        .bus_gb_per_s = 110,
+        .parts = {{{0, 2}, 7}, {{1, 3}, 13}}}});
+  EXPECT_EQ(under(bus_100), Verdict::fail);
+  EXPECT_THAT(cause_in(0).evidence,
+              HasSubstr("84.6 GB/s on the pair rank 1 (GPU-bbbbbbbb) on n1 and rank 3 (GPU-dddddddd) on n2"));
+}
+
+TEST_F(Acceptance, ALimitWhoseCellWasSkippedIsUnproven) {
+  add_allreduce("a", 100);
+  add("b", {}, "nccl").status = Status::skip;
+  EXPECT_EQ(under(bus_100), Verdict::incomplete);
+  EXPECT_EQ(table("Limits").at(1).at(0), "PARTLY MATCHED");
 }
 
 TEST_F(Acceptance, AMissNamesTheNodeTheFigureAndTheLimit) {
   add_allreduce("a", 100);
   EXPECT_EQ(under(bus_100), Verdict::pass);
-  EXPECT_TRUE(judged.assessment.judged_speed);
+  EXPECT_FALSE(judged.assessment.speed_judged.empty());
   EXPECT_EQ(under("benchmark: allreduce, size: 1MiB, min_bandwidth: 100 GB/s"), Verdict::fail);
   add_allreduce("b", 99.99, {"n2", "n2"});
   EXPECT_EQ(under(bus_100), Verdict::fail);
@@ -99,7 +125,7 @@ TEST_F(Acceptance, NothingMeetsALimitByAccident) {
   auto& failed = add_allreduce("failed", 900);
   std::tie(failed.status, failed.expected) = std::pair(Status::fail, true);
   EXPECT_EQ(under(bus_100), Verdict::incomplete);
-  EXPECT_FALSE(judged.assessment.judged_speed);
+  EXPECT_TRUE(judged.assessment.speed_judged.empty());
   EXPECT_EQ(table("Limits").at(1).at(0), "UNMATCHED");
   EXPECT_EQ(under(bus_100 + ", memory: host"), Verdict::pass);
 
@@ -109,17 +135,27 @@ TEST_F(Acceptance, NothingMeetsALimitByAccident) {
   EXPECT_EQ(under("benchmark: allreduce, size: 1MiB..2MiB, max_latency: 1s"), Verdict::incomplete);
   add_allreduce("full", 900).points[0].skipped = does_not_fit;
   EXPECT_EQ(under(bus_100), Verdict::incomplete);
-  EXPECT_THAT(judged.assessment.gaps, ElementsAre(HasSubstr("1MiB in full")));
+  EXPECT_THAT(judged.gaps(), ElementsAre(HasSubstr("1MiB in full")));
 }
 
-TEST_F(Acceptance, TheMedianRoundOfEachSetOfNodesCounts) {
-  add_allreduce("a", 120);
-  add_allreduce("a", 50);
-  EXPECT_EQ(under(bus_100), Verdict::fail) << "of two middle rounds, the worse";
-  add_allreduce("a", 110);
-  EXPECT_EQ(under(bus_100), Verdict::pass);
-  EXPECT_THAT(table("Limits").at(1).at(3), HasSubstr("missed in 1 of 3 rounds"));
-  add_allreduce("a", 130);
+TEST_F(Acceptance, OnlyALoneMissThatWasMeasuredAgainIsASpike) {
+  const auto after = [&](std::string_view launches) {
+    run.launches.clear();
+    for (const char launch : launches) add_allreduce("a", launch == 'x' ? 50 : 120);
+    return under(bus_100);
+  };
+  EXPECT_EQ(after("x"), Verdict::fail);
+  EXPECT_THAT(judged.assessment.to_measure_again, ElementsAre("a"));
+  EXPECT_EQ(after("x.."), Verdict::pass);
+  EXPECT_THAT(table("Limits").at(1),
+              ElementsAre("met but for 1 spike", testing::_, "50.0 GB/s", HasSubstr("missed in 1 of 3 launches")));
+  EXPECT_EQ(after("....x"), Verdict::incomplete);
+  EXPECT_THAT(judged.assessment.to_measure_again, ElementsAre("a"));
+  EXPECT_EQ(after(".....xxxx"), Verdict::fail);
+  EXPECT_EQ(after("..xx................"), Verdict::fail);
+  EXPECT_EQ(after("..x....x............"), Verdict::pass);
+  EXPECT_EQ(after("..x....x......x....."), Verdict::fail);
+  after("....");
   add_allreduce("a", 60, {"n2", "n2"});
   EXPECT_EQ(under(bus_100), Verdict::fail);
   EXPECT_THAT(cause_in(0).evidence, HasSubstr("60.0 GB/s on n2"));
@@ -138,12 +174,18 @@ TEST_F(Acceptance, ATransportBindsOnlyItsOwnKindOfLink) {
   add("across", {"n1", "n1", "n2", "n2"}, "nccl").labels = {"P2P/CUMEM", "NET/IBext_v8"};
   EXPECT_EQ(under("transport: [p2p, NET/IB]"), Verdict::pass);
   EXPECT_EQ(under("transport: NET/IB/GDRDMA"), Verdict::fail);
-  EXPECT_FALSE(judged.assessment.judged_speed);
+  EXPECT_TRUE(judged.assessment.speed_judged.empty());
   add("staged", {"n1", "n1"}, "nccl").labels = {"NET/IB"};
   EXPECT_EQ(under("transport: NET/IB"), Verdict::pass);
   EXPECT_EQ(under("transport: [P2P, NET/IB]"), Verdict::fail);
   add("silent", {"n1", "n2"}, "nccl");
   EXPECT_EQ(under("transport: NET/IB"), Verdict::incomplete);
+}
+
+TEST_F(Acceptance, ANetworkDemandIsUnprovenIfNvlinkJoinedTheNodes) {
+  add("rack", {"n1", "n1", "n2", "n2"}, "nccl").labels = {"P2P/MNNVL"};
+  EXPECT_EQ(under("transport: [P2P, NET/IB]"), Verdict::incomplete);
+  EXPECT_THAT(judged.gaps(), ElementsAre(HasSubstr("the network, which no launch on n[1-2] used")));
 }
 
 TEST_F(Acceptance, ModelsAndDriversMatchByWholeParts) {
@@ -171,12 +213,12 @@ TEST_F(Acceptance, ANodeThatLacksAGpuDoesNotFailItsPartner) {
   EXPECT_EQ(cause_in(1).cause, "gpu-missing");
 }
 
-TEST_F(Acceptance, EccErrorsBetweenLaunchesFailAndOlderOnesWarn) {
+TEST_F(Acceptance, EccErrorsBetweenLaunchesFailTheRun) {
   for (const char* id : {"a", "b"}) {
     add_allreduce(id, 1);
     run.launches.back().ranks[0].health = {{.uncorrected_ecc = 1}, {.uncorrected_ecc = 1}};
   }
-  EXPECT_EQ(causes_in(judge_run(run).findings), Strings{"gpu-hardware-fault?"});
+  EXPECT_EQ(causes_in(judge_run(run).findings), Strings{});
   run.launches.back().ranks[0].health = {{.uncorrected_ecc = 2}, {.uncorrected_ecc = 2}};
   EXPECT_EQ(causes_in(judge_run(run).findings), Strings{"gpu-hardware-fault"});
 }
@@ -189,7 +231,7 @@ TEST_F(Acceptance, EccErrorsBetweenLaunchesFailTheirNodeAlthoughTheDriverIsLoade
   }
   judged = judge_run(run);
   EXPECT_EQ(judged.verdict, Verdict::fail);
-  EXPECT_THAT(node_verdicts(run, judged.cells),
+  EXPECT_THAT(judged.assessment.node_verdicts,
               ElementsAre(testing::FieldsAre("n1", "pass", ""),
                           testing::FieldsAre("n2", "fail", "had 2 uncorrected ECC errors during the run")));
 }
@@ -232,15 +274,15 @@ TEST_F(Acceptance, ALinksKindOutlastsItsHealth) {
   EXPECT_EQ(link_kind(run.launches[0], index_by_host(nodes)), "");
 }
 
-TEST_F(Acceptance, APoorTransportWarnsOnTheVerdictLineUnlessItWasAskedFor) {
+TEST_F(Acceptance, APoorTransportFailsUnlessItWasAskedForOrIsExpected) {
   auto& nodes = run.header.nodes;
   auto ranks = ranks_seeing({{0}, {1}});
   const auto causes = [&](const Launch& launch, const std::string& transport) {
     return causes_in(judge_transports(launch, nodes, ranks, {transport}));
   };
   EXPECT_EQ(causes({}, "P2P/CUMEM"), Strings{});
-  EXPECT_EQ(causes({}, "SHM"), Strings{"host-staging-despite-nvlink?"});
-  EXPECT_EQ(causes({}, "NET/IB"), Strings{"host-staging-despite-nvlink?"});
+  EXPECT_EQ(causes({}, "SHM"), Strings{"host-staging-despite-nvlink"});
+  EXPECT_EQ(causes({}, "NET/IB"), Strings{"host-staging-despite-nvlink"});
   EXPECT_EQ(causes({.nccl_transport = "network"}, "NET/Socket"), Strings{});
   EXPECT_EQ(causes({.variables = {{"NCCL_P2P_DISABLE", "1"}}}, "SHM"), Strings{});
   nodes[0].worker.ceilings.clear();
@@ -249,18 +291,23 @@ TEST_F(Acceptance, APoorTransportWarnsOnTheVerdictLineUnlessItWasAskedFor) {
   ranks[1].host = "n2";
   EXPECT_EQ(causes({}, "NET/IB"), Strings{});
   EXPECT_EQ(causes({.variables = {{"NCCL_IB_DISABLE", "1"}}}, "NET/Socket"), Strings{});
-  add("a", {"n1", "n2"}, "nccl").findings = judge_transports({}, nodes, ranks, {"NET/Socket"});
+  EXPECT_EQ(causes({}, "NET/Socket"), Strings{"sockets-despite-rdma"});
+  EXPECT_THAT(causes({}, nvls_failed), Contains("fabric-manager"));
+  EXPECT_EQ(causes({.nccl_transport = "network"}, "P2P/MNNVL"), Strings{"network-bypassed"});
+  add("a", {"n1", "n2"}, "nccl").findings =
+      judge_transports({.expected_causes = {"sockets-despite-rdma"}}, nodes, ranks, {"NET/Socket"});
   EXPECT_THAT(judge_run(run).assessment.remarks,
               Contains("Warning: NCCL used sockets between nodes that have RDMA in 1 cell."));
   nodes[1].rdma_ports[0].active = false;
-  EXPECT_EQ(causes({}, "NET/Socket"), Strings{});
+  EXPECT_THAT(judge_transports({}, nodes, ranks, {"NET/Socket"}).at(0).evidence, HasSubstr("no RDMA port is active on n2"));
+  nodes[0].rdma_ports[0].active = false; EXPECT_EQ(causes({}, "NET/Socket"), Strings{});
 }
 
 TEST(Health, IdlingAndThePowerCapAreNoFaults) {
   const auto causes = [](const std::vector<GpuHealth>& readings) {
     auto ranks = ranks_seeing({{0}});
     ranks[0].health = readings;
-    return causes_in(judge_health(ranks));
+    return causes_in(judge_health({}, pointers_to(ranks)));
   };
   const GpuHealth slowed{.held_back_by = {by_hardware}};
   EXPECT_EQ(causes({{.pcie_width = 8, .pcie_full_width = 16},
@@ -268,10 +315,10 @@ TEST(Health, IdlingAndThePowerCapAreNoFaults) {
             Strings{});
   EXPECT_EQ(causes({slowed, {}}), Strings{});
   EXPECT_EQ(causes({slowed}), Strings{});
-  EXPECT_EQ(causes({slowed, slowed}), Strings{"gpu-throttled?"});
+  EXPECT_EQ(causes({slowed, slowed}), Strings{"gpu-throttled"});
   EXPECT_EQ(causes({{.too_hot_ms = 900}, {.too_hot_ms = 900}}), Strings{});
-  EXPECT_EQ(causes({{.too_hot_ms = 900}, {.too_hot_ms = 1400}}), Strings{"gpu-throttled?"});
-  EXPECT_EQ(causes({{}, {.uncorrected_ecc = 3}}), Strings{}) << "they may be old";
+  EXPECT_EQ(causes({{.too_hot_ms = 900}, {.too_hot_ms = 1400}}), Strings{"gpu-throttled"});
+  EXPECT_EQ(causes({{}, {.uncorrected_ecc = 3}}), Strings{"gpu-hardware-fault"});
   EXPECT_EQ(causes({{.corrected_ecc = 0}, {.corrected_ecc = 3}}), Strings{});
 }
 

@@ -119,7 +119,7 @@ TEST(LogDiagnosis, QuotesNoPartOfASecretWhereverTheLineIsCut) {
   std::string long_token;
   for (int i = 0; i < 400; ++i) long_token += "s3cr3t";
   const Environment known{{"A_TOKEN", "s3cr3t größer s3cr3t s3cr3t"}, {"B_TOKEN", long_token}};
-  SecretFilter secrets;
+  Secrets secrets(current_environment());
   secrets.add(known);
   for (const auto& secret :
        {known.at("A_TOKEN"), long_token, "C_TOKEN=" + long_token, std::string("D_KEY='s3cr3t s3cr3t s3cr3t'"),

@@ -99,17 +99,17 @@ class Nights : public testing::Test {
     for (const double time : {10.0, 10.1, 9.9, 10.0, 10.1, 9.9})
       past(run_of({night_cell(time), night_cell(time, "b")}));
   }
-  void past(const launchmatrix::Run& run) { history_.add(night_of(run), std::to_string(history_.nights.size()), ""); }
+  void past(const launchmatrix::Run& run) { history_.add(night_of(run), std::to_string(history_.nights.size())); }
 
   /// The kinds of change, when cells that are measured again take `retries_us` in turn.
   std::vector<ChangeKind> kinds(launchmatrix::Run run, Samples retries_us = {}) {
-    run.header.nightly.baseline = "history";
-    settle_night(history_, std::nullopt, run, [&](const Strings& ids) {
-      if (retries_us.empty()) return;
-      run.launches.push_back(night_cell(retries_us.front(), ids.at(0)));
-      run.launches.back().retry = true;
+    SimulatedDriver(run, [&](const Trial& trial) -> std::optional<CellRecord> {
+      if (retries_us.empty()) return std::nullopt;
+      auto cell = night_cell(retries_us.front(), trial.cell);
       retries_us.erase(retries_us.begin());
-    });
+      return cell;
+    }).run_all(&history_);
+    last_ = run;
     judged_ = judge_run(run);
     nightly_ = run.header.nightly;
     std::vector<ChangeKind> found;
@@ -120,6 +120,7 @@ class Nights : public testing::Test {
   static launchmatrix::Run with_a(const CellRecord& cell) { return run_of({cell, night_cell(10, "b")}); }
 
   History history_;
+  launchmatrix::Run last_;
   JudgedRun judged_;
   Nightly nightly_;
 };
@@ -141,9 +142,73 @@ TEST_F(Nights, AlarmOnlyIfEveryRetryIsSlowToo) {
   EXPECT_EQ(judged_.verdict, Verdict::fail);
   EXPECT_EQ(judged_.cells.at(0).results.at(0).findings.at(0).evidence,
             "latency 8B: 20.0 µs against 10.0 µs (+100.0%) on n1, at best in 3 launches.");
-  EXPECT_THAT(kinds(with_a(night_cell(20)), {21, 10}), ElementsAre(ChangeKind::spike));
+  EXPECT_THAT(kinds(with_a(night_cell(20)), {10, 10}), ElementsAre(ChangeKind::spike));
   EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_EQ(nightly_.changes.at(0).detail, "20.0 µs against 10.0 µs (+100.0%) on n1, in 1 of 3 launches");
   EXPECT_THAT(kinds(with_a(night_cell(5))), ElementsAre(ChangeKind::faster));
+}
+
+TEST_F(Nights, AlarmIfASlowdownComesAndGoes) {
+  EXPECT_THAT(kinds(with_a(night_cell(50)), {50, 10, 50, 50, 10, 50, 50, 10}), ElementsAre(ChangeKind::intermittent));
+  EXPECT_EQ(judged_.verdict, Verdict::fail);
+  past(last_);
+  EXPECT_THAT(kinds(with_a(night_cell(10)), {50, 50, 10, 50, 50}), ElementsAre(ChangeKind::intermittent))
+      << "one good launch does not end it";
+  EXPECT_THAT(kinds(with_a(night_cell(10)), Samples(8, 10)), IsEmpty());
+}
+
+TEST_F(Nights, AlarmIfOneLaunchIsSlowOnMostNights) {
+  std::vector<Verdict> verdicts;
+  for (int night = 0; night < 5; ++night) {
+    kinds(with_a(night_cell(50)), Samples(8, 10));
+    verdicts.push_back(judged_.verdict);
+    past(last_);
+  }
+  EXPECT_EQ(verdicts.front(), Verdict::pass);
+  EXPECT_EQ(verdicts.back(), Verdict::fail);
+}
+
+TEST_F(Nights, AlarmAgainstTheRecentLevelAfterSlowFirstNights) {
+  history_ = {};
+  for (const double time :
+       {16.6, 16.4, 16.6, 16.9, 16.6, 10.0, 9.9, 10.0, 10.1, 10.0, 9.9, 10.0, 10.0, 10.1, 10.0, 9.9, 10.0})
+    past(with_a(night_cell(time)));
+  for (int night = 0; night < 8; ++night) {
+    ASSERT_THAT(kinds(with_a(night_cell(16.1)), {16.1, 16.1}), ElementsAre(ChangeKind::slower)) << night;
+    past(last_);
+  }
+  EXPECT_THAT(nightly_.changes.at(0).detail, testing::HasSubstr("against 10.0 µs on the last nights"));
+}
+
+TEST_F(Nights, TakeTheSameHostOrGpuForTheSameMachineWhateverItIsCalled) {
+  for (const bool same_host : {true, false}) {
+    auto run = with_a(night_cell(50));
+    Rank& rank = run.launches[0].ranks[0];
+    rank.gpu = same_host ? "another" : "u";
+    rank.gpus = {{.uuid = rank.gpu, .name = "NVIDIA H100 80GB"}};
+    run.launches[0].nodes = {same_host ? "n1" : "n2"};
+    EXPECT_THAT(kinds(run, {50, 50}), ElementsAre(ChangeKind::slower)) << same_host;
+  }
+}
+
+TEST_F(Nights, StillCompareTheOldSizesWhenOneIsAdded) {
+  auto wider = night_cell(10);
+  wider.results[0].points.push_back({"latency", 16, 12});
+  EXPECT_THAT(kinds(with_a(wider)), ElementsAre(ChangeKind::not_compared));
+  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  past(last_);
+  wider.results[0].points[0].time_us = 11.5;
+  EXPECT_THAT(kinds(with_a(wider)), ElementsAre(ChangeKind::suspect));
+  EXPECT_EQ(nightly_.changes.at(0).figure, "latency 8B");
+}
+
+TEST_F(Nights, DoNotPassWhileNoNightIsFitToBeABaseline) {
+  history_ = {};
+  auto busy = night_cell(10);
+  busy.results[0].labels = {busy_gpu};
+  past(with_a(busy));
+  EXPECT_THAT(kinds(with_a(busy)), ElementsAre(ChangeKind::no_baseline));
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete);
 }
 
 TEST_F(Nights, DoNotPassASuspectThatCouldNotBeMeasuredAgain) {
@@ -166,7 +231,7 @@ TEST_F(Nights, ShowAPassOnARetryAsFlakyAndTheNextPassAsFixed) {
   EXPECT_THAT(kinds(with_a(night_cell(10))), ElementsAre(ChangeKind::fixed));
 }
 
-TEST_F(Nights, JudgeANewlyMissedLimitByTheMedianOfThreeLaunches) {
+TEST_F(Nights, MeasureANewlyMissedLimitAgain) {
   auto run = with_a(night_cell(10.2));
   run.header.limits = {{.kind = "max_latency", .bound = 10.15, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
   EXPECT_THAT(kinds(run, {10, 10}), IsEmpty());
@@ -174,15 +239,14 @@ TEST_F(Nights, JudgeANewlyMissedLimitByTheMedianOfThreeLaunches) {
   EXPECT_EQ(nightly_.changes.at(0).cause, "below-limit");
 }
 
-TEST_F(Nights, TellAMissingCellFromOneThatHadNoRoom) {
+TEST_F(Nights, DoNotPassWithoutACellOfTheBaseline) {
   EXPECT_THAT(kinds(run_of({night_cell(10)})), ElementsAre(ChangeKind::missing));
   EXPECT_EQ(judged_.verdict, Verdict::incomplete);
   auto skipped = night_cell(10);
   skipped.results = {{.suite = "mpi", .status = Status::skip, .reason = "there is no mpirun"}};
   EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::missing));
   skipped.too_large = true;
-  EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::not_covered));
-  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_THAT(kinds(with_a(skipped)), ElementsAre(ChangeKind::missing));
   auto shrunk = night_cell(10);
   shrunk.results[0].points.clear();
   EXPECT_THAT(kinds(with_a(shrunk)), ElementsAre(ChangeKind::missing));
@@ -190,10 +254,13 @@ TEST_F(Nights, TellAMissingCellFromOneThatHadNoRoom) {
 
 TEST_F(Nights, CompareOnlyLikeWithLike) {
   auto run = with_a(night_cell(20));
-  run.launches[0].ranks[0].gpus[0].name = "A100";
+  run.launches[0].nodes = {"n2"};
+  run.launches[0].ranks = {{.host = "n2", .cores = 4, .gpus = {{.uuid = "v", .name = "A100"}}, .gpu = "v"}};
   EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::not_compared));
+  EXPECT_EQ(judged_.verdict, Verdict::pass);
   run.header.nodes[0].shared = true;
   EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::not_compared, ChangeKind::not_compared));
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "nothing was compared";
 }
 
 TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {
@@ -204,10 +271,10 @@ TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {
   bound.ranks[0].cores = 1;
   past(with_a(bound));
   EXPECT_THAT(kinds(with_a(bound)), ElementsAre(ChangeKind::missing));
-  history_.nights.back().accepted = "now";
+  history_.nights.back().accepted.whole = "now";
   EXPECT_THAT(kinds(with_a(bound)), IsEmpty());
   EXPECT_THAT(kinds(with_a(night_cell(10))), ElementsAre(ChangeKind::missing)) << "the old one is no longer right";
-  history_.nights.front().accepted = "then";
+  history_.nights.front().accepted.whole = "then";
   EXPECT_THAT(kinds(with_a(night_cell(10))), IsEmpty()) << "unless it was accepted too";
 }
 
@@ -219,13 +286,10 @@ TEST_F(Nights, KeepRunsByHandOutOfABaselineThatIsInUse) {
   EXPECT_THAT(kinds(with_a(night_cell(20)), {20, 20}), ElementsAre(ChangeKind::slower));
 }
 
-TEST_F(Nights, UseRetriesThatAreThereAlreadyWhateverComesAfterThem) {
+TEST_F(Nights, UseRetriesThatAreThereAlready) {
   auto run = with_a(night_cell(20));
-  for (const double time : {10, 20, 20}) {
-    run.launches.push_back(night_cell(time));
-    run.launches.back().retry = run.launches.size() < 5;
-  }
-  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::spike));
+  for (int retry = 0; retry < 2; ++retry) run.launches.emplace_back(night_cell(20)).retry = true;
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::slower));
 }
 
 TEST_F(Nights, TakeTonightsScatterForNoiseWhileTheyAreFew) {
@@ -233,10 +297,11 @@ TEST_F(Nights, TakeTonightsScatterForNoiseWhileTheyAreFew) {
   past(with_a(night_cell(10)));
   EXPECT_THAT(kinds(with_a(night_cell(15)), {13.4, 14}), ElementsAre(ChangeKind::differs));
   EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_THAT(kinds(with_a(night_cell(90)), {30, 50}), ElementsAre(ChangeKind::suspect));
   EXPECT_THAT(kinds(with_a(night_cell(13.5)), {13.4, 13.5}), ElementsAre(ChangeKind::slower));
 }
 
-TEST_F(Nights, OnlyWarnOnASharedNode) {
+TEST_F(Nights, LeaveASlowdownOnASharedNodeUnproven) {
   const auto shared = [](double time) {
     auto run = with_a(night_cell(time));
     run.header.nodes[0].shared = true;
@@ -244,7 +309,7 @@ TEST_F(Nights, OnlyWarnOnASharedNode) {
   };
   past(shared(10));
   EXPECT_THAT(kinds(shared(20), {20, 20}), ElementsAre(ChangeKind::slower));
-  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete);
   EXPECT_EQ(judged_.cells.at(0).results.at(0).findings.at(0).severity, Severity::warning);
 }
 
@@ -259,7 +324,7 @@ TEST_F(Nights, NameTheLastRunBeforeEachChangeOfSoftware) {
   auto run = with_a(night_cell(10));
   run.header.stacks = {{.name = "default", .modules = {"gcc/12", "cuda/12.4"}, .software = {{"nccl", "2.21"}}}};
   past(run);
-  history_.nights.back().accepted = "now";
+  history_.nights.back().accepted.whole = "now";
   run.header.stacks[0].software["nccl"] = "2.28";
   past(run);
   run.header.stacks[0].modules[1] = "cuda/13.0";

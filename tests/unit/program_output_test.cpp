@@ -1,8 +1,7 @@
-#include "harness/verdict/program_output.hpp"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "harness/verdict/judge_output.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -14,7 +13,7 @@ std::string metric_in(const std::string& text, const std::string& pattern) {
   ProgramOutput output(program, Secrets(Environment{{"A_TOKEN", "abcNaNdefgh"}}));
   output.feed(text);
   SuiteResult result{.status = Status::pass};
-  output.judge(result);
+  judge_output(program, output.take(), {}, result);
   return result.status == Status::pass ? fmt::format("{}", result.metrics.at(0).value) : result.findings.at(0).evidence;
 }
 

@@ -57,7 +57,12 @@ TEST(LogExcerpt, ReadsNothingOutsideTheRun) {
 }
 
 TEST(Recommendations, LeaveOutACellThatFailedOnlyAfterItRan) {
-  const auto run = RunFolder::open(SOURCE_DIR "/results/sample").read();
+  auto run = RunFolder::open(SOURCE_DIR "/results/sample").read();
+  EXPECT_TRUE(recommendations(run, judge_run(run)).empty()) << "the cells that passed everything force NCCL through sockets";
+  for (auto& launch : run.launches) {
+    launch.axes["nccl_transport"] = "auto";
+    launch.script.clear();
+  }
   auto judged = judge_run(run);
   ASSERT_EQ(recommendations(run, judged).at(0).fastest.at(0), judged.cells.back().id);
   judged.cells.back().results.back().status = Status::fail;

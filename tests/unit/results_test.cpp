@@ -119,6 +119,15 @@ TEST(Repeats, OneFailedRoundFailsTheCellAndIsNeverRecommended) {
   EXPECT_EQ(judge_run(run).verdict, Verdict::fail) << "a failure outranks an incomplete run";
 }
 
+TEST(Recommendations, LeaveOutWarningsAndSettingsThatOnlyATestWants) {
+  CellRecord cell{.results = {{.status = Status::pass}}};
+  EXPECT_TRUE(can_be_recommended(cell));
+  EXPECT_FALSE(can_be_recommended({.axes = {{"nccl_transport", "network"}}, .results = cell.results}));
+  EXPECT_FALSE(can_be_recommended({.script = "export NCCL_IB_DISABLE=1\n", .results = cell.results}));
+  cell.results[0].findings = {make_finding("cpu-binding-one-core", "", Confidence::certain, Severity::warning)};
+  EXPECT_FALSE(can_be_recommended(cell));
+}
+
 TEST(Verdict, CountsSizesThatDidNotFitAsASkip) {
   launchmatrix::Run run;
   add_timed_cell(run, "srun", 4, {1});

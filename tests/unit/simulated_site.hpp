@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "results/nightly/compare_nights.hpp"
+#include "tests/unit/simulated_driver.hpp"
 
 namespace launchmatrix {
 
@@ -18,27 +18,25 @@ class SimulatedSite {
   }
 
   void slow_down(std::size_t series, double factor) { slowdown_[series] = factor; }
-  void accept_last_night() { history_.nights.back().accepted = std::to_string(1'000'000 + history_.nights.size()); }
+  void accept_last_night() {
+    history_.nights.back().accepted.whole = std::to_string(1'000'000 + history_.nights.size());
+  }
 
-  /// Runs a night, and gives the series that raised an alarm. Unless it is `judged`, nothing is measured again.
+  /// Runs a night, and gives the series that kept it from passing. Unless it is `judged`, nothing is measured again.
   std::vector<std::size_t> night(bool judged = true) {
     Samples levels;
     for (std::size_t i = 0; i < noise_.size(); ++i) levels.push_back(slowdown_[i] * (1 + noise_[i] * normal_(random_)));
     Run run;
-    for (std::size_t first = 0; first < levels.size(); first += series_in_a_cell) {
+    for (std::size_t first = 0; first < levels.size(); first += series_in_a_cell)
       run.header.planned.push_back(std::to_string(first));
-      run.launches.push_back(launch(run.header.planned.back(), levels, false));
-    }
-    if (judged) {
-      settle_night(history_, std::nullopt, run, [&](const Strings& ids) {
-        for (const auto& id : ids) run.launches.push_back(launch(id, levels, true));
-      });
-    }
+    SimulatedDriver(run, [&](const Trial& trial) {
+      return launch(trial.cell, levels);
+    }).run_all(judged ? &history_ : nullptr);
     std::vector<std::size_t> alarms;
     for (const auto& change : run.header.nightly.changes) {
-      if (change.kind == Change::Kind::slower) alarms.push_back(std::stoul(change.figure));
+      if (change.is_alarm() || change.kind == Change::Kind::suspect) alarms.push_back(std::stoul(change.figure));
     }
-    history_.add(night_of(run), "", "");
+    history_.add(night_of(run), "");
     return alarms;
   }
 
@@ -46,13 +44,13 @@ class SimulatedSite {
   static constexpr std::size_t series_in_a_cell = 10;
 
   /// One figure in a hundred has a spike of 10% to 100%.
-  CellRecord launch(const std::string& id, const Samples& levels, bool retry) {
+  CellRecord launch(const std::string& id, const Samples& levels) {
     SuiteResult result{.suite = "program", .status = Status::pass};
     for (auto i = std::stoul(id); i < std::min(levels.size(), std::stoul(id) + series_in_a_cell); ++i) {
       const double spike = uniform_(random_) < 0.01 ? 1.1 + 0.9 * uniform_(random_) : 1;
       result.metrics.push_back({std::to_string(i), levels[i] * spike, "lower"});
     }
-    return {.id = id, .retry = retry, .results = {result}};
+    return {.results = {result}};
   }
 
   std::mt19937 random_;

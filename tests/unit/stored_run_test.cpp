@@ -39,14 +39,14 @@ std::string refusal_after(const std::string& file, const std::string& from, cons
   auto text = read_file(scratch.path / file);
   write_file(scratch.path / file, text.replace(text.find(from), from.size(), to));
   try {
-    RunFolder::open(scratch.path).read();
-  } catch (const InputError& error) {
+    const auto judged = judge_run(RunFolder::open(scratch.path).read());
+    return join(judged.gaps(), " "); } catch (const InputError& error) {
     return error.what();
   }
-  return "accepted";
+  
 }
 
-TEST(StoredRun, ThatIsDamagedIsRefusedWithTheCause) {
+TEST(StoredRun, ThatIsDamagedIsRefusedOrHasAGap) {
   const std::vector<std::array<std::string, 4>> cases{
       {"run.json", R"("format_version": 1)", R"("format_version": 4294967297)", "Use a newer launchmatrix"},
       {"run.json", R"("format_version": 1)", R"("format_version": 1.5)", "is no version"},
@@ -62,10 +62,10 @@ TEST(StoredRun, ThatIsDamagedIsRefusedWithTheCause) {
       {"cells.jsonl", R"("memory":"device",)", "", "lacks the axis memory"},
       {"cells.jsonl", R"("mps":"off",)", "", "has other axes than the first"},
       {"cells.jsonl", R"("results":)", R"("result":)", "has results for []"},
-      {"cells.jsonl", R"("status":"pass")", R"("status":true)", "cells.jsonl:1 is damaged"},
+      {"cells.jsonl", R"("status":"pass")", R"("status":true)", "damaged in line 1"},
       {"cells.jsonl", R"("severity":"warning")", R"("severity":"error")", "do not fit its status, pass"},
-      {"cells.jsonl", R"("bytes":1024)", R"("bytes":-1)", R"("bytes" is none that it can have)"},
-      {"cells.jsonl", "\n", "\n[]\n", "cells.jsonl:2 is damaged"}};
+      {"cells.jsonl", R"("bytes":1024)", R"("bytes":-1)", "damaged in line 1"},
+      {"cells.jsonl", "\n", "\n[]\n", "damaged in line 2"}};
   for (const auto& [file, from, to, message] : cases)
     EXPECT_THAT(refusal_after(file, from, to), testing::HasSubstr(message)) << to;
 }

@@ -70,6 +70,18 @@ TEST(NcclLog, NamesEachTransportOnce) {
             (Strings{"P2P/CUMEM", "SHM", "NET/IB/GDRDMA"}));
 }
 
+TEST(NcclLog, ShowsLibfabricOverTcpAsSocketsAndWhatBecameOfNvlinkSharp) {
+  const std::string channel = "n:1:2 [0] NCCL INFO Channel 00/0 : 0[0] -> 4[0] [send] via NET/Libfabric/1\n";
+  EXPECT_EQ(transports_in_log("NCCL INFO NET/OFI Selected provider is tcp, fabric is x\n" + channel),
+            (Strings{"NET/Socket", "libfabric provider tcp"}));
+  EXPECT_EQ(transports_in_log("NCCL INFO NET/OFI Selected Provider is cxi (found 4 nics)\n" + channel),
+            (Strings{"NET/Libfabric", "libfabric provider cxi"}));
+  const std::string set_up = "NCCL INFO NVLS comm 0x1 headRank 0 nHeads 8\n";
+  EXPECT_EQ(transports_in_log(set_up), Strings{nvls_used});
+  EXPECT_EQ(transports_in_log(set_up + "NCCL INFO Failed to bind NVLink SHARP (NVLS) Multicast memory of size 2\n"),
+            Strings{nvls_failed});
+}
+
 TEST(Eigen, TheMatrixHasThePowerSumsOfItsSpectrum) {
   const auto matrix = matrix_with_known_spectrum(50, 1);
   double trace = 0;

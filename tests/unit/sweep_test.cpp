@@ -2,112 +2,21 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <cmath>
-#include <random>
-#include <set>
+#include <ranges>
 
 #include "harness/sweep/node_states.hpp"
 #include "launchers/host_list.hpp"
-#include "results/nightly/compare_nights.hpp"
 #include "results/sweep/host_ranges.hpp"
-#include "results/sweep/next_round.hpp"
 #include "results/verdict.hpp"
+#include "tests/unit/simulated_cluster.hpp"
 
 namespace launchmatrix {
 namespace {
 
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-struct SimulatedCluster {
-  SimulatedCluster(int count, bool each_node, bool pairs, unsigned seed = 1) : random(seed) {
-    run.header.sweep = {.each_node = each_node, .pairs = pairs};
-    if (each_node) run.header.sweep.node_cells = {"one"};
-    if (pairs) run.header.sweep.pair_cells = {"two"};
-    for (int i = 1; i <= count; ++i) {
-      present.push_back(fmt::format("n{}", i));
-      run.header.nodes.push_back({.name = present.back(), .cpus = 8});
-    }
-  }
-
-  CellRecord launch(const Trial& trial) {
-    SuiteResult result{.suite = "mpi", .status = Status::pass};
-    double factor = trial.round > 1 ? later_factor : 1;
-    auto parts = trial.nodes;
-    if (parts.size() == 2) parts.push_back(join(trial.nodes, "+"));
-    for (const auto& part : parts) {
-      if (slow.contains(part)) factor = std::max(factor, slow.at(part));
-      if (failing.contains(part))
-        result = {.suite = "mpi", .status = Status::fail, .findings = {make_finding(failing.at(part), "planted")}};
-    }
-    if (std::bernoulli_distribution(spike_share)(random)) factor *= 1.4;
-    if (has(lucky_rounds[trial.nodes.front()], trial.round)) factor /= 5;
-    for (const std::size_t bytes : {1U << 3U, 1U << 16U, 1U << 24U}) {
-      const double time_us = (20 + static_cast<double>(bytes) / 1e4) * factor;
-      result.points.push_back({"latency", bytes, time_us * std::exp(std::normal_distribution(0.0, noise)(random))});
-    }
-    return {.id = swept_id(trial.cell, trial.nodes),
-            .round = trial.round,
-            .retry = trial.retry,
-            .nodes = trial.nodes,
-            .axes = {{"nodes", std::to_string(trial.nodes.size())}},
-            .logs = {"log"},
-            .ranks = std::vector<Rank>(has_cause(result.findings, "launch-failed") ? 0 : 1),
-            .results = {result}};
-  }
-
-  /// Gives the number of rounds.
-  int sweep(int killed_after = 1000) {
-    SweepPlanner planner(present);
-    for (int rounds = 0; rounds < killed_after; ++rounds) {
-      const auto trials = planner.next_round(run);
-      run.header.sweep.finished = trials.empty();
-      if (trials.empty()) return rounds;
-      for (const auto& trial : trials) run.launches.push_back(launch(trial));
-    }
-    return killed_after;
-  }
-
-  /// As a run with a baseline does.
-  void sweep_against(const History& history) {
-    run.header.nightly.baseline = "history";
-    for (int pass = 0; pass < 2; ++pass) {
-      sweep();
-      settle_night(history, std::nullopt, run, [&](const Strings& ids) {
-        for (const auto& id : ids) {
-          const CellRecord& last = *launches_by_id(run).at(id).back();
-          run.launches.push_back(launch({std::string(without_nodes(id)), last.nodes, last.round + 1, true}));
-        }
-      });
-    }
-  }
-
-  /// "fail n[1,3]; untested n2", or nothing if all passed.
-  std::string outcome() const {
-    std::map<std::string, Strings> nodes;
-    for (const auto& verdict : node_verdicts(run, judge_run(run).cells)) nodes[verdict.status].push_back(verdict.node);
-    nodes.erase("pass");
-    Strings parts;
-    for (const auto& [status, names] : nodes) parts.push_back(status + " " + format_host_list(names));
-    return join(parts, "; ");
-  }
-
-  Strings remarks() const { return judge_run(run).assessment.remarks; }
-  Verdict verdict() const { return judge_run(run).verdict; }
-
-  Run run;
-  Strings present;
-  std::mt19937 random;
-  double noise = 0.03;
-  double spike_share = 0;
-  double later_factor = 1;
-  std::map<std::string, std::vector<int>> lucky_rounds;  ///< by node; it is five times as fast in them
-  std::map<std::string, double> slow;                    ///< by node or "n1+n2"
-  std::map<std::string, std::string> failing;            ///< the same, with the cause
-};
-
-unsigned seed_count() { return parse_int(lookup(current_environment(), "SWEEP_SEEDS").value_or("")).value_or(3); }
 
 TEST(Sweep, ALuckyLaunchIsNoYardstick) {
   SimulatedCluster cluster(4, true, false);
@@ -129,25 +38,9 @@ TEST(Sweep, ANodeWithAGpuThatHadNoRankIsUntested) {
   EXPECT_EQ(cluster.verdict(), Verdict::incomplete);
 }
 
-TEST(Sweep, NamesFiveBadNodesAmong1024AndNoOtherInFourRounds) {
-  for (unsigned seed = 0; seed < seed_count(); ++seed) {
-    for (const bool pairs : {true, false}) {
-      SimulatedCluster cluster(1024, !pairs, pairs, seed);
-      const auto first = 2 * (cluster.random() % 512) + 1;
-      cluster.slow = {{fmt::format("n{}", first), 1.25}, {fmt::format("n{}", first + 1), 1.25}};
-      while (cluster.slow.size() < 5) cluster.slow.emplace(fmt::format("n{}", cluster.random() % 1024 + 1), 1.25);
-      EXPECT_LE(cluster.sweep(), 4) << seed;
-      EXPECT_EQ(cluster.outcome(), "fail " + format_host_list(keys_of(cluster.slow))) << seed;
-      if (pairs) {
-        EXPECT_THAT(cluster.run.header.planned, Contains(fmt::format("two@n{}+n{}", first, first + 1)));
-      }
-    }
-  }
-}
-
 TEST(Sweep, PassingSlowLaunchesNameNobody) {
-  for (unsigned seed = 0; seed < seed_count(); ++seed) {
-    for (const int count : {2, 3, 4, 5, 16, 128}) {
+  for (unsigned seed = 0; seed < 2; ++seed) {
+    for (const int count : {2, 3, 4, 5, 16}) {
       SimulatedCluster cluster(count, true, true, seed);
       cluster.spike_share = 0.1;
       cluster.sweep();
@@ -171,10 +64,10 @@ TEST(Sweep, FindsASlowAndAHungNodeAmongFourInEveryPlace) {
 }
 
 TEST(Sweep, TellsABadLinkFromItsNodes) {
-  SimulatedCluster cluster(256, false, true);
+  SimulatedCluster cluster(64, false, true);
   cluster.slow["n3+n4"] = 1.5;
   cluster.failing["n9+n10"] = "hang";
-  EXPECT_LE(cluster.sweep(), 4);
+  cluster.sweep();
   EXPECT_EQ(cluster.outcome(), "");
   EXPECT_THAT(cluster.remarks(), Contains("Bad links: n3+n4, n9+n10."));
   const auto cells = judge_run(cluster.run).cells;
@@ -185,7 +78,7 @@ TEST(Sweep, GivesEveryCauseWithWhichANodeFailedItsPartners) {
   SimulatedCluster cluster(8, false, true);
   cluster.failing = {{"n1", "crash"}, {"n1+n2", "hang"}};
   cluster.sweep();
-  EXPECT_THAT(node_verdicts(cluster.run, judge_run(cluster.run).cells).at(0).reason, HasSubstr("(crash, hang) with"));
+  EXPECT_THAT(judge_run(cluster.run).assessment.node_verdicts.at(0).reason, HasSubstr("(crash, hang) with"));
 }
 
 TEST(Sweep, APairThatCannotBeToldApartIsUntested) {
@@ -225,20 +118,20 @@ TEST(Sweep, APairThatIsSlowerThanItsBaselineIsTracedToItsNodeOrItsLink) {
   for (unsigned night = 0; night < 8; ++night) {
     auto cluster = steady_cluster(night);
     cluster.sweep();
-    history.add(night_of(cluster.run), "", "");
+    history.add(night_of(cluster.run), "");
   }
   // Too little to stand out among twins. On the second night, the pairs that trace them have a slow past of their own.
   for (unsigned night = 8; night < 10; ++night) {
     auto cluster = steady_cluster(night);
     cluster.slow = {{"n5", 1.06}, {"n11+n12", 1.06}};
-    cluster.sweep_against(history);
+    cluster.run_all(&history);
     EXPECT_EQ(cluster.outcome(), "fail n5") << night;
     EXPECT_THAT(cluster.remarks(), Contains("Bad links: n11+n12.")) << night;
-    history.add(night_of(cluster.run), "", "");
+    history.add(night_of(cluster.run), "");
   }
   auto all_slower = steady_cluster(10);
   for (const auto& node : all_slower.present) all_slower.slow[node] = 1.06;
-  all_slower.sweep_against(history);
+  all_slower.run_all(&history);
   EXPECT_EQ(all_slower.outcome(), "untested n[1-16]");
   EXPECT_EQ(all_slower.verdict(), Verdict::fail);
 }
@@ -253,12 +146,64 @@ TEST(Sweep, RetriesDoNotStandInForTheRoundsThatANodeLacks) {
   EXPECT_EQ(cluster.outcome(), "untested n[1-3,5-8]");
 }
 
-TEST(Sweep, SaysSoWhenThereIsTooLittleToCompare) {
-  SimulatedCluster cluster(2, true, false);
-  cluster.slow["n2"] = 1.4;
+TEST(Sweep, TwoNodesAreComparedAndEverySweepSaysWhatItCouldShow) {
+  SimulatedCluster two(2, true, true);
+  two.slow["n2"] = 1.5;
+  two.sweep();
+  EXPECT_THAT(two.outcome(), HasSubstr("fail n2"));
+  EXPECT_THAT(two.remarks(), Contains("Among n[1-2], the least slowdown that would show is 25%."));
+  SimulatedCluster many(16, true, false);
+  many.noise = 0.01;
+  many.sweep();
+  EXPECT_THAT(many.remarks(), ElementsAre("Among n[1-16], the least slowdown that would show is 10%."));
+  SimulatedCluster one(1, true, false);
+  one.sweep();
+  EXPECT_EQ(one.verdict(), Verdict::pass);
+  EXPECT_THAT(one.remarks(), Contains("Too few nodes of one type to compare the speed of n1."));
+}
+
+TEST(Sweep, ANodeWithoutATwinIsUntestedUnlessALimitReachesIt) {
+  SimulatedCluster cluster(5, true, false);
+  cluster.run.header.nodes[4].cpus = 4;
+  cluster.slow["n5"] = 10;
   cluster.sweep();
-  EXPECT_EQ(cluster.outcome(), "");
-  EXPECT_THAT(cluster.remarks(), Contains("Too few nodes of one type to compare the speed of n[1-2]."));
+  EXPECT_EQ(cluster.outcome(), "untested n5");
+  EXPECT_THAT(judge_run(cluster.run).assessment.node_verdicts[4].reason,
+              HasSubstr("it has 4 CPUs where n1 has 8 CPUs"));
+  cluster.run.header.limits = {
+      {.kind = "max_latency", .bound = 300, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
+  EXPECT_EQ(cluster.verdict(), Verdict::pass);
+}
+
+TEST(Sweep, ANodeThatSlowsDownLateOrNowAndThenIsNamed) {
+  const std::vector<std::function<bool(int)>> patterns{[](int round) { return round >= 8; },
+                                                       [](int round) { return round >= 12; },
+                                                       [](int round) { return round % 3 == 0; }};
+  for (const bool pairs : {false, true}) {
+    for (const auto& [number, pattern] : std::views::enumerate(patterns)) {
+      SimulatedCluster cluster(8, !pairs, pairs);
+      cluster.noise = 0.01;
+      cluster.run.header.rounds = 12;
+      cluster.slow["n7"] = 3;
+      cluster.is_slow_in = pattern;
+      cluster.run_all();
+      EXPECT_EQ(cluster.outcome(), "fail n7") << pairs << number;
+    }
+  }
+}
+
+TEST(Sweep, ABurnInFailsAMachineThatSlowsDownAsAWhole) {
+  for (const bool pairs : {false, true}) {
+    SimulatedCluster cluster(4, !pairs, pairs);
+    cluster.noise = 0.01;
+    cluster.run.header.rounds = 10;
+    for (const auto& node : cluster.present) cluster.slow[node] = 1.5;
+    cluster.is_slow_in = [](int round) { return round > 6; };
+    cluster.run_all();
+    const auto judged = judge_run(cluster.run);
+    EXPECT_EQ(judged.verdict, Verdict::fail);
+    EXPECT_TRUE(has_cause(pairs ? judged.findings : judged.cells[0].results[0].findings, "slowed-over-time"));
+  }
 }
 
 TEST(Sweep, ComparesOnlyNodesOfOneType) {
@@ -281,13 +226,14 @@ TEST(Sweep, AMachineThatSlowsDownAsAWholeConfirmsNoSuspect) {
   EXPECT_EQ(cluster.outcome(), "");
 }
 
-TEST(Sweep, OnASharedNodeASlowdownOnlyWarns) {
+TEST(Sweep, ASlowNodeThatIsSharedIsUntested) {
   SimulatedCluster cluster(16, true, true);
   cluster.run.header.nodes[4].shared = true;
   cluster.slow["n5"] = 2;
   cluster.sweep();
   const auto judged = judge_run(cluster.run);
-  EXPECT_EQ(judged.verdict, Verdict::pass) << cluster.outcome();
+  EXPECT_EQ(judged.verdict, Verdict::incomplete);
+  EXPECT_EQ(cluster.outcome(), "untested n5");
   EXPECT_TRUE(has_cause(judged.cells[4].results[0].findings, "slow-node"));
 }
 

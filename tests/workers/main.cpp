@@ -1,6 +1,7 @@
 // The worker of the tests, which is never installed: the product's own, with simulated GPUs in $TEST_GPUS and the fault
 // that $TEST_FAULT names as KIND,RANK,WHEN. $TEST_FAULT_HOST does so for one host, and its RANK may be "all". WHEN is
-// init or finalize or, in host memory, start, ipc, ipc-timing, mpi or end. A fault creates the file $TEST_STRUCK.
+// init or finalize or, in host memory, start, ipc, ipc-timing, mpi, send, reuse or end. A fault creates the file
+// $TEST_STRUCK.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/syscall.h>
@@ -95,6 +96,9 @@ class FaultyDevice : public HostDevice {
   void fill(Word* data, std::size_t words, const Pattern& pattern) override {
     HostDevice::fill(data, words, pattern);
     settled_ = false;
+    // Only the inputs of 1 KiB, and not the first, as if a cache of their memory had gone stale.
+    if (words == 128 && pattern.weight != 0 && pattern.weight != poison(0).weight && inputs_++ > 0)
+      planted().strike("reuse", data);
     if (pattern.element == Element::int32) planted().strike("mpi", data + words - 1);
   }
 
@@ -103,6 +107,7 @@ class FaultyDevice : public HostDevice {
  private:
   bool settled_ = true;
   bool summed_ = false;
+  int inputs_ = 0;
 };
 
 }  // namespace
@@ -116,6 +121,13 @@ const char* __asan_default_options() { return "detect_leaks=0:handle_segv=0"; }
 
 int PMPI_Init(int* argc, char*** argv);
 int PMPI_Finalize();
+// A handle is an int in MPICH and a pointer in Open MPI. Either is passed in one register.
+int PMPI_Send(const void* data, int count, std::uintptr_t type, int to, int tag, std::uintptr_t communicator);
+
+int MPI_Send(const void* data, int count, std::uintptr_t type, int to, int tag, std::uintptr_t communicator) {
+  if (launchmatrix::planted().is("slow", "send")) ::usleep(60'000);
+  return PMPI_Send(data, count, type, to, tag, communicator);
+}
 
 int MPI_Init(int* argc, char*** argv) {
   launchmatrix::planted().strike("init");

@@ -101,7 +101,7 @@ class SimulatedGpu : public HostDevice {
     const auto control =
         fs::path(lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent")) / "control";
     std::error_code absent;
-    return fs::exists(control, absent) && contains(read_file(control), simulated_gpu(number_ - '0').uuid);
+    return fs::exists(control, absent) && read_file(control).contains(simulated_gpu(number_ - '0').uuid);
   }
 
   SharedBuffer allocate_shared(std::size_t words, Sharing sharing) override {

@@ -43,7 +43,7 @@ std::vector<Strings> hardware_rows(const Nodes& nodes) {
 }
 
 nlohmann::json page_heat_map(const Run& run, const JudgedRun& judged) {
-  const auto verdicts = node_verdicts(run, judged.cells);
+  const auto& verdicts = judged.assessment.node_verdicts;
   auto figures = nlohmann::json::array();
   for (const auto& [cell, name, kind, nodes] : node_figures(run.header, judged.cells)) {
     auto values = nlohmann::json::array();

@@ -20,8 +20,8 @@ bool is_quoted(std::string_view line, const Findings& findings) {
   line = trim(line);
   if (line.size() < telling_length) return false;
   return std::ranges::any_of(findings, [&](const Finding& finding) {
-    return contains(finding.evidence, line.substr(0, 2 * telling_length)) ||
-           contains(finding.evidence, line.substr(line.size() - telling_length));
+    return finding.evidence.contains(line.substr(0, 2 * telling_length)) ||
+           finding.evidence.contains(line.substr(line.size() - telling_length));
   });
 }
 

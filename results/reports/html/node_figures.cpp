@@ -29,6 +29,7 @@ std::vector<NodeFigure> node_figures(const RunHeader& header, const std::vector<
     if (swept.empty()) continue;
     for (const auto& result : cell.results) {
       for (const auto& figure : figures_of(result)) {
+        if (figure.part) continue;
         auto& by_kind = measured[{swept, result.suite + " " + figure.name}];
         for (const auto& node : cell.nodes) {
           auto& best = by_kind[kinds[node]].try_emplace(node, figure).first->second;

@@ -21,7 +21,9 @@ class DisturbedRun:
         fails = random.random() < 0.5 and mode != "sweep"
         stage.user.write("gate", '#!/bin/sh\ntrap "" TERM\nuntil [ -e "$HOME/open" ]; do sleep 0.1; done\nexec "$@"\n')
         stage.write_matrix(
-            suites="placement", timeout=f"{timeout}s", wrapper={"gate": "./gate"}, env={"crash": {"TEST_FAULT": "crash,0,finalize"}},
+            # Pairs pass only with a suite that may use their link.
+            suites=["placement", {"name": "own", "command": "true"}] if mode == "sweep" else "placement",
+            timeout=f"{timeout}s", wrapper={"gate": "./gate"}, env={"crash": {"TEST_FAULT": "crash,0,finalize"}},
             matrix=[{"memory": "host", "tasks_per_node": 2, "cpu_bind": "none", "env": "crash" if fails else "none"},
                     {"mps": "on", "tasks_per_node": 4 if mode == "sweep" else 1},
                     {"mps": "on", "nodes": "2" if stage.cluster else "1", "wrapper": "gate"}, *after_gate])

@@ -37,6 +37,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
 
+launchmatrix_list(cause_ids.inc results/causes/*.cpp "\\.id = (\"[a-z0-9-]+\")" "\\1,")
 launchmatrix_library(support LINKS fmt::fmt-header-only Threads::Threads)
 launchmatrix_library(results LINKS support nlohmann_json::nlohmann_json)
 launchmatrix_embed_page(results)

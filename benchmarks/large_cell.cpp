@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/verdict/judge.hpp"
-#include "results/json.hpp"
-#include "results/rank_file.hpp"
+#include "harness/judge/judge.hpp"
 #include "results/reports/reports.hpp"
-#include "results/run_folder.hpp"
+#include "results/store/json.hpp"
+#include "results/store/rank_file.hpp"
+#include "results/store/run_folder.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -79,8 +79,8 @@ int judge_records(const Nodes& nodes, const Workload& workload, const fs::path& 
   stored.write_header(run.header);
   stored.append_cell(run.launches.front());
   const auto judged = judge_run(run);
-  fmt::print("{}", text_report(run, judged, stored.path(), false));
-  fmt::print("{}", json_report(run));
+  fmt::print("{}", text_report({run, judged, stored}));
+  fmt::print("{}", json_report({run, judged, stored}));
   return exit_code_of(judged.verdict);
 }
 

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "results/nightly/night_file.hpp"
-#include "results/workload.hpp"
+#include "results/record/workload.hpp"
+#include "results/verdict/nightly/night_file.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -26,7 +26,7 @@ CellRecord generated_cell(int number, double slowdown, std::mt19937& random) {
   std::normal_distribution noise(1.0, 0.02);
   for (const auto& suite : suite_names()) {
     auto& result = cell.results.emplace_back(SuiteResult{.suite = suite, .status = Status::pass});
-    for (const auto& series : planned_series(suite, {.most_ranks_on_a_node = 2}, {})) {
+    for (const auto& series : planned_series(suite, {.max_ranks_on_a_node = 2}, {})) {
       const double factor = slowdown * noise(random);
       for (const auto bytes : parse_sizes("8B..4MiB")) {
         const double time = factor * (5 + static_cast<double>(bytes) / 2e4);

@@ -1,6 +1,9 @@
 #include "launchers/launcher.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -16,22 +19,79 @@ void steer_daemons(const Launch& launch, const Allocation& allocation, Environme
   if (allocation.inside_step || launch.sharing != Launch::Sharing::alone) environment["SLURM_OVERLAP"] = "1";
 }
 
+/// The mpiruns of Open MPI 4 share a folder on each node, which one that ends may remove under one that starts.
+bool lost_session_folder(std::string_view said) {
+  const auto start = said.find("mkdir was unable to create the desired directory");
+  if (start == std::string_view::npos) return false;
+  const auto complaint = said.substr(start, said.find("Please check", start) - start);
+  return complaint.contains("No such file or directory") || complaint.contains("File exists");
+}
+
 }  // namespace
 
 CommandOrReason launcher_command(const Launch& launch, const Launcher& launcher, const Allocation& allocation) {
-  using enum Launcher::Flavour;
-  if (launcher.flavour == srun) return srun_command(launch, launcher, allocation);
+  if (launcher.type->starts_steps) return launcher.type->command(launch, launcher, allocation);
   if (launch.gpu_bind != "default")
-    return Unsupported{fmt::format("gpu_bind is an srun flag, which {} lacks", launch.launcher)};
-  if (launch.pmi != "auto") return Unsupported{fmt::format("pmi is an srun flag, which {} lacks", launch.launcher)};
-  const auto build = launcher.flavour == open_mpi ? open_mpi_command
-                     : launcher.flavour == hydra  ? hydra_command
-                                                  : template_command;
-  auto result = build(launch, launcher, allocation);
-  if (auto* command = std::get_if<Command>(&result); command != nullptr && allocation.is_slurm()) {
-    steer_daemons(launch, allocation, command->environment);
+    return std::unexpected(fmt::format("gpu_bind is an srun flag, which {} lacks", launch.launcher));
+  if (launch.pmi != "auto") return std::unexpected(fmt::format("pmi is an srun flag, which {} lacks", launch.launcher));
+  auto command = launcher.type->command(launch, launcher, allocation);
+  if (command && allocation.is_slurm()) steer_daemons(launch, allocation, command->environment);
+  return command;
+}
+
+void allow_overlap(const Allocation& allocation, Command& command) {
+  if (allocation.is_slurm()) command.environment["SLURM_OVERLAP"] = "1";
+}
+
+std::optional<std::string> false_start_in(std::string_view said, int status, const Allocation& allocation) {
+  if (status != 0 && lost_session_folder(said)) return "Open MPI lost its session folder before it began.";
+  // A requeued job numbers its steps from 0 again, and Slurm's PMIx plugin fails if a killed step of that number has
+  // left its socket. srun may then exit with 0.
+  if (allocation.requeued && said.contains("launch failed: Unspecified error"))
+    return "Slurm could not start a step whose number the job had used before its requeue.";
+  return std::nullopt;
+}
+
+void Launcher::note_version(const std::string& product, const std::string& text) {
+  version_text = product;
+  for (const auto& word : split_words(text)) {
+    auto& [major, minor, patch] = version;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a word that is no version is skipped
+    if (std::sscanf(word.c_str(), "%d.%d.%d", &major, &minor, &patch) < 2) continue;
+    version_text += " " + word;
+    return;
   }
-  return result;
+}
+
+Strings launcher_names() {
+  Strings names;
+  for (const auto* type : launcher_table) names.emplace_back(type->name);
+  return names;
+}
+
+Launcher find_launcher(const std::string& name, const std::string& program, bool stack_has_it,
+                       const std::map<std::string, LauncherTemplate>& templates, const LauncherSite& site) {
+  Launcher launcher{.program = name, .as_root = ::geteuid() == 0};
+  if (const auto found = templates.find(name); found != templates.end()) {
+    launcher.words = found->second;
+    launcher.program = launcher.words.command.front();
+  } else {
+    launcher.type = *std::ranges::find(launcher_table, name, &LauncherType::name);
+    if (name == "mpirun" && !find_program(name, site.environment) && find_program("mpiexec", site.environment))
+      launcher.program = "mpiexec";
+  }
+  if (!program.empty()) launcher.program = program;
+
+  if (launcher.type == &srun_launcher && !site.allocation.is_slurm()) {
+    launcher.unusable = "srun needs a Slurm job: use `launchmatrix submit`, or run in salloc or sbatch";
+    launcher.auto_pmi = pmi_for(site.mpi_library, {"pmix", "pmi2", "cray_shasta"});
+  } else if (!find_program(launcher.program, site.environment)) {
+    // A machine may lack a launcher, but a stack that was set up to have one may not.
+    (stack_has_it ? launcher.broken : launcher.unusable) = launcher.program + " is not installed here, or not on PATH";
+  } else if (launcher.type->examine != nullptr) {
+    launcher.type->examine(launcher, site);
+  }
+  return launcher;
 }
 
 }  // namespace launchmatrix

@@ -1,34 +1,33 @@
 #include <fmt/format.h>
 
 #include "launchers/launcher.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {
 
-std::optional<Unsupported> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
+std::optional<std::string> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
   if (!srun.unusable.empty() || !srun.broken.empty()) return std::nullopt;
   if (launch.gpu_bind == "shared" && srun.version < std::array{23, 11, 4}) {
-    return Unsupported{fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text)};
+    return fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text);
   }
   if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
-    return Unsupported{fmt::format("this Slurm has no --mpi={}; it offers {}", launch.pmi, join(srun.pmi_types, ", "))};
+    return fmt::format("this Slurm has no --mpi={}; it offers {}", launch.pmi, join(srun.pmi_types, ", "));
   }
   if (allocation.gpus_per_task_cap != 0 && launch.gpus_per_task > allocation.gpus_per_task_cap) {
-    return Unsupported{
-        fmt::format("the job was made with --gpus-per-task={}, which no step may exceed; allocate with "
-                    "--gres=gpu:N or --gpus-per-node instead",
-                    allocation.gpus_per_task_cap)};
+    return fmt::format(
+        "the job was made with --gpus-per-task={}, which no step may exceed; allocate with "
+        "--gres=gpu:N or --gpus-per-node instead",
+        allocation.gpus_per_task_cap);
   }
   if (!allocation.manages_gpus && (launch.gpus_per_task != 0 || launch.gpu_bind != "default")) {
-    return Unsupported{"Slurm does not manage these nodes' GPUs, so srun cannot bind them"};
+    return "Slurm does not manage these nodes' GPUs, so srun cannot bind them";
   }
   return std::nullopt;
 }
 
-}  // namespace
-
 CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
-  if (auto refusal = refuse_for_srun(launch, srun, allocation)) return *refusal;
+  if (auto refusal = refuse_for_srun(launch, srun, allocation)) return std::unexpected(*refusal);
 
   // The whole shape, always: what is left out is inherited from the job, differently by version.
   Command command{{srun.program, fmt::format("-N{}", launch.nodes), fmt::format("-n{}", launch.tasks),
@@ -45,7 +44,7 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   } else if (launch.gpu_bind != "default") {
     line.push_back("--gpu-bind=" + launch.gpu_bind);
   }
-  if (launch.cpu_bind != "default") line.push_back("--cpu-bind=" + launch.cpu_bind);
+  if (!launch.binds_to(CpuBind::unstated)) line.push_back("--cpu-bind=" + launch.cpu_bind);
   if (const auto& pmi = launch.pmi == "auto" ? srun.auto_pmi : launch.pmi; !pmi.empty()) line.push_back("--mpi=" + pmi);
 
   // Steps side by side can have GPUs of their own only if they ask for them per task.
@@ -60,9 +59,31 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   // A helper on a good node must not be killed for one on a bad node: it has files to remove.
   append(command.extras,
          {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", launch.sharing != Launch::Sharing::helper),
-          fmt::format("--immediate={}", launch.patience_s)});
+          fmt::format("--immediate={}", launch.resource_wait_s)});
   return command;
 }
+
+void examine_srun(Launcher& srun, const LauncherSite& site) {
+  const auto& [environment, allocation, mpi_library] = site;
+  srun.note_version("Slurm", capture({srun.program, "--version"}, environment).out);
+  const auto list = capture({srun.program, "--mpi=list"}, environment);
+  for (const auto& line : split(list.out + '\n' + list.error, '\n')) {
+    // A line of one word is a type; so is each in "specific pmix plugin versions available: pmix_v3,pmix_v4".
+    const auto words = split_words(line.substr(line.rfind(':') + 1));
+    if (words.size() == 1) append(srun.pmi_types, split(words.front(), ','));
+  }
+  srun.auto_pmi = pmi_for(mpi_library, srun.pmi_types);
+  if (srun.version[0] == 0 || srun.pmi_types.empty())
+    srun.broken = "srun does not tell its version or its --mpi types: " + list.error;
+}
+
+bool srun_counts_threads(const Strings& words) {
+  return !join(words, "=").contains("nomultithread") && !join(words, "=").contains("threads-per-core=1");
+}
+
+}  // namespace
+
+const LauncherType srun_launcher{"srun", srun_command, examine_srun, srun_counts_threads, true};
 
 std::string pmi_for(const std::string& mpi_library, const Strings& offered) {
   const auto library = to_lower(mpi_library);

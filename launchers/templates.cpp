@@ -39,13 +39,34 @@ void append_filled(Strings& to, const Strings& words, const Placeholders& values
   for (const auto& word : words) to.push_back(fill_word(word, values));
 }
 
+CommandOrReason template_command(const Launch& launch, const Launcher& launcher, const Allocation& allocation) {
+  const auto& words = launcher.words;
+  auto values = placeholders_of(launch);
+  Command command;
+  append_filled(command.line, words.command, values);
+  command.line.front() = launcher.program;
+  if (const auto binding = words.cpu_bind.find(launch.cpu_bind); binding != words.cpu_bind.end()) {
+    append_filled(command.line, binding->second, values);
+  } else if (!launch.binds_to(CpuBind::unstated)) {
+    return std::unexpected(fmt::format("{} has no words for cpu_bind: {}", launch.launcher, launch.cpu_bind));
+  }
+  for (const auto& [name, value] : launch.variables) {
+    values["name"] = name;
+    values["value"] = value;
+    append_filled(command.line, words.env, values);
+  }
+  if (allocation.kind != Allocation::Kind::this_machine) append_filled(command.extras, words.hosts, values);
+  return command;
+}
+
 }  // namespace
 
 const std::map<std::string, LauncherTemplate>& built_in_templates() {
   static const std::map<std::string, LauncherTemplate> templates{
       {"aprun",
        {.command = {"aprun", "-n", "{tasks}", "-N", "{tasks_per_node}", "-d", "{cpus_per_task}"},
-        .cpu_bind = {{"none", {"-cc", "none"}}, {"cores", {"-cc", "depth"}}}}},
+        .cpu_bind = {{"none", {"-cc", "none"}}, {"cores", {"-cc", "depth"}}},
+        .site_mps_variable = "CRAY_CUDA_MPS"}},
       {"pals",
        {.command = {"mpiexec", "-n", "{tasks}", "--ppn", "{tasks_per_node}"},
         .cpu_bind = {{"none", {"--cpu-bind", "none"}}, {"cores", {"--depth={cpus_per_task}", "--cpu-bind", "depth"}}},
@@ -61,24 +82,6 @@ const std::map<std::string, LauncherTemplate>& built_in_templates() {
 
 void check_placeholders(const std::string& word) { fill_word(word, placeholders_of({})); }
 
-CommandOrReason template_command(const Launch& launch, const Launcher& launcher, const Allocation& allocation) {
-  const auto& words = launcher.words;
-  auto values = placeholders_of(launch);
-  Command command;
-  append_filled(command.line, words.command, values);
-  command.line.front() = launcher.program;
-  if (const auto binding = words.cpu_bind.find(launch.cpu_bind); binding != words.cpu_bind.end()) {
-    append_filled(command.line, binding->second, values);
-  } else if (launch.cpu_bind != "default") {
-    return Unsupported{fmt::format("{} has no words for cpu_bind: {}", launch.launcher, launch.cpu_bind)};
-  }
-  for (const auto& [name, value] : launch.variables) {
-    values["name"] = name;
-    values["value"] = value;
-    append_filled(command.line, words.env, values);
-  }
-  if (allocation.kind != Allocation::Kind::this_machine) append_filled(command.extras, words.hosts, values);
-  return command;
-}
+const LauncherType template_launcher{"", template_command};
 
 }  // namespace launchmatrix

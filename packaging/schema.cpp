@@ -4,7 +4,7 @@
 #include "harness/matrix/demands.hpp"
 #include "harness/matrix/read_limits.hpp"
 #include "packaging/describe.hpp"
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -41,12 +41,13 @@ std::string matrix_schema(const std::string& outline) {
 
   for (const auto& axis : all_axes()) {
     const std::string name(axis.name);
+    if (!axis.choices.empty()) definitions[name] = {{"enum", axis.choices}};
     const auto value = values_of(definitions, name);
     for (const char* entry : {"block", "expectation", "limit"})
       definitions.at(entry)["properties"][name] = one_or_list(value);
     if (axis.per_job) definitions.at("job")["properties"][name] = value;
   }
-  for (const auto& key : demand_keys()) {
+  for (const auto& key : names_of<LimitKind>()) {
     const auto value = values_of(definitions, key);
     definitions.at("limit")["properties"][key] = one_or_list(value);
     definitions.at("limit")["anyOf"].push_back({{"required", Strings{key}}});

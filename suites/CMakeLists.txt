@@ -2,6 +2,8 @@ find_package(MPI REQUIRED COMPONENTS C)
 find_package(GTest REQUIRED)
 find_package(benchmark 1.7 REQUIRED)
 
+launchmatrix_list(suites.inc */*_suite.cpp "> make_([a-z0-9_]+)_suite\\(" "SUITE(\\1)")
+
 # Only the *.mpi.cpp files include mpi.h, so a worker for another MPI compiles just those again.
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER common_sources EXCLUDE REGEX "/suites/(main\\.cpp|cuda/.*|nccl/.*|eigen/main\\.cpp|.*\\.mpi\\.cpp)$")
@@ -40,7 +42,7 @@ if(have_cuda)
 
   if(TARGET CUDA::cusolver AND LAUNCHMATRIX_WORKER_SUFFIX STREQUAL "")
     # It links neither MPI nor NCCL, so it names the few sources that it shares with the worker.
-    launchmatrix_program(launchmatrix-eigen eigen/main.cpp eigen/spectrum.cpp worker/place.cpp worker/recorder.cpp
+    launchmatrix_program(launchmatrix-eigen eigen/main.cpp eigen/spectrum.cpp worker/choose_device.cpp worker/recorder.cpp
                          device/device.cpp cuda/cuda_device.cpp cuda/virtual_memory.cpp)
     target_link_libraries(launchmatrix-eigen PRIVATE results kernels CUDA::cusolver CUDA::cudart_static ${CMAKE_DL_LIBS})
   endif()

@@ -10,7 +10,7 @@
 namespace launchmatrix {
 namespace {
 
-constexpr int most_cpus = 16384;
+constexpr int max_cpus = 16384;
 
 /// Calls `visit` with the first and last index of each range in `list`.
 template <class Visit>
@@ -19,7 +19,7 @@ void for_each_range(std::string_view list, Visit visit) {
     const auto range = trim(list.substr(0, list.find(',')));
     list.remove_prefix(std::min(list.find(','), list.size() - 1) + 1);
     visit(parse_int(range.substr(0, range.find('-'))).value_or(0),
-          std::min(parse_int(range.substr(range.rfind('-') + 1)).value_or(-1), most_cpus));
+          std::min(parse_int(range.substr(range.rfind('-') + 1)).value_or(-1), max_cpus));
   }
 }
 
@@ -54,11 +54,11 @@ bool intersects(std::string_view list, const IndexSet& indices) {
 }
 
 IndexSet own_cpus() {
-  std::vector<cpu_set_t> mask(most_cpus / CPU_SETSIZE);
+  std::vector<cpu_set_t> mask(max_cpus / CPU_SETSIZE);
   const auto bytes = mask.size() * sizeof(cpu_set_t);
   if (::sched_getaffinity(0, bytes, mask.data()) != 0) throw_errno("cannot read the CPU affinity");
   IndexSet cpus;
-  for (int cpu = 0; cpu < most_cpus; ++cpu) {
+  for (int cpu = 0; cpu < max_cpus; ++cpu) {
     if (CPU_ISSET_S(cpu, bytes, mask.data())) cpus.insert(cpu);
   }
   return cpus;

@@ -132,4 +132,6 @@ Captured capture(const Strings& argv, const Environment& environment, std::strin
   return captured;
 }
 
+fs::path sibling_program(const std::string& name) { return fs::read_symlink("/proc/self/exe").parent_path() / name; }
+
 }  // namespace launchmatrix

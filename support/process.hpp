@@ -43,4 +43,7 @@ struct Captured {
 Captured capture(const Strings& argv, const Environment& environment, std::string_view input = "",
                  double seconds = 120);
 
+/// A program that is installed beside this one.
+fs::path sibling_program(const std::string& name);
+
 }  // namespace launchmatrix

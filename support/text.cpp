@@ -47,6 +47,12 @@ std::string join(const Strings& pieces, std::string_view separator) {
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::string name_a_few(const Strings& names, std::size_t few) {
+  if (names.size() <= few) return join(names, ", ");
+  return join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(few)}, ", ") + " and " +
+         std::to_string(names.size() - few) + " more";
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   std::string replaced;
   std::size_t copied = 0;

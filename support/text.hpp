@@ -18,6 +18,8 @@ Strings split(std::string_view text, char separator);
 /// The runs of non-blank characters.
 Strings split_words(std::string_view text);
 std::string join(const Strings& pieces, std::string_view separator);
+/// "a, b, c, d and 4 more".
+std::string name_a_few(const Strings& names, std::size_t few = 4);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 /// The whole text as a decimal integer, or nothing.

@@ -5,11 +5,11 @@
 #include <numeric>
 #include <set>
 
-#include "harness/binary.hpp"
 #include "harness/execution/cell_runner.hpp"
 #include "harness/execution/node_survey.hpp"
-#include "harness/run_header.hpp"
-#include "results/rank_table.hpp"
+#include "harness/judge/binary.hpp"
+#include "harness/run/run_header.hpp"
+#include "results/reports/rank_table.hpp"
 #include "results/reports/reports.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -17,7 +17,7 @@
 namespace launchmatrix {
 namespace {
 
-constexpr std::size_t most_variants = 8;
+constexpr std::size_t max_variants = 8;
 
 /// The mask is part of what is checked, so it must not hide GPUs from our own look at the machine.
 Environment without_mask() {
@@ -49,12 +49,12 @@ std::string lines_to_paste(const std::vector<UserLaunch>& launches) {
 
 Axes axes_of(const Launch& launch) {
   Axes axes;
-  for (const auto& axis : all_axes()) axes.emplace(axis.name, axis.usual);
+  for (const auto& axis : all_axes()) axes.emplace(axis.name, axis.default_value);
   axes["launcher"] = launch.launcher;
-  axes["memory"] = launch.memory;
+  axes["memory"] = to_string(launch.memory);
   axes["gpu_bind"] = launch.gpu_bind;
   axes["cpu_bind"] = launch.cpu_bind;
-  axes["mps"] = launch.mps;
+  axes["mps"] = to_string(launch.mps);
   for (const auto& [axis, count] : {std::pair{"nodes", launch.nodes},
                                     {"tasks_per_node", launch.tasks_per_node},
                                     {"gpus_per_task", launch.gpus_per_task}}) {
@@ -68,8 +68,8 @@ Axes axes_of(const Launch& launch) {
 Matrix check_matrix(const CheckOptions& options) {
   Matrix matrix{.name = "check", .suites = {"placement"}, .timeout_s = parse_duration(options.timeout)};
   matrix.workload.sizes = parse_sizes("1KiB,1MiB");
-  const auto usual = options.host ? Strings{"ipc", "mpi"} : Strings{"ipc", "mpi", "nccl"};
-  for (const auto& suite : options.suites.empty() ? usual : options.suites) {
+  const auto defaults = options.host ? Strings{"ipc", "mpi"} : Strings{"ipc", "mpi", "nccl"};
+  for (const auto& suite : options.suites.empty() ? defaults : options.suites) {
     try {
       if (const auto name = one_of(suite, known_suites()); !has(matrix.suites, name)) matrix.suites.push_back(name);
     } catch (const InputError& error) {
@@ -99,7 +99,7 @@ Checker::Checker(const CheckOptions& options, Secrets secrets)
 }
 
 CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::string& id) {
-  Venue venue{site_, folder_.path(), matrix_.timeout_s};
+  LaunchContext context{site_, folder_.path(), matrix_.timeout_s};
   std::list<Stack> stacks;
   std::vector<Step> steps;
   for (const auto& user : launches) {
@@ -109,16 +109,16 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     Step& step = steps.emplace_back(Step{user.line.asked, {checked_words(user.line)}, &stack});
     step.known_secrets = secrets_;
     step.launch.as_typed = true;
-    step.launch.memory = uses_gpus_ ? "device" : "host";
+    step.launch.memory = uses_gpus_ ? Memory::device : Memory::host;
     // An srun outside a job waits for one, on nodes that we have not seen.
     if (step.launch.launcher == "srun" && !site_.allocation().is_slurm()) {
-      venue.queue_s = 3600;
+      context.queue_s = 3600;
     } else {
       step.nodes.resize(stack.nodes.size());
       std::iota(step.nodes.begin(), step.nodes.end(), 0);
     }
   }
-  auto cell = run_cell(venue, matrix_, steps, std::to_string(header_.planned.size() + 1));
+  auto cell = run_cell(context, matrix_, steps, std::to_string(header_.planned.size() + 1));
   // Launches that follow one another on one line have the same name.
   cell.id = has(header_.planned, id) ? fmt::format("{} ({})", id, header_.planned.size() + 1) : id;
   cell.axes = axes_of(steps.front().launch);
@@ -167,7 +167,7 @@ void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const Cel
       for (std::size_t i = 0; i < variants.size(); ++i) candidates[i][job] = variants[i];
     }
     for (const auto& candidate : candidates) {
-      if (still_failing.empty() || tried.size() > most_variants || !tried.insert(lines_to_paste(candidate)).second)
+      if (still_failing.empty() || tried.size() > max_variants || !tried.insert(lines_to_paste(candidate)).second)
         continue;
       say("\nTrying\n{}", lines_to_paste(candidate));
       const auto cell = launch(candidate, fmt::format("{}, variant {}", name, tried.size() - 1));

@@ -4,7 +4,7 @@
 
 #include "harness/check/variants.hpp"
 #include "harness/commands/commands.hpp"
-#include "harness/execution/venue.hpp"
+#include "harness/execution/launch_context.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {

@@ -9,7 +9,7 @@ namespace {
 
 /// One change to a launch.
 struct Remedy {
-  Strings causes;  ///< those that it can cure
+  std::vector<CauseId> causes;  ///< those that it can cure
   bool applies = true;
   Strings options;  ///< each replaces an option of the same name
   Strings unset;
@@ -20,11 +20,11 @@ struct Remedy {
 std::vector<Remedy> srun_remedies(const UserLaunch& launch, const Surroundings& around) {
   const Launch& asked = launch.line.asked;
   const auto mask = lookup(asked.variables, mask_variable);
-  const Strings misplaced{"ipc-cgroup-isolation", "gpu-bind-unsatisfied", "ranks-share-one-gpu",
-                          "local-rank-exceeds-visible-gpus"};
-  const Strings inherited{"gpu-bind-unsatisfied",          "ranks-share-one-gpu", "task-count-mismatch",
-                          "nested-step-inherits-settings", "invalid-gres",        "conflicting-slurm-options",
-                          "step-exceeds-allocation"};
+  const std::vector<CauseId> misplaced{"ipc-cgroup-isolation", "gpu-bind-unsatisfied", "ranks-share-one-gpu",
+                                       "local-rank-exceeds-visible-gpus"};
+  const std::vector<CauseId> inherited{
+      "gpu-bind-unsatisfied", "ranks-share-one-gpu",       "task-count-mismatch",    "nested-step-inherits-settings",
+      "invalid-gres",         "conflicting-slurm-options", "step-exceeds-allocation"};
   std::vector<Remedy> remedies{
       {{"ipc-cgroup-isolation"}, around.task_sharing, {"--gres-flags=allow-task-sharing"}},
       {misplaced, asked.gpu_bind != "none", {"--gpu-bind=none"}},
@@ -78,7 +78,7 @@ std::vector<Remedy> mpirun_remedies(const UserLaunch& launch, const Surroundings
 
 std::vector<Remedy> library_remedies(const Surroundings& around) {
   const auto library = to_lower(around.mpi_library);
-  const Strings unaware{"mpi-not-gpu-aware"};
+  const std::vector<CauseId> unaware{"mpi-not-gpu-aware"};
   return {{unaware, library.starts_with("open mpi"), {}, {}, {{"OMPI_MCA_opal_cuda_support", "1"}}},
           {unaware, library.contains("cray"), {}, {}, {{"MPICH_GPU_SUPPORT_ENABLED", "1"}}},
           {unaware, library.starts_with("mpich"), {}, {}, {{"MPIR_CVAR_ENABLE_GPU", "1"}}},
@@ -159,8 +159,7 @@ std::vector<UserLaunch> variants_of(const UserLaunch& launch, const Findings& er
   append(remedies, library_remedies(surroundings));
   std::vector<UserLaunch> variants;
   for (const auto& remedy : remedies) {
-    if (!remedy.applies ||
-        std::ranges::none_of(remedy.causes, [&](const std::string& cause) { return has_cause(errors, cause); }))
+    if (!remedy.applies || std::ranges::none_of(remedy.causes, [&](CauseId cause) { return has_cause(errors, cause); }))
       continue;
     if (auto variant = apply_remedy(launch, remedy)) variants.push_back(std::move(*variant));
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "harness/reading/launch_line.hpp"
+#include "harness/check/launch_line/launch_line.hpp"
 #include "launchers/launcher.hpp"
-#include "results/finding.hpp"
+#include "results/record/finding.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/run/baseline.hpp"
 #include "results/reports/reports.hpp"
-#include "results/verdict.hpp"
+#include "results/verdict/verdict.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -71,10 +71,10 @@ int accept_command(const AcceptOptions& options) {
   std::size_t figures = 0;
   std::size_t passed = 0;
   std::size_t failed = 0;
-  for (const auto& reading : night.readings) {
-    if (!parts.empty() && !parts.contains({reading.cell, reading.suite})) continue;
-    figures += reading.figures.size();
-    ++(reading.cause.empty() ? passed : failed);
+  for (const auto& entry : night.entries) {
+    if (!parts.empty() && !parts.contains({entry.cell, entry.suite})) continue;
+    figures += entry.figures.size();
+    ++(entry.cause.empty() ? passed : failed);
   }
   if (passed == 0 && (failed > 0 || parts.empty()))
     throw InputError("{} cannot be a baseline: nothing passed in it.", folder.path().string());

@@ -1,15 +1,15 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "harness/batch_job.hpp"
 #include "harness/check/checker.hpp"
-#include "harness/execution/interrupt.hpp"
-#include "harness/reading/dry_run.hpp"
-#include "harness/reading/launch_traps.hpp"
-#include "harness/reading/misspelt_variables.hpp"
-#include "results/json.hpp"
-#include "results/verdict.hpp"
+#include "harness/check/job_script/dry_run.hpp"
+#include "harness/check/launch_line/launch_traps.hpp"
+#include "harness/check/launch_line/misspelt_variables.hpp"
+#include "launchers/batch/batch_system.hpp"
+#include "results/store/json.hpp"
+#include "results/verdict/verdict.hpp"
 #include "support/error.hpp"
+#include "support/interrupt.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {
@@ -72,15 +72,13 @@ int check_in_new_job(const CheckOptions& options, const JobScript& script) {
         options.script.string(), script.scheduler, options.script.string());
   }
   Strings arguments{"check", "--here", fs::absolute(options.script).string(),
-                    "--runs=" + fs::absolute(options.runs).string(), "--timeout=" + options.timeout};
-  if (options.host) arguments.emplace_back("--host");
-  if (!options.worker.empty()) arguments.push_back("--worker=" + options.worker.string());
-  if (!options.suites.empty()) arguments.push_back("--suites=" + join(options.suites, ","));
+                    "--runs=" + fs::absolute(options.runs).string()};
+  append(arguments, options.typed.without({"--runs"}));
   auto sbatch = options_for_check(script);
   sbatch.push_back(fmt::format("--time={}", 5 + 5 * script.launches.size()));
-  BatchJob job(options.runs / "checks", sbatch, arguments);
-  job.submit();
-  return job.wait();
+  const auto job = submission_system().make_job(options.runs / "checks", sbatch, arguments);
+  job->submit();
+  return job->wait();
 }
 
 int check_here(const CheckOptions& options, const JobScript& script, const Secrets& secrets) {
@@ -94,8 +92,8 @@ int check_here(const CheckOptions& options, const JobScript& script, const Secre
   Checker checker(options, secrets);
 
   for (const auto& [number, group] : groups) {
-    if (group.size() > most_jobs)
-      throw InputError("the script starts {} launches at once, and the limit is {}.", group.size(), most_jobs);
+    if (group.size() > max_jobs)
+      throw InputError("the script starts {} launches at once, and the limit is {}.", group.size(), max_jobs);
     std::vector<UserLaunch> launches;
     Strings lines;
     for (const auto* found : group) {
@@ -119,7 +117,7 @@ int check_here(const CheckOptions& options, const JobScript& script, const Secre
 
   // Traps that the launches could have shown have been tried, so only those about the text itself are left.
   for (const auto& finding : script.warnings) {
-    if (finding.cause != "mask-invalid" && finding.cause != "conflicting-slurm-options") continue;
+    if (finding.cause != CauseId("mask-invalid") && finding.cause != CauseId("conflicting-slurm-options")) continue;
     checker.warn(finding);
     checker.say("\n");
   }

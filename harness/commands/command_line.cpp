@@ -4,8 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "harness/check/launch_line/launcher_options.hpp"
 #include "harness/commands/commands.hpp"
-#include "harness/reading/launcher_options.hpp"
+#include "results/reports/reports.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/version.hpp"
@@ -157,7 +158,7 @@ CommandLine::CommandLine() {
   auto& reporter = add("report", "Print a stored run", [&] { return report_command(report); });
   reporter.add_option("run", report.run, "A run folder; the latest if left out")->type_name("RUN");
   reporter.add_option("--format", report.format, "The kind of report")
-      ->check(CLI::IsMember(report_formats()))
+      ->check(CLI::IsMember(keys_of(report_formats)))
       ->capture_default_str();
   reporter.add_flag("--ranks", report.ranks, "In text, add every cell's ranks and figures");
 
@@ -182,6 +183,18 @@ CommandLine::CommandLine() {
   explainer.add_option("logs", explain.logs, "Log files; - is standard input")->type_name("LOG");
   explainer.add_flag("--json", explain.json, "As JSON");
   explainer.add_flag("--list-causes", explain.list_causes, "Print every cause with its symptoms and fix");
+}
+
+/// The options that were given to `command` and that `receiver` takes too.
+TypedOptions typed_options(const CLI::App& command, const CLI::App& receiver) {
+  TypedOptions typed;
+  for (const auto* option : command.get_options()) {
+    const auto name = option->get_name();
+    if (option->get_positional() || receiver.get_option_no_throw(name) == nullptr) continue;
+    for (const auto& value : option->results())
+      typed.words.push_back(option->get_expected_max() == 0 && value == "true" ? name : name + "=" + value);
+  }
+  return typed;
 }
 
 int parse_and_run(int argc, char** argv) {
@@ -209,6 +222,8 @@ int parse_and_run(int argc, char** argv) {
   if (!foreign.empty() && !app.got_subcommand("check") && !app.got_subcommand("submit"))
     throw InputError("only check and submit take words after \"--\".");
   line.check.launch = foreign;
+  line.check.typed = typed_options(*app.get_subcommand("check"), *app.get_subcommand("check"));
+  line.submit.typed = typed_options(*app.get_subcommand("submit"), *app.get_subcommand("run"));
   refuse_misspelt_options(*app.get_subcommand("submit"));
   append(line.submit.sbatch, app.get_subcommand("submit")->remaining());
   append(line.submit.sbatch, foreign);

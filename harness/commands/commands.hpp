@@ -3,15 +3,15 @@
 // Each command returns the program's exit code, and throws InputError for bad usage or input.
 
 #include "harness/commands/explain.hpp"
-#include "harness/commands/options.hpp"
-#include "harness/sweep/run_sweep.hpp"
-#include "results/run_folder.hpp"
+#include "harness/plan/loaded_matrix.hpp"
+#include "harness/run/sweep_options.hpp"
+#include "results/store/run_folder.hpp"
 
 namespace launchmatrix {
 
 struct RunOptions {
   MatrixOptions matrix;
-  fs::path runs = usual_runs_folder;
+  fs::path runs = default_runs_folder;
   fs::path resume;
   std::string budget;
   std::string baseline;
@@ -23,24 +23,35 @@ int run_command(const RunOptions& options);
 int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options, bool json);
 int init_command(const MatrixOptions& options);
 
+/// Options as they were typed, each as --name or --name=value, for a job that runs the same command.
+struct TypedOptions {
+  Strings words;
+
+  Strings without(const Strings& names) const {
+    auto kept = words;
+    std::erase_if(kept, [&](const std::string& word) { return has(names, word.substr(0, word.find('='))); });
+    return kept;
+  }
+};
+
 struct SubmitOptions {
   RunOptions run;
-  Strings sbatch;  ///< each as --name or --name=value, or as typed after "--"
+  TypedOptions typed;  ///< those that `run` has too
+  Strings sbatch;      ///< each as --name or --name=value, or as typed after "--"
   bool wait = false;
   bool dry_run = false;
 };
 int submit_command(const SubmitOptions& options);
 
 struct ReportOptions {
-  fs::path run = usual_runs_folder;
+  fs::path run = default_runs_folder;
   std::string format = "text";
   bool ranks = false;
 };
 int report_command(const ReportOptions& options);
-Strings report_formats();
 
 struct CompareOptions {
-  fs::path run = usual_runs_folder;
+  fs::path run = default_runs_folder;
   fs::path later_run;
   std::string axis;
   bool json = false;
@@ -55,11 +66,12 @@ struct AcceptOptions {
 int accept_command(const AcceptOptions& options);
 
 struct CheckOptions {
+  TypedOptions typed;
   Strings launch;  ///< the words after "--"
   fs::path script;
   Strings suites;
   std::string timeout = "60s";
-  fs::path runs = usual_runs_folder;
+  fs::path runs = default_runs_folder;
   fs::path worker;
   bool host = false;
   bool here = false;

@@ -1,9 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
-#include "results/json.hpp"
+#include "harness/run/baseline.hpp"
 #include "results/reports/reports.hpp"
+#include "results/store/json.hpp"
+#include "results/verdict/nightly/nightly.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {

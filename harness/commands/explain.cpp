@@ -10,7 +10,7 @@
 
 #include "harness/diagnosis/causes_page.hpp"
 #include "harness/diagnosis/log_diagnosis.hpp"
-#include "results/json.hpp"
+#include "results/store/json.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/secrets.hpp"
@@ -44,7 +44,7 @@ Findings diagnose_log_file(const std::string& log, const Secrets& secrets) {
 
 /// One finding for each cause and severity: the surest, with the evidence of a few other logs and a count of the rest.
 Findings merge_across_logs(const Findings& sorted) {
-  constexpr std::size_t most_quoted = 4;
+  constexpr std::size_t max_quoted = 4;
   Findings merged;
   std::map<std::size_t, std::size_t> other_logs;
   for (const auto& finding : sorted) {
@@ -52,13 +52,13 @@ Findings merge_across_logs(const Findings& sorted) {
         merged, [&](const Finding& one) { return one.cause == finding.cause && one.severity == finding.severity; });
     if (same == merged.end()) {
       merged.push_back(finding);
-    } else if (++other_logs[same - merged.begin()] < most_quoted) {
+    } else if (++other_logs[same - merged.begin()] < max_quoted) {
       same->evidence += "\n" + finding.evidence;
     }
   }
   for (const auto& [index, count] : other_logs) {
-    if (count < most_quoted) continue;
-    merged[index].evidence += fmt::format("\nAnd in {}.", count_of(count - most_quoted + 1, "more log"));
+    if (count < max_quoted) continue;
+    merged[index].evidence += fmt::format("\nAnd in {}.", count_of(count - max_quoted + 1, "more log"));
   }
   return merged;
 }

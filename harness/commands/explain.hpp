@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "results/finding.hpp"
+#include "results/record/finding.hpp"
 #include "support/text.hpp"
 
 namespace launchmatrix {

@@ -3,10 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/commands/commands.hpp"
-#include "harness/estimate.hpp"
-#include "harness/planner.hpp"
-#include "harness/suite_groups.hpp"
-#include "results/json.hpp"
+#include "harness/plan/estimate.hpp"
+#include "harness/plan/planner.hpp"
+#include "harness/plan/suite_groups.hpp"
+#include "launchers/batch/batch_system.hpp"
+#include "results/store/json.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
 #include "support/secrets.hpp"
@@ -47,17 +48,18 @@ void hide_in_launch(ShownLaunch& launch, const Secrets& secrets) {
   }
 }
 
-ShownCell shown_cell(const Site& site, const Matrix& matrix, PlacedCell placed) {
-  ShownCell shown{.skip = std::move(placed.skip)};
-  if (placed.steps.empty()) return shown;
+ShownCell shown_cell(const Site& site, const Matrix& matrix, PlannedCell planned) {
+  ShownCell shown{.skip = std::move(planned.skip)};
+  if (planned.steps.empty()) return shown;
   // The jobs of a cell share their memory, and so their suites.
-  const auto groups = suite_groups(matrix, placed.steps.front());
+  const auto groups = suite_groups(matrix, planned.steps.front());
   if (groups.empty()) {
-    if (shown.skip.empty()) shown.skip = Planner::suite_skip(placed.steps.front().launch, matrix.suites.front());
+    if (shown.skip.empty())
+      shown.skip = Planner::suite_skip(planned.steps.front().launch, matrix.suites.front()).value();
     return shown;
   }
-  if (shown.skip.empty()) shown.estimate = estimate_cell(matrix, placed.steps);
-  for (auto& step : placed.steps) {
+  if (shown.skip.empty()) shown.estimate = estimate_cell(matrix, planned.steps);
+  for (auto& step : planned.steps) {
     const auto options =
         step.rank_options("ATTEMPT", has_private_mps(step.launch) ? "MPS_FOLDER" : "", matrix.timeout_s);
     auto command = step.argv(site.shim(), options, program_of(groups.front(), matrix, step));
@@ -66,55 +68,19 @@ ShownCell shown_cell(const Site& site, const Matrix& matrix, PlacedCell placed) 
   return shown;
 }
 
-/// Writes JSON straight into one text: a document for each of 100,000 cells takes longer than planning them.
-struct JsonLine {
-  /// Starts the next value of an object or a list.
-  JsonLine& next() { return raw(text.back() == '{' || text.back() == '[' || text.back() == ':' ? "" : ","); }
-  JsonLine& key(std::string_view name) { return word(name).raw(":"); }
-  JsonLine& word_or_null(std::string_view value) { return value.empty() ? raw("null") : word(value); }
-
-  JsonLine& raw(std::string_view json) {
-    for (const char letter : json) text += letter;
-    return *this;
-  }
-
-  JsonLine& word(std::string_view value) {
-    unsigned char escapes = 0;  // summed without a branch, so that it is vectorized
-    for (const unsigned char byte : value) escapes |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\');
-    if (escapes != 0) return next().raw(to_text(value));
-    next().raw("\"").text += value;
-    return raw("\"");
-  }
-
-  JsonLine& words(const Strings& values) {
-    next().raw("[");
-    for (const auto& value : values) word(value);
-    return raw("]");
-  }
-
-  std::string text = "{";
-};
-
 std::string cell_as_json(const Cell& cell, const ShownCell& shown) {
-  JsonLine line;
-  line.text.reserve(1024);
-  line.key("id").word(cell.id).key("skip").word_or_null(shown.skip).key("sweep").word_or_null(shown.sweep);
-  line.key("axes").raw("{");
-  for (auto value = cell.values.begin(); const auto& axis : all_axes()) {
-    is_count(axis.name, *value) ? line.key(axis.name).raw(*value) : line.key(axis.name).word(*value);
-    ++value;
+  const auto or_null = [](std::string_view text) { return text.empty() ? nlohmann::json() : nlohmann::json(text); };
+  const auto first = shown.jobs.empty() ? ShownLaunch() : shown.jobs.front();
+  nlohmann::json json{{"id", cell.id},
+                      {"skip", or_null(shown.skip)},
+                      {"sweep", or_null(shown.sweep)},
+                      {"axes", axes_json(cell.axes())},
+                      {"command", first.command},
+                      {"variables", first.variables}};
+  for (const auto& job : shown.jobs) {
+    if (shown.jobs.size() > 1) json["job_commands"].push_back(job.command);
   }
-  static const ShownLaunch none;
-  const auto& first = shown.jobs.empty() ? none : shown.jobs.front();
-  line.raw("}").key("command").words(first.command);
-  if (shown.jobs.size() > 1) {
-    line.key("job_commands").raw("[");
-    for (const auto& job : shown.jobs) line.words(job.command);
-    line.raw("]");
-  }
-  line.key("variables").raw("{");
-  for (const auto& [name, value] : first.variables) line.key(name).word(value);
-  return std::move(line.raw("}}").text);
+  return to_text(json);
 }
 
 std::string cell_as_text(const Cell& cell, const ShownCell& shown) {
@@ -142,13 +108,14 @@ int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options
   Site site(options.site, current_environment());
   const LoadedMatrix loaded = load_matrix(options, site);
   const Matrix& matrix = loaded.matrix;
-  const Planner planner(matrix, site, loaded.cells);
+  set_up_stacks(site, loaded);
+  const Planner planner(matrix, site);
   choose_swept_cells(sweep, loaded.cells);
   if (sweep.covers_nodes()) require_sweep_fits(sweep, site, loaded.cells);
   const auto secrets = plan_secrets(matrix, site);
 
   const auto entry_of = [&](const Cell& cell) -> PlanEntry {
-    auto shown = shown_cell(site, matrix, planner.place(cell));
+    auto shown = shown_cell(site, matrix, planner.plan(cell));
     if (sweep.sweeps(cell.id)) shown.sweep = has(sweep.node_cells, cell.id) ? "each-node" : "pairs";
     for (auto& job : shown.jobs) {
       if (secrets) hide_in_launch(job, *secrets);
@@ -160,15 +127,12 @@ int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options
   std::size_t skipped = 0;
   const char* separator = "\n";
   if (json) fmt::print("{{\"cells\": [");
-  constexpr std::size_t batch = 4096;
-  for (std::size_t first = 0; first < loaded.cells.size(); first += batch) {
-    const auto count = std::min(batch, loaded.cells.size() - first);
-    for (const auto& entry : parallel_map(count, [&](std::size_t i) { return entry_of(loaded.cells[first + i]); })) {
-      skipped += entry.skipped ? 1 : 0;
-      round.expected_s += entry.estimate.expected_s;
-      round.worst_s += entry.estimate.worst_s;
-      fmt::print("{}{}", json ? std::exchange(separator, ",\n") : "", entry.text);
-    }
+  for (const auto& entry :
+       parallel_map(loaded.cells.size(), [&](std::size_t i) { return entry_of(loaded.cells[i]); })) {
+    skipped += entry.skipped ? 1 : 0;
+    round.expected_s += entry.estimate.expected_s;
+    round.worst_s += entry.estimate.worst_s;
+    fmt::print("{}{}", json ? std::exchange(separator, ",\n") : "", entry.text);
   }
   const auto total = estimate_rounds(round, matrix.repeat, sweep.duration_s);
   if (json) {
@@ -178,7 +142,7 @@ int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options
                count_of(loaded.cells.size(), "cell"), skipped, format_duration(total.expected_s),
                format_duration(total.worst_s),
                sweep.covers_nodes() ? " The sweep adds rounds for suspects and for further partners." : "");
-    if (!site.allocation().is_slurm() && find_program("sbatch", current_environment()))
+    if (site.allocation().step_launcher.empty() && submission_system().is_installed())
       fmt::print(
           "This plan is for outside a Slurm job. `submit` runs on a job's nodes, with srun unless the matrix says.\n");
   }

@@ -1,19 +1,19 @@
 #include <fmt/format.h>
 
-#include "harness/baseline.hpp"
 #include "harness/commands/commands.hpp"
-#include "harness/execution/interrupt.hpp"
 #include "harness/execution/node_survey.hpp"
-#include "harness/execution/scheduler.hpp"
-#include "harness/resume.hpp"
-#include "harness/run_claim.hpp"
-#include "harness/run_header.hpp"
-#include "harness/site_survey.hpp"
-#include "harness/sweep/node_states.hpp"
+#include "harness/run/baseline.hpp"
+#include "harness/run/launch_queue.hpp"
+#include "harness/run/queue_driver.hpp"
+#include "harness/run/resume.hpp"
+#include "harness/run/run_claim.hpp"
+#include "harness/run/run_header.hpp"
+#include "harness/run/site_survey.hpp"
 #include "launchers/variables.hpp"
-#include "results/nightly/night_file.hpp"
 #include "results/reports/reports.hpp"
+#include "results/verdict/nightly/night_file.hpp"
 #include "support/error.hpp"
+#include "support/interrupt.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {
@@ -38,27 +38,27 @@ bool holds_secret(const LoadedMatrix& loaded, const Site& site) {
 }
 
 /// The run is put together out of sight, so that `runs` never holds half of one.
-RunFolder store_new_run(const Venue& venue, const LoadedMatrix& loaded, const RunHeader& header) {
-  make_runs_folder(venue.folder);
-  const AttemptFolder draft(venue);
+RunFolder store_new_run(const LaunchContext& context, const LoadedMatrix& loaded, const RunHeader& header) {
+  make_runs_folder(context.folder);
+  const AttemptFolder draft(context);
   auto folder = RunFolder::create(draft.path);
   write_file(folder.matrix_file(), "");
-  if (holds_secret(loaded, venue.site))
+  if (holds_secret(loaded, context.site))
     fs::permissions(folder.matrix_file(), fs::perms::owner_read | fs::perms::owner_write);
   write_file(folder.matrix_file(), loaded.text);
   folder.write_header(header);
-  folder.move_to(venue.folder);
+  folder.move_to(context.folder);
   return folder;
 }
 
-LoadedMatrix matrix_to_run(const RunOptions& options, const Venue& venue, Site& site,
+LoadedMatrix matrix_to_run(const RunOptions& options, const LaunchContext& context, Site& site,
                            const std::optional<RunFolder>& resumed) {
-  if (resumed) return load_stored_matrix(*resumed, options.matrix, site.usual_launcher());
+  if (resumed) return load_stored_matrix(*resumed, options.matrix, site.default_launcher());
   if (options.matrix.file.empty()) {
     // The built-in matrix is fitted to what the survey finds.
     Stack& stack = site.prepare_stack("default", {}, !options.matrix.host);
-    site.prepare_launcher(stack, site.usual_launcher(), {});
-    survey_nodes(venue, stack, site.usual_launcher(), !options.matrix.host);
+    site.prepare_launcher(stack, site.default_launcher(), {});
+    survey_nodes(context, stack, site.default_launcher(), !options.matrix.host);
   }
   return load_matrix(options.matrix, site);
 }
@@ -80,14 +80,14 @@ int run_or_resume(const RunOptions& options) {
   auto site_options = options.matrix.site;
   if (resumed && site_options.worker.empty()) site_options.worker = resumed->read_header().worker;
   Site site(site_options, current_environment());
-  Venue venue{.site = site,
-              .folder = fs::absolute(resumed ? resumed->path() : options.runs),
-              .stop_at = stopping_time(options, site.allocation())};
+  LaunchContext context{.site = site,
+                        .folder = fs::absolute(resumed ? resumed->path() : options.runs),
+                        .stop_at = stopping_time(options, site.allocation())};
   auto sweep = sweep_of(options.sweep);
   Baseline baseline(resumed && options.baseline.empty() ? resumed->read_header().nightly.baseline : options.baseline,
                     options.runs);
   const auto request = request_of(options.matrix, sweep);
-  if (!resumed && !site.allocation().recurs)
+  if (!resumed && site.allocation().requeued)
     resumed = run_before_requeue(options.runs, site.allocation().job_id, request);
   std::optional<RunClaim> claim;
   if (resumed) {
@@ -97,12 +97,13 @@ int run_or_resume(const RunOptions& options) {
   if (sweep.pairs && site.allocation().nodes.size() < 2)
     throw InputError("--pairs needs two nodes or more, and this run has one.");
 
-  const LoadedMatrix loaded = matrix_to_run(options, venue, site, resumed);
-  const Planner planner(loaded.matrix, site, loaded.cells);
+  const LoadedMatrix loaded = matrix_to_run(options, context, site, resumed);
+  set_up_stacks(site, loaded);
+  const Planner planner(loaded.matrix, site);
   choose_swept_cells(sweep, loaded.cells);
   require_sweep_fits(sweep, site, loaded.cells);
-  venue.timeout_s = loaded.matrix.timeout_s;
-  survey_stacks(venue, site, loaded);
+  context.timeout_s = loaded.matrix.timeout_s;
+  survey_stacks(context, site, loaded);
   note_unfit_nodes(sweep, site, loaded.uses_gpus());
 
   Strings planned;
@@ -110,14 +111,14 @@ int run_or_resume(const RunOptions& options) {
   for (const auto& cell : loaded.cells) {
     if (sweep.sweeps(cell.id)) continue;
     planned.push_back(cell.id);
-    if (!planner.place(cell).skip.empty()) skipped.push_back(cell.id);
+    if (!planner.plan(cell).skip.empty()) skipped.push_back(cell.id);
   }
   // Ctrl-C also ends the programs that were being asked about the site, whose silence must not be stored.
   throw_if_interrupted();
   Run run;
   if (resumed) {
     run = resumed->read();
-    require_same_ground(run, site, planned, skipped);
+    check_can_resume(run, site, planned, skipped);
     resumed->tidy();
   } else {
     run.header = new_run_header(loaded.matrix, planned);
@@ -137,16 +138,17 @@ int run_or_resume(const RunOptions& options) {
     resumed->set_damage_aside(run);
     resumed->write_header(run.header);
   }
-  RunFolder folder = resumed ? *resumed : store_new_run(venue, loaded, run.header);
+  RunFolder folder = resumed ? *resumed : store_new_run(context, loaded, run.header);
   if (!claim) claim.emplace(site.shim(), folder);
 
-  venue.folder = folder.path();
+  context.folder = folder.path();
   fmt::print(stderr, "Running {} in {}\n", count_of(loaded.cells.size(), "cell"), folder.path().string());
   JudgedRun judged;
   try {
     const auto cells = options.budget.empty() ? loaded.cells : baseline.stalest_first(loaded.cells, folder, run.header);
-    const Running running{venue, loaded.matrix, planner, cells, folder, run};
-    run.header.stopped = baseline.run_and_compare(running);
+    const RunState state{context, loaded.matrix, planner, cells, folder, run};
+    const auto stopped = complete_run(state, baseline.comparison_for(folder, run));
+    run.header.stopped = stopped ? stopped->what() : "";
     run.header.wall_s += seconds_since(start);
     folder.write_header(run.header);
     judged = judge_run(run);
@@ -156,7 +158,7 @@ int run_or_resume(const RunOptions& options) {
     judged = judge_run(run);
   }
 
-  fmt::print("\n{}", text_report(run, judged, folder.path(), false));
+  fmt::print("\n{}", text_report({run, judged, folder}));
   return exit_code_of(judged.verdict);
 }
 

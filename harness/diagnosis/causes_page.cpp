@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -11,13 +11,13 @@ namespace {
 constexpr std::size_t log_block_bytes = 60'000;
 /// Terms further apart than this are not read together, even in one line.
 constexpr std::size_t log_line_reach = 1024;
-constexpr std::size_t no_sighting = std::string_view::npos;
+constexpr std::size_t no_match = std::string_view::npos;
 
 // What keeps time and memory bounded, whatever the log holds.
-constexpr std::size_t most_sightings = 1000;
-constexpr std::size_t most_remembered_lines = 100'000;
-constexpr std::size_t most_origins_read = 300'000;
-constexpr std::size_t most_origin_bytes = 16'000'000;
+constexpr std::size_t max_matches = 1000;
+constexpr std::size_t max_remembered_lines = 100'000;
+constexpr std::size_t max_origins_read = 300'000;
+constexpr std::size_t max_origin_bytes = 16'000'000;
 
 // A carriage return ends a line too, as it does in a progress bar.
 std::size_t log_line_end(std::string_view text, std::size_t position) {
@@ -62,7 +62,7 @@ void LogScanner::feed(std::string_view chunk) {
 Findings LogScanner::finish() {
   pending_ += '\n';
   scan(pending_.size());
-  return weigh_sightings(sightings_, in_log_);
+  return rank_matches(matches_, in_log_);
 }
 
 /// Removes NUL bytes and terminal escape sequences, which can sit in the middle of a word.
@@ -107,28 +107,28 @@ void LogScanner::note_line(Hits hits) {
   std::uint64_t digest = 0;
   for (const auto& hit : hits) digest = (std::rotl(digest, 23) + hit.state) * 0x9e3779b97f4a7c15U;
 
-  const auto known = sighting_by_hits_.find(digest);
-  const std::size_t index = known == sighting_by_hits_.end() ? sighting_for(hits) : known->second;
-  if (known == sighting_by_hits_.end() && sighting_by_hits_.size() < most_remembered_lines) {
-    sighting_by_hits_.emplace(digest, index);
+  const auto known = match_by_hits_.find(digest);
+  const std::size_t index = known == match_by_hits_.end() ? match_for(hits) : known->second;
+  if (known == match_by_hits_.end() && match_by_hits_.size() < max_remembered_lines) {
+    match_by_hits_.emplace(digest, index);
   }
-  if (index == no_sighting) return;
-  ++sightings_[index].count;
-  note_origin(sightings_[index], hits.front().position);
+  if (index == no_match) return;
+  ++matches_[index].count;
+  note_origin(matches_[index], hits.front().position);
 }
 
-std::size_t LogScanner::sighting_for(Hits hits) {
+std::size_t LogScanner::match_for(Hits hits) {
   auto rules = book_->match_line(hits, in_log_);
-  if (rules.empty()) return no_sighting;
+  if (rules.empty()) return no_match;
   const Rule* surest = *std::ranges::min_element(
       rules, {}, [](const Rule* rule) { return std::pair(rule->signature.role, rule->signature.confidence); });
   // Torn lines can combine rules without end, but single rules are few.
-  if (sightings_.size() >= most_sightings && !sighting_by_rules_.contains(rules)) rules = {surest};
+  if (matches_.size() >= max_matches && !match_by_rules_.contains(rules)) rules = {surest};
 
-  const auto [entry, is_new] = sighting_by_rules_.try_emplace(rules, sightings_.size());
+  const auto [entry, is_new] = match_by_rules_.try_emplace(rules, matches_.size());
   if (is_new) {
     const std::size_t position = book_->leading_hit(hits, *surest).position;
-    sightings_.push_back(
+    matches_.push_back(
         {.rules = std::move(rules),
          .first_line = lines_before_ + count_newlines(std::string_view(pending_).substr(0, position)) + 1,
          .quote = quote_at(position)});
@@ -153,15 +153,15 @@ std::string LogScanner::quote_at(std::size_t position) const {
   return quote_line(line, std::min(line.size(), secrets_->hide(pending_.substr(start, position - start)).size()));
 }
 
-void LogScanner::note_origin(Sighting& sighting, std::size_t position) {
+void LogScanner::note_origin(LogMatch& match, std::size_t position) {
   // A flood of one line must not use up the allowance of a later, rarer one.
   constexpr std::size_t always_read = 64;
-  if (sighting.count > always_read && (origins_read_ >= most_origins_read || origin_bytes_ >= most_origin_bytes)) {
-    sighting.origins_complete = false;
+  if (match.count > always_read && (origins_read_ >= max_origins_read || origin_bytes_ >= max_origin_bytes)) {
+    match.origins_complete = false;
     return;
   }
   ++origins_read_;
-  const auto remember = [&](Sighting::Names& names, std::string_view name) {
+  const auto remember = [&](LogMatch::Names& names, std::string_view name) {
     constexpr std::size_t set_node_bytes = 80;
     if (name.empty() || names.contains(name)) return;
     names.emplace(name);
@@ -170,8 +170,8 @@ void LogScanner::note_origin(Sighting& sighting, std::size_t position) {
   const std::string_view text = pending_;
   const std::size_t start = log_line_start(text, position);
   const auto origin = line_origin(text.substr(start, log_line_end(text, position) - start));
-  remember(sighting.hosts, origin.host);
-  remember(sighting.rank_lists, origin.ranks);
+  remember(match.hosts, origin.host);
+  remember(match.rank_lists, origin.ranks);
 }
 
 Findings diagnose_log(std::string_view text) {

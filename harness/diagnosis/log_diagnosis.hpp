@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/diagnosis/sighting.hpp"
-#include "results/finding.hpp"
+#include "harness/diagnosis/log_match.hpp"
+#include "results/record/finding.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {
@@ -35,9 +35,9 @@ class LogScanner {
   void strip_controls(std::size_t from);
   void scan(std::size_t until);
   void note_line(Hits hits);
-  std::size_t sighting_for(Hits hits);
+  std::size_t match_for(Hits hits);
   std::string quote_at(std::size_t position) const;
-  void note_origin(Sighting& sighting, std::size_t position);
+  void note_origin(LogMatch& match, std::size_t position);
 
   const RuleBook* book_ = &RuleBook::instance();
   std::optional<Secrets> secrets_;
@@ -47,9 +47,9 @@ class LogScanner {
   std::size_t lines_before_ = 0;
 
   ClauseFlags in_log_ = book_->no_clauses();
-  std::vector<Sighting> sightings_;
-  std::map<std::vector<const Rule*>, std::size_t> sighting_by_rules_;
-  std::unordered_map<std::uint64_t, std::size_t> sighting_by_hits_;  ///< spares matching a line like an earlier one
+  std::vector<LogMatch> matches_;
+  std::map<std::vector<const Rule*>, std::size_t> match_by_rules_;
+  std::unordered_map<std::uint64_t, std::size_t> match_by_hits_;  ///< spares matching a line like an earlier one
   std::size_t origins_read_ = 0;
   std::size_t origin_bytes_ = 0;
 };

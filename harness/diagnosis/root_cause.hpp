@@ -2,13 +2,13 @@
 
 #include <span>
 
-#include "harness/diagnosis/sighting.hpp"
-#include "results/finding.hpp"
+#include "harness/diagnosis/log_match.hpp"
+#include "results/record/finding.hpp"
 
 namespace launchmatrix {
 
 /// Turns a log's sightings, in order of appearance, into findings: root causes with what followed from them folded
 /// into their evidence, then warnings, then harmless notes.
-Findings weigh_sightings(std::span<const Sighting> sightings, const ClauseFlags& in_log);
+Findings rank_matches(std::span<const LogMatch> matches, const ClauseFlags& in_log);
 
 }  // namespace launchmatrix

@@ -1,6 +1,6 @@
 #include "harness/diagnosis/rule_book.hpp"
 
-#include "results/phrases.hpp"
+#include "results/causes/phrases.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/diagnosis/term_matcher.hpp"
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 

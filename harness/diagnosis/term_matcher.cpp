@@ -57,7 +57,6 @@ TermMatcher::TermMatcher(const Strings& terms) : next_(1), ending_(1) {
     for (const auto& spelling : spellings_of_term(terms[term])) add(spelling, term);
   }
   link_failures();
-  for (const auto& ending : ending_) ends_a_term_.push_back(ending.empty() ? 0 : 1);
 }
 
 void TermMatcher::add(std::string_view spelling, std::size_t term) {
@@ -97,46 +96,12 @@ void TermMatcher::link_failures() {
   for (const State state : after_gap) next_[state][gap_symbol] = state;
 }
 
-// Each step waits for a table lookup, so several stretches of the text are walked side by side. All but the first
-// start from a guess, which is then corrected up to the point where the two walks agree.
-std::vector<TermMatcher::State> TermMatcher::states_along(std::string_view text) const {
-  constexpr std::size_t lanes = 8;
-  const std::size_t stretch = text.size() / lanes;
-  const State line_start = next_[0][line_end_symbol];
-  std::vector<State> states(text.size());
-
-  std::array<State, lanes> current{line_start};
-  for (std::size_t i = 0; i < stretch; ++i) {
-#pragma GCC unroll 8
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const std::size_t at = lane * stretch + i;
-      states[at] = current[lane] = next_[current[lane]][symbol_of(text[at])];
-    }
-  }
-  for (std::size_t lane = 1; lane <= lanes; ++lane) {
-    for (std::size_t at = lane * stretch; at < text.size(); ++at) {
-      const State state = next_[at == 0 ? line_start : states[at - 1]][symbol_of(text[at])];
-      if (lane < lanes && state == states[at]) break;
-      states[at] = state;
-    }
-  }
-  return states;
-}
-
 std::vector<TermMatcher::Hit> TermMatcher::find(std::string_view text) const {
-  const auto states = states_along(text);
   std::vector<Hit> hits;
-  std::array<std::uint32_t, 1024> places;
-  for (std::size_t start = 0; start < states.size(); start += places.size()) {
-    // Without a branch, since terms end at places that no processor can predict.
-    std::size_t count = 0;
-    for (std::size_t at = start, end = std::min(states.size(), start + places.size()); at < end; ++at) {
-      places[count] = at;
-      count += ends_a_term_[states[at]];
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      if (!is_decimal_point(text, places[i])) hits.push_back({places[i], states[places[i]]});
-    }
+  State state = next_[0][line_end_symbol];
+  for (std::uint32_t at = 0; at < text.size(); ++at) {
+    state = next_[state][symbol_of(text[at])];
+    if (!ending_[state].empty() && !is_decimal_point(text, at)) hits.push_back({at, state});
   }
   return hits;
 }

@@ -33,11 +33,9 @@ class TermMatcher {
 
   void add(std::string_view spelling, std::size_t term);
   void link_failures();
-  std::vector<State> states_along(std::string_view text) const;
 
   std::vector<Row> next_;
   std::vector<std::vector<std::size_t>> ending_;
-  std::vector<std::uint8_t> ends_a_term_;
 };
 
 }  // namespace launchmatrix

@@ -6,14 +6,14 @@
 #include <list>
 
 #include "harness/execution/private_mps.hpp"
-#include "harness/execution/remains.hpp"
-#include "launchers/survey.hpp"
-#include "results/rank_file.hpp"
+#include "harness/execution/remote_cleanup.hpp"
+#include "launchers/node/survey.hpp"
+#include "results/store/rank_file.hpp"
 
 namespace launchmatrix {
 
-std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations) {
-  const AttemptFolder attempt(venue);
+std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector<Invocation>& invocations) {
+  const AttemptFolder attempt(context);
   const auto records_of = [&](std::size_t job) {
     return invocations.size() == 1 ? attempt.path : attempt.path / std::to_string(job);
   };
@@ -26,21 +26,21 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
 
   std::optional<PrivateMps> mps;
   if (has_private_mps(first.launch)) {
-    mps.emplace(venue, first, records_of(0), fs::path(invocations.front().log).replace_extension(".mps.log"));
+    mps.emplace(context, first, records_of(0), fs::path(invocations.front().log).replace_extension(".mps.log"));
     if (const auto failure = mps->failure_to_start(attempt)) return {invocations.size(), *failure};
   }
   const auto mps_folder = mps ? mps->folder() : fs::path();
 
   // Declared after `mps`, so that ranks always end before their daemon.
-  std::list<Warded> launchers;
+  std::list<SupervisedProcess> launchers;
   std::vector<std::future<Outcome>> running;
   for (std::size_t job = 0; job < invocations.size(); ++job) {
     const auto& [step, program, log_file, working_folder, listener] = invocations[job];
-    auto options = step.rank_options(records_of(job), mps_folder, venue.timeout_s);
+    auto options = step.rank_options(records_of(job), mps_folder, context.timeout_s);
     options.copy_output = listener != nullptr && step.launch.tasks > 1;
-    const auto argv = step.argv(venue.site.shim(), options, program);
-    Warded& launcher = launchers.emplace_back(
-        venue.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
+    const auto argv = step.argv(context.site.shim(), options, program);
+    SupervisedProcess& launcher = launchers.emplace_back(
+        context.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
     running.push_back(
         std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv, options] {
           const Secrets secrets = invocations[job].step.secrets(invocations[job].program);
@@ -51,7 +51,7 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
                 if (output != nullptr) output->feed(text);
               },
               secrets);
-          auto outcome = watch_command(venue, launcher, log, {}, [&] {
+          auto outcome = watch_command(context, launcher, log, {}, [&] {
             const auto started = std::ssize(rank_record_files(records_of(job)));
             // If all ranks ran, the complaint is a program's own.
             if (started >= std::max(invocations[job].step.launch.tasks, 1)) return false;
@@ -68,8 +68,8 @@ std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocatio
               output->feed_file(output_copy(records_of(job), rank, descriptor));
             outcome.printed_by_rank.push_back(output->take());
           }
-          if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = venue.timeout_s;
-          append(outcome.obstacles, remote_survivors(venue, invocations[job].step, records_of(job), outcome));
+          if (std::ranges::any_of(outcome.ranks, &RankRecord::overdue)) outcome.timed_out_after_s = context.timeout_s;
+          append(outcome.obstacles, remote_survivors(context, invocations[job].step, records_of(job), outcome));
           return outcome;
         }));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/execution/venue.hpp"
-#include "harness/verdict/program_output.hpp"
+#include "harness/execution/launch_context.hpp"
+#include "harness/judge/program_output.hpp"
 
 namespace launchmatrix {
 
@@ -15,6 +15,6 @@ struct Invocation {
 
 /// Runs the invocations at the same time, on the same nodes and under the same MPS daemons. When this returns, or
 /// throws Interrupted, nothing of them is left but their logs.
-std::vector<Outcome> run_attempt(const Venue& venue, const std::vector<Invocation>& invocations);
+std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector<Invocation>& invocations);
 
 }  // namespace launchmatrix

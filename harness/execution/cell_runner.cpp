@@ -5,15 +5,15 @@
 #include <list>
 #include <ranges>
 
-#include "harness/binary.hpp"
-#include "harness/planner.hpp"
-#include "harness/scripts.hpp"
-#include "harness/suite_groups.hpp"
-#include "harness/verdict/blame.hpp"
-#include "harness/verdict/health.hpp"
-#include "harness/verdict/jobs.hpp"
-#include "harness/verdict/judge.hpp"
-#include "harness/verdict/judge_output.hpp"
+#include "harness/judge/binary.hpp"
+#include "harness/judge/blame.hpp"
+#include "harness/judge/health.hpp"
+#include "harness/judge/jobs.hpp"
+#include "harness/judge/judge.hpp"
+#include "harness/judge/judge_output.hpp"
+#include "harness/plan/planner.hpp"
+#include "harness/plan/scripts.hpp"
+#include "harness/plan/suite_groups.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {
@@ -28,7 +28,7 @@ Findings other_mpi(const SiteProgram& program, const Step& step) {
   if (!file || step.launch.tasks == 1) return {};
   auto findings = compare_binaries(program.command.front(), read_binary(*file), read_binary(step.stack->worker), {});
   for (auto& finding : findings)
-    finding.severity = finding.cause == "pmi-mismatch" ? Severity::error : finding.severity;
+    finding.severity = finding.cause == CauseId("pmi-mismatch") ? Severity::error : finding.severity;
   return findings;
 }
 
@@ -39,8 +39,9 @@ bool reads_output(const SiteProgram& program) {
 /// Runs a cell's jobs at the same time, or one of them alone.
 class JobsRun {
  public:
-  JobsRun(const Venue& venue, const Matrix& matrix, std::vector<Step> steps, std::string name, CellRecord& record)
-      : venue_(venue),
+  JobsRun(const LaunchContext& context, const Matrix& matrix, std::vector<Step> steps, std::string name,
+          CellRecord& record)
+      : context_(context),
         matrix_(matrix),
         steps_(std::move(steps)),
         name_(std::move(name)),
@@ -78,22 +79,22 @@ class JobsRun {
       auto program = program_of(group, matrix_, steps_[job]);
       const auto stem = fmt::format("launches/{}{}{}", name_, steps_.size() > 1 ? fmt::format(".job{}", job + 1) : "",
                                     attempts_ > 1 ? fmt::format(".{}", attempts_) : "");
-      const auto script = venue_.folder / (stem + ".sh");
+      const auto script = context_.folder / (stem + ".sh");
       write_file(script,
-                 repeat_script(venue_.site, steps_[job], program, venue_.timeout_s,
+                 repeat_script(context_.site, steps_[job], program, context_.timeout_s,
                                group.kind == SuiteGroup::Kind::program ? &program_named(matrix_, group.suites.front())
                                                                        : nullptr));
       fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
       if (steps_.size() > 1 && group.kind == SuiteGroup::Kind::worker)
         append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
       record_.logs.push_back(stem + ".log");
-      invocations.push_back({steps_[job], std::move(program), venue_.folder / record_.logs.back()});
+      invocations.push_back({steps_[job], std::move(program), context_.folder / record_.logs.back()});
     }
     return invocations;
   }
 
   std::vector<Outcome> launch(const std::vector<Invocation>& invocations) {
-    auto outcomes = run_attempt(venue_, invocations);
+    auto outcomes = run_attempt(context_, invocations);
     if (record_.command.empty()) record_.command = outcomes.front().argv;
     const bool keep_ranks = ranks_.empty();
     for (const auto& rank : keep_ranks ? std::span(outcomes.front().ranks) : std::span<RankRecord>())
@@ -145,7 +146,7 @@ class JobsRun {
     auto output = outputs.begin();
     for (std::size_t job = 0; job < steps_.size(); ++job, ++output) {
       auto& result = results_[job][program.name] = {
-          .suite = program.name, .status = Status::pass, .labels = {"data not verified"}};
+          .suite = program.name, .status = Status::pass, .labels = {to_string(Label::data_not_verified)}};
       add_findings(result, results_[job].at("placement").findings);
       add_findings(result, other_mpi(program, steps_[job]));
       add_findings(result, judge_program_launch(steps_[job].launch, nodes_, outcomes[job]));
@@ -210,7 +211,8 @@ class JobsRun {
         if (!results_[job].contains(program.name)) continue;
         auto& result = results_[job].at(program.name);
         for (const auto& finding : findings) {
-          if (!has_cause(result.findings, finding.cause) || (is_error(finding) && result.status == Status::pass))
+          if (!has_cause(result.findings, CauseId::stored(finding.cause)) ||
+              (is_error(finding) && result.status == Status::pass))
             add_findings(result, {finding});
         }
       }
@@ -219,7 +221,7 @@ class JobsRun {
 
   int job_number(std::size_t job) const { return steps_.size() > 1 ? static_cast<int>(job) + 1 : 0; }
 
-  const Venue& venue_;
+  const LaunchContext& context_;
   const Matrix& matrix_;
   std::vector<Step> steps_;
   std::string name_;
@@ -262,28 +264,29 @@ std::vector<SuiteResult> results_without_launch(const Strings& suites, const std
   return results;
 }
 
-CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<Step>& steps, const std::string& name) {
+CellRecord run_cell(const LaunchContext& context, const Matrix& matrix, const std::vector<Step>& steps,
+                    const std::string& name) {
   const auto start = Clock::now();
   const Step& first = steps.front();
   CellRecord record{.launch_line = first.secrets().hide_each(first.command.line)};
-  if (const auto obstacles = known_obstacles(venue.site, first); !obstacles.empty()) {
+  if (const auto obstacles = known_obstacles(context.site, first); !obstacles.empty()) {
     record.results = results_without_launch(matrix.suites, "", obstacles);
     return record;
   }
 
-  const JobsRun together(venue, matrix, steps, name, record);
+  const JobsRun together(context, matrix, steps, name, record);
   record.ranks = together.ranks();
   std::list<JobsRun> alone;
   std::vector<Launch> launches;
   for (std::size_t job = 0; steps.size() > 1 && job < steps.size(); ++job) {
-    alone.emplace_back(venue, matrix, std::vector{steps[job]}, fmt::format("{}.job{}-alone", name, job + 1), record);
+    alone.emplace_back(context, matrix, std::vector{steps[job]}, fmt::format("{}.job{}-alone", name, job + 1), record);
     launches.push_back(steps[job].launch);
   }
   const auto neighbours = judge_neighbours(launches, record.ranks, first.surveyed_nodes());
 
   for (const auto& suite : matrix.suites) {
-    if (const auto reason = Planner::suite_skip(first.launch, suite); !reason.empty()) {
-      append(record.results, results_without_launch({suite}, reason, {}));
+    if (const auto reason = Planner::suite_skip(first.launch, suite)) {
+      append(record.results, results_without_launch({suite}, *reason, {}));
     } else if (alone.empty()) {
       record.results.push_back(together.result(0, suite));
     } else {
@@ -296,9 +299,9 @@ CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<
       add_findings(record.results.emplace_back(merge_jobs(singly, jointly)), neighbours);
     }
   }
-  if (!passed_everything(record)) throw_if_job_ended(venue.site);
+  if (!passed_everything(record)) throw_if_job_ended(context.site);
   if (passed_everything(record) && !first.launch.as_typed)
-    record.script = job_script(venue.site.allocation(), steps, record.ranks, together.local_rank_variable());
+    record.script = job_script(context.site.allocation(), steps, record.ranks, together.local_rank_variable());
   record.wall_s = seconds_since(start);
   return record;
 }

@@ -6,7 +6,8 @@ namespace launchmatrix {
 
 /// Runs the suites of `matrix` in the cell whose jobs are `steps`, launching again after a crash or hang.
 /// Its files in the venue's launches/ begin with `name`. The caller adds what identifies the cell.
-CellRecord run_cell(const Venue& venue, const Matrix& matrix, const std::vector<Step>& steps, const std::string& name);
+CellRecord run_cell(const LaunchContext& context, const Matrix& matrix, const std::vector<Step>& steps,
+                    const std::string& name);
 
 /// The results of a cell that launches nothing: a skip for `reason`, or else a failure with `findings`.
 std::vector<SuiteResult> results_without_launch(const Strings& suites, const std::string& reason,

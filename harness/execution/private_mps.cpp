@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/execution/remains.hpp"
+#include "harness/execution/remote_cleanup.hpp"
 
 namespace launchmatrix {
 
@@ -15,19 +15,19 @@ Strings keeper_command(const Site& site, const Step& step, const fs::path& attem
   return helper_argv(site, helper, "mps", helper.rank_options(attempt, mps_folder, 0));
 }
 
-PrivateMps::PrivateMps(const Venue& venue, const Step& step, fs::path records, const fs::path& log)
-    : venue_(venue),
+PrivateMps::PrivateMps(const LaunchContext& context, const Step& step, fs::path records, const fs::path& log)
+    : context_(context),
       step_(step),
       records_(std::move(records)),
-      argv_(keeper_command(venue.site, step, records_, folder_)),
+      argv_(keeper_command(context.site, step, records_, folder_)),
       log_(log, nullptr, Secrets(step.stack->environment)),
       // Not the cell's variables: they are for its ranks. Over a host list, closing the input reaches only one keeper.
-      keepers_(venue.site.shim(), {argv_, step.stack->environment},
-               venue.site.allocation().kind == Allocation::Kind::host_list ? 2 : 15) {}
+      keepers_(context.site.shim(), {argv_, step.stack->environment},
+               context.site.allocation().kind == Allocation::Kind::host_list ? 2 : 15) {}
 
 std::optional<Outcome> PrivateMps::failure_to_start(const AttemptFolder& attempt) {
   const auto ready = [&] { return hosts_marked(records_, mps_ready_extension).size() == step_.nodes.size(); };
-  const auto start = watch_command(venue_, keepers_, log_,
+  const auto start = watch_command(context_, keepers_, log_,
                                    [&] { return ready() || !hosts_marked(records_, mps_failed_extension).empty(); });
   if (ready() && !keepers_.ended()) return std::nullopt;
   stop_keepers();
@@ -49,7 +49,7 @@ Findings PrivateMps::finish() {
 
 void PrivateMps::stop_keepers() {
   keepers_.stop(log_);
-  remove_lost_mps_folders(venue_, step_, records_, folder_);
+  remove_lost_mps_folders(context_, step_, records_, folder_);
 }
 
 }  // namespace launchmatrix

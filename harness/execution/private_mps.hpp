@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/execution/venue.hpp"
+#include "harness/execution/launch_context.hpp"
 
 namespace launchmatrix {
 
@@ -12,7 +12,7 @@ fs::path new_mps_folder();
 /// The MPS daemons of one attempt, on all nodes of `step`. They end with this object.
 class PrivateMps {
  public:
-  PrivateMps(const Venue& venue, const Step& step, fs::path records, const fs::path& log);
+  PrivateMps(const LaunchContext& context, const Step& step, fs::path records, const fs::path& log);
 
   const fs::path& folder() const { return folder_; }
   /// Waits until they listen. If they do not, gives the outcome of the launches that needed them.
@@ -23,13 +23,13 @@ class PrivateMps {
  private:
   void stop_keepers();
 
-  const Venue& venue_;
+  const LaunchContext& context_;
   const Step& step_;
   fs::path records_;
   fs::path folder_ = new_mps_folder();
   Strings argv_;
   LaunchLog log_;
-  Warded keepers_;
+  SupervisedProcess keepers_;
 };
 
 }  // namespace launchmatrix

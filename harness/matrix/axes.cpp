@@ -76,7 +76,7 @@ std::string canonical_pmi(const std::string& value, const Matrix& /*matrix*/) {
 
 std::string canonical_launcher(const std::string& value, const Matrix& matrix) {
   auto names = keys_of(matrix.launchers);
-  append(names, {"srun", "mpirun"});
+  append(names, launcher_names());
   return to_lower(value) == "mpiexec" && !has(names, "mpiexec") ? "mpirun" : one_of(value, names);
 }
 
@@ -87,42 +87,76 @@ std::string defined_name(const std::string& value, const Matrix& matrix) {
 
 using Value = const std::string&;
 
-// The order is that of a cell's id. The last axis varies fastest.
-constexpr std::array<Axis, axis_count> axis_table{{
-    {"launcher", "", canonical_launcher, false},
-    {"nodes", "1", [](Value value, const Matrix&) { return count_or(value, "all"); }, false},
-    {"tasks_per_node", "1", [](Value value, const Matrix&) { return std::to_string(count_from(value)); }},
-    {"cpus_per_task", "auto", [](Value value, const Matrix&) { return count_or(value, "auto"); }},
-    {"gpus_per_task", "all", [](Value value, const Matrix&) { return count_or(value, "all"); }},
-    {"gpu_bind", "default", canonical_gpu_bind},
-    {"mask", "inherit", canonical_mask},
-    {"mps", "off", canonical_mps, false},
-    {"cpu_bind", "default",
-     [](Value value, const Matrix&) { return one_of(value, {"default", "none", "cores", "sockets"}); }},
-    {"pmi", "auto", canonical_pmi},
-    {"nccl_transport", "auto", [](Value value, const Matrix&) { return one_of(value, {"auto", "network"}); }},
-    {"memory", "device", [](Value value, const Matrix&) { return one_of(value, {"device", "host"}); }, false},
-    {"stack", "default", defined_name<&Matrix::stacks>, false},
-    {"env", "none", defined_name<&Matrix::envs>},
-    {"wrapper", "none", defined_name<&Matrix::wrappers>},
-    {"launcher_args", "none", defined_name<&Matrix::launcher_args>},
-    {"jobs", "none", defined_name<&Matrix::jobs>, false},
-}};
+/// "all" and "auto" leave the count at zero, which stands for not stated.
+template <auto Member>
+void set_count(Launch& launch, Value value) {
+  launch.*Member = parse_int(value).value_or(0);
+}
+
+template <auto Member>
+void set_text(Launch& launch, Value value) {
+  launch.*Member = value;
+}
+
+template <auto Member>
+void set_enum(Launch& launch, Value value) {
+  launch.*Member = parse_enum<std::remove_reference_t<decltype(launch.*Member)>>(value).value();
+}
 
 }  // namespace
 
-std::span<const Axis, axis_count> all_axes() { return axis_table; }
+std::span<const Axis> all_axes() {
+  // The order is that of a cell's id, which stored runs depend on, so a new axis goes last. The last varies fastest.
+  // clang-format off
+  static const std::vector<Axis> table{
+      {.name = "launcher", .parse = canonical_launcher, .apply = set_text<&Launch::launcher>, .per_job = false},
+      {.name = "nodes", .default_value = "1", .parse = [](Value value, const Matrix&) { return count_or(value, "all"); },
+       .per_job = false},
+      {.name = "tasks_per_node", .default_value = "1",
+       .parse = [](Value value, const Matrix&) { return std::to_string(count_from(value)); },
+       .apply = set_count<&Launch::tasks_per_node>},
+      {.name = "cpus_per_task", .default_value = "auto",
+       .parse = [](Value value, const Matrix&) { return count_or(value, "auto"); },
+       .apply = set_count<&Launch::cpus_per_task>},
+      {.name = "gpus_per_task", .default_value = "all",
+       .parse = [](Value value, const Matrix&) { return count_or(value, "all"); },
+       .apply = set_count<&Launch::gpus_per_task>, .gpu_only = true},
+      {.name = "gpu_bind", .default_value = "default", .parse = canonical_gpu_bind, .apply = set_text<&Launch::gpu_bind>,
+       .gpu_only = true},
+      {.name = "mask", .default_value = "inherit", .parse = canonical_mask, .apply = set_text<&Launch::mask>,
+       .gpu_only = true},
+      {.name = "mps", .default_value = "off", .parse = canonical_mps, .apply = set_enum<&Launch::mps>, .per_job = false,
+       .gpu_only = true},
+      {.name = "cpu_bind", .default_value = "default", .choices = names_of<CpuBind>(), .apply = set_text<&Launch::cpu_bind>},
+      {.name = "pmi", .default_value = "auto", .parse = canonical_pmi, .apply = set_text<&Launch::pmi>},
+      {.name = "nccl_transport", .default_value = "auto", .choices = names_of<NcclTransport>(),
+       .apply = set_enum<&Launch::nccl_transport>, .gpu_only = true},
+      {.name = "memory", .default_value = "device", .choices = names_of<Memory>(), .apply = set_enum<&Launch::memory>,
+       .per_job = false},
+      {.name = "stack", .default_value = "default", .parse = defined_name<&Matrix::stacks>, .per_job = false},
+      {.name = "env", .default_value = "none", .parse = defined_name<&Matrix::envs>},
+      {.name = "wrapper", .default_value = "none", .parse = defined_name<&Matrix::wrappers>},
+      {.name = "launcher_args", .default_value = "none", .parse = defined_name<&Matrix::launcher_args>},
+      {.name = "jobs", .default_value = "none", .parse = defined_name<&Matrix::jobs>, .per_job = false},
+  };
+  // clang-format on
+  return table;
+}
+
+std::string Axis::canonical(const std::string& value, const Matrix& matrix) const {
+  return parse != nullptr ? parse(value, matrix) : one_of(value, choices);
+}
 
 Strings axis_names() {
   Strings names;
-  for (const auto& axis : axis_table) names.emplace_back(axis.name);
+  for (const auto& axis : all_axes()) names.emplace_back(axis.name);
   return names;
 }
 
 std::size_t axis_index(std::string_view name) {
-  const auto* found = std::ranges::find(axis_table, name, &Axis::name);
-  if (found == axis_table.end()) throw InputError("unknown axis \"{}\". {}", name, suggest(name, axis_names()));
-  return static_cast<std::size_t>(found - axis_table.begin());
+  const auto found = std::ranges::find(all_axes(), name, &Axis::name);
+  if (found == all_axes().end()) throw InputError("unknown axis \"{}\". {}", name, suggest(name, axis_names()));
+  return static_cast<std::size_t>(found - all_axes().begin());
 }
 
 std::string one_of(const std::string& value, const Strings& choices) {

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "results/record/workload.hpp"
+
 namespace launchmatrix {
 namespace {
 
@@ -14,15 +16,15 @@ struct Resources {
   Resources(const Allocation& allocation, const Nodes& nodes)
       : gpus(std::max(std::ranges::min(nodes, {}, &Node::gpu_count).gpu_count, 1)),
         // Steps cannot have more tasks than CPUs. Elsewhere two ranks can share a core.
-        most_tasks(std::max(std::ranges::min(nodes, {}, &Node::cpus).cpus, allocation.is_slurm() ? 1 : 2)) {}
+        max_tasks(std::max(std::ranges::min(nodes, {}, &Node::cpus).cpus, allocation.grants_cpus ? 1 : 2)) {}
 
   std::set<int> fitted(std::set<int> counts) const {
-    std::erase_if(counts, [&](int count) { return count > most_tasks; });
+    std::erase_if(counts, [&](int count) { return count > max_tasks; });
     return counts;
   }
 
   int gpus;
-  int most_tasks;
+  int max_tasks;
 };
 
 std::string gpu_blocks(const Allocation& allocation, const Resources& node, const std::set<int>& sharing) {
@@ -33,7 +35,7 @@ std::string gpu_blocks(const Allocation& allocation, const Resources& node, cons
         "  - tasks_per_node: {}\n    mps: [off, on]\n    nccl_transport: network\n    cpu_bind: none\n",
         yaml_counts(sharing));
   }
-  const int full = std::min(node.gpus, node.most_tasks);
+  const int full = std::min(node.gpus, node.max_tasks);
   text += fmt::format(
       "  # CUDA_VISIBLE_DEVICES set in each rank, under the launcher's own CPU binding.\n"
       "  - tasks_per_node: {}\n    mask: [per-rank, reversed]\n",
@@ -74,7 +76,11 @@ std::string built_in_matrix(const Allocation& allocation, const Nodes& nodes, bo
   const auto tasks = node.fitted(host_only ? std::set{1, 2, 4} : std::set{1, 2, 4, node.gpus, 2 * node.gpus});
   auto sharing = tasks;
   std::erase_if(sharing, [&](int count) { return count <= node.gpus; });
-  const auto* launchers = !allocation.is_slurm() ? "mpirun" : has_mpirun ? "[srun, mpirun]" : "srun";
+  const auto launchers = has_mpirun && !allocation.step_launcher.empty()
+                             ? fmt::format("[{}, mpirun]", allocation.step_launcher)
+                             : allocation.default_launcher();
+  auto suites = suite_names();
+  std::erase_if(suites, [&](const std::string& suite) { return host_only && !runs_on_host(suite); });
   const auto* memory = host_only ? "    memory: host\n" : "";
 
   auto text = fmt::format(
@@ -88,8 +94,8 @@ std::string built_in_matrix(const Allocation& allocation, const Nodes& nodes, bo
       "  # {}\n"
       "  - launcher: {}\n    tasks_per_node: {}\n{}    cpu_bind: {}\n",
       count_of(nodes.size(), "node"), count_of(nodes.front().cores, "core"),
-      host_only ? ", in host memory" : " and " + count_of(node.gpus, "GPU"),
-      host_only ? "placement, ipc, mpi" : "placement, copy, ipc, mpi, nccl", host_only ? "4MiB" : "16MiB",
+      host_only ? ", in host memory" : " and " + count_of(node.gpus, "GPU"), join(suites, ", "),
+      host_only ? "4MiB" : "16MiB",
       host_only ? "Ranks under the launcher's own CPU binding, and unbound."
                 : "Every rank sees every GPU. More ranks than GPUs share them, which is where MPS matters.",
       launchers, yaml_counts(tasks), host_only ? memory : "    mps: [off, on]\n",
@@ -98,7 +104,7 @@ std::string built_in_matrix(const Allocation& allocation, const Nodes& nodes, bo
   if (nodes.size() > 1) {
     text += fmt::format(
         "  # Across nodes.\n  - launcher: {}\n    nodes: {}\n    tasks_per_node: {}\n{}    cpu_bind: none\n", launchers,
-        nodes.size() > 2 ? "[2, all]" : "2", std::min(host_only ? 1 : node.gpus, node.most_tasks), memory);
+        nodes.size() > 2 ? "[2, all]" : "2", std::min(host_only ? 1 : node.gpus, node.max_tasks), memory);
   }
   return host_only ? text : text + expected_failures(allocation, nodes, sharing);
 }

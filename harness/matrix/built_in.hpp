@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launchers/allocation.hpp"
+#include "launchers/batch/allocation.hpp"
 
 namespace launchmatrix {
 

@@ -11,9 +11,9 @@ namespace {
 std::string id_of(const Cell& cell) {
   std::string id;
   id.append(cell.values[0]).append("/").append(cell.values[1]).append("x").append(cell.values[2]);
-  for (std::size_t i = 3; i < axis_count; ++i) {
+  for (std::size_t i = 3; i < all_axes().size(); ++i) {
     const Axis& axis = all_axes()[i];
-    if (cell.values[i] != axis.usual) id.append("/").append(axis.name).append("=").append(cell.values[i]);
+    if (cell.values[i] != axis.default_value) id.append("/").append(axis.name).append("=").append(cell.values[i]);
   }
   return id;
 }
@@ -22,12 +22,13 @@ std::string id_of(const Cell& cell) {
 
 Axes Cell::axes() const {
   Axes named;
-  for (std::size_t i = 0; i < axis_count; ++i) named.emplace(all_axes()[i].name, values[i]);
+  for (std::size_t i = 0; i < all_axes().size(); ++i) named.emplace(all_axes()[i].name, values[i]);
   return named;
 }
 
 bool Cell::matches(const AxisValues& selector) const {
-  return std::ranges::all_of(selector, [&](const auto& entry) { return has(entry.second, (*this)[entry.first]); });
+  return std::ranges::all_of(selector,
+                             [&](const auto& entry) { return has(entry.second, values[axis_index(entry.first)]); });
 }
 
 Cell Cell::with(const AxisValues& overrides) const {
@@ -36,25 +37,25 @@ Cell Cell::with(const AxisValues& overrides) const {
   return job;
 }
 
-std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_launcher, bool host_only) {
+std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view default_launcher, bool host_only) {
   std::vector<Cell> cells;
   std::unordered_set<std::string> seen;
   double total = 0;
   for (const auto& block : matrix.blocks) {
-    std::array<std::vector<std::string_view>, axis_count> choices;
-    for (std::size_t i = 0; i < axis_count; ++i) choices[i] = {all_axes()[i].usual};
-    choices[axis_index("launcher")] = {usual_launcher};
+    std::vector<std::vector<std::string_view>> choices(all_axes().size());
+    for (std::size_t i = 0; i < all_axes().size(); ++i) choices[i] = {all_axes()[i].default_value};
+    choices[axis_index("launcher")] = {default_launcher};
     for (const auto& [axis, values] : block) choices[axis_index(axis)].assign(values.begin(), values.end());
     if (host_only) choices[axis_index("memory")] = {"host"};
 
     double count = 1;
     for (const auto& values : choices) count *= static_cast<double>(values.size());
     total += count;
-    if (total > most_cells)
-      throw InputError("the matrix has {:.0f} cells or more, and the limit is {}.", total, most_cells);
+    if (total > max_cells)
+      throw InputError("the matrix has {:.0f} cells or more, and the limit is {}.", total, max_cells);
     for (std::size_t number = 0; number < static_cast<std::size_t>(count); ++number) {
       Cell cell;
-      for (std::size_t i = axis_count, rest = number; i-- > 0; rest /= choices[i].size()) {
+      for (std::size_t i = all_axes().size(), rest = number; i-- > 0; rest /= choices[i].size()) {
         cell.values[i] = choices[i][rest % choices[i].size()];
       }
       if (std::ranges::any_of(matrix.exclude, [&](const AxisValues& selector) { return cell.matches(selector); }))
@@ -67,9 +68,7 @@ std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_lau
   return cells;
 }
 
-bool any_uses_gpus(const std::vector<Cell>& cells) {
-  return std::ranges::any_of(cells, [](const Cell& cell) { return cell["memory"] == "device"; });
-}
+bool any_uses_gpus(const std::vector<Cell>& cells) { return std::ranges::any_of(cells, &Cell::uses_gpus); }
 
 void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cells) {
   AxisValues selector;

@@ -1,27 +1,28 @@
 #pragma once
 
 #include "harness/matrix/axes.hpp"
-#include "results/cell.hpp"
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 
 /// One value of each axis. The values point into the Matrix, or into static text.
 struct Cell {
-  std::array<std::string_view, axis_count> values;
+  std::vector<std::string_view> values = std::vector<std::string_view>(all_axes().size());
   std::string id;
 
-  std::string_view operator[](std::string_view axis) const { return values[axis_index(axis)]; }
+  std::string operator[](AxisId axis) const { return std::string(values[std::to_underlying(axis)]); }
+  bool uses_gpus() const { return (*this)[AxisId::memory] == to_string(Memory::device); }
   Axes axes() const;
   bool matches(const AxisValues& selector) const;
   /// This cell as one of its `jobs` has it.
   Cell with(const AxisValues& overrides) const;
 };
 
-inline constexpr std::size_t most_cells = 1'000'000;
+inline constexpr std::size_t max_cells = 1'000'000;
 
 /// The cells of all blocks in order, each once, less the excluded. With `host_only`, all use host memory.
 /// Throws InputError if there is none, or too many.
-std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view usual_launcher, bool host_only);
+std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view default_launcher, bool host_only);
 
 bool any_uses_gpus(const std::vector<Cell>& cells);
 

@@ -2,9 +2,9 @@
 
 #include <ranges>
 
+#include "harness/check/shell/names.hpp"
+#include "harness/judge/metric_pattern.hpp"
 #include "harness/matrix/axes.hpp"
-#include "harness/reading/names.hpp"
-#include "harness/verdict/metric_pattern.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -92,26 +92,26 @@ Environment read_variables(const Field& field) {
   return variables;
 }
 
-template <class Value>
-Value choice_of(const Field& field, const std::map<std::string, Value>& choices) {
-  return choices.at(field.as([&](const std::string& text) { return one_of(text, keys_of(choices)); }));
+template <NamedEnum Enum>
+Enum choice_of(const Field& field) {
+  return *parse_enum<Enum>(field.as([](const std::string& text) { return one_of(text, names_of<Enum>()); }));
 }
 
 MetricRule read_metric(const Field& field) {
   MetricRule rule{.name = field.key()};
+  bool has_direction = false;
   for (const auto& part : field.entries({"pattern", "better", "take"})) {
     if (part.key() == "pattern") {
       part.as([](const std::string& pattern) { return MetricPattern(pattern); });
       rule.pattern = part.text();
     } else if (part.key() == "take") {
-      using enum MetricRule::Take;
-      rule.take =
-          choice_of(part, std::map<std::string, MetricRule::Take>{{"last", last}, {"worst", worst}, {"mean", mean}});
+      rule.take = choice_of<Take>(part);
     } else {
-      rule.better = part.as([](const std::string& value) { return one_of(value, {"higher", "lower"}); });
+      rule.better = choice_of<Better>(part);
+      has_direction = true;
     }
   }
-  if (rule.pattern.empty() || rule.better.empty())
+  if (rule.pattern.empty() || !has_direction)
     field.fail("a metric needs a `pattern`, and `better: higher` or `lower`.");
   return rule;
 }
@@ -128,8 +128,10 @@ void read_definitions(const Field& field, const fs::path& folder, Matrix& matrix
   for (const auto& entry : field.entries()) {
     const auto& name = checked_name(entry);
     if (kind == "launchers") {
-      if (name == "srun" || name == "mpirun") entry.fail("this name is taken. Use `launcher_args` to add to it.");
-      matrix.launchers[name] = read_template(entry, folder);
+      if (has(launcher_names(), name)) entry.fail("this name is taken. Use `launcher_args` to add to it.");
+      auto words = read_template(entry, folder);
+      words.site_mps_variable = matrix.launchers[name].site_mps_variable;
+      matrix.launchers[name] = std::move(words);
     } else if (kind == "stack") {
       matrix.stacks[name] = read_stack(entry, folder);
     } else if (kind == "env") {
@@ -163,9 +165,7 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
         part.fail("this must be inside the launch's own folder, so that an old file cannot pass for a new one.");
       }
     } else if (key == "reported_by") {
-      using enum SiteProgram::ReportedBy;
-      program.reported_by = choice_of(
-          part, std::map<std::string, SiteProgram::ReportedBy>{{"each-rank", each_rank}, {"any-rank", any_rank}});
+      program.reported_by = choice_of<ReportedBy>(part);
     } else if (key == "metrics") {
       for (const auto& metric : part.entries()) program.metrics.push_back(read_metric(metric));
     } else if (key == "inputs") {
@@ -186,7 +186,7 @@ SiteProgram read_site_program(const Field& field, const fs::path& folder) {
     }
   }
   if (program.name.empty() || program.command.empty()) field.fail("a program needs a `name` and a `command`.");
-  if (program.reported_by == SiteProgram::ReportedBy::each_rank && !program.output.empty())
+  if (program.reported_by == ReportedBy::each_rank && !program.output.empty())
     field.fail("`reported_by: each-rank` needs the ranks' own output, and cannot tell who wrote to the `output` file.");
   for (const auto& input : program.inputs) {
     if (!program.output.empty() && input.filename() == *fs::path(program.output).lexically_normal().begin()) {

@@ -75,7 +75,7 @@ std::string driver_from(const std::string& text) {
 }
 
 struct Demand {
-  std::string_view key;
+  LimitKind kind;
   DemandSubject subject;
   const char* wording;
   double (*bound)(const std::string&) = nullptr;
@@ -83,19 +83,19 @@ struct Demand {
 };
 
 constexpr std::array demand_table{
-    Demand{"min_bandwidth", DemandSubject::benchmark, "bandwidth at least", gb_per_s_from},
-    Demand{"min_bus_bandwidth", DemandSubject::benchmark, "bus bandwidth at least", gb_per_s_from},
-    Demand{"max_latency", DemandSubject::benchmark, "latency at most", microseconds_from},
-    Demand{"min", DemandSubject::metric, "at least", plain_number_from},
-    Demand{"max", DemandSubject::metric, "at most", plain_number_from},
-    Demand{"transport", DemandSubject::transport, "transport", nullptr, transport_from},
-    Demand{"gpus_per_node", DemandSubject::node, "GPUs per node at least", gpu_count_from},
-    Demand{"model", DemandSubject::node, "model", nullptr, model_from},
-    Demand{"driver", DemandSubject::node, "driver", nullptr, driver_from},
-    Demand{"min_driver", DemandSubject::node, "driver at least", nullptr, driver_from},
+    Demand{LimitKind::min_bandwidth, DemandSubject::benchmark, "bandwidth at least", gb_per_s_from},
+    Demand{LimitKind::min_bus_bandwidth, DemandSubject::benchmark, "bus bandwidth at least", gb_per_s_from},
+    Demand{LimitKind::max_latency, DemandSubject::benchmark, "latency at most", microseconds_from},
+    Demand{LimitKind::min, DemandSubject::metric, "at least", plain_number_from},
+    Demand{LimitKind::max, DemandSubject::metric, "at most", plain_number_from},
+    Demand{LimitKind::transport, DemandSubject::transport, "transport", nullptr, transport_from},
+    Demand{LimitKind::gpus_per_node, DemandSubject::node, "GPUs per node at least", gpu_count_from},
+    Demand{LimitKind::model, DemandSubject::node, "model", nullptr, model_from},
+    Demand{LimitKind::driver, DemandSubject::node, "driver", nullptr, driver_from},
+    Demand{LimitKind::min_driver, DemandSubject::node, "driver at least", nullptr, driver_from},
 };
 
-const Demand& demand_named(std::string_view key) { return *std::ranges::find(demand_table, key, &Demand::key); }
+const Demand& demand_of_kind(LimitKind kind) { return *std::ranges::find(demand_table, kind, &Demand::kind); }
 
 }  // namespace
 
@@ -110,17 +110,11 @@ std::pair<double, std::string> leading_number(const std::string& text) {
   return {number, rest};
 }
 
-Strings demand_keys() {
-  Strings keys;
-  for (const auto& demand : demand_table) keys.emplace_back(demand.key);
-  return keys;
-}
-
-DemandSubject subject_of(const std::string& key) { return demand_named(key).subject; }
+DemandSubject subject_of(LimitKind kind) { return demand_of_kind(kind).subject; }
 
 Limit read_demand(const Field& field) {
-  const Demand& demand = demand_named(field.key());
-  Limit limit{.kind = field.key()};
+  Limit limit{.kind = parse_enum<LimitKind>(field.key()).value()};
+  const Demand& demand = demand_of_kind(limit.kind);
   if (demand.bound != nullptr) {
     limit.bound = field.as(demand.bound);
     limit.text = fmt::format("{} {}", demand.wording, trim(field.text()));
@@ -131,7 +125,8 @@ Limit read_demand(const Field& field) {
   }
   for (const auto& item : field.items()) limit.wanted.push_back(item.as(demand.wanted));
   if (limit.wanted.empty()) field.fail("the list is empty.");
-  if (limit.kind == "min_driver" && limit.wanted.size() > 1) field.fail("a single value belongs here, not a list.");
+  if (limit.kind == LimitKind::min_driver && limit.wanted.size() > 1)
+    field.fail("a single value belongs here, not a list.");
   limit.text = fmt::format("{} {}", demand.wording, join(limit.wanted, " or "));
   return limit;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/matrix/yaml_field.hpp"
-#include "results/acceptance/acceptance.hpp"
+#include "results/record/limit.hpp"
 
 namespace launchmatrix {
 
@@ -11,9 +11,7 @@ enum class DemandSubject { benchmark, metric, transport, node };
 /// The finite number that `text` starts with, and the rest. Throws InputError.
 std::pair<double, std::string> leading_number(const std::string& text);
 
-Strings demand_keys();
-/// `key` must be one of `demand_keys`.
-DemandSubject subject_of(const std::string& key);
+DemandSubject subject_of(LimitKind kind);
 /// A limit that selects nothing yet: its kind, its bound or wanted values, and the start of its text.
 Limit read_demand(const Field& field);
 

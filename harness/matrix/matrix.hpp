@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "launchers/launcher.hpp"
-#include "results/acceptance/acceptance.hpp"
-#include "results/workload.hpp"
+#include "results/record/cell.hpp"
+#include "results/record/limit.hpp"
+#include "results/record/workload.hpp"
 
 namespace launchmatrix {
 
@@ -20,13 +21,18 @@ struct Expectation {
   Strings causes;
 };
 
+/// Which of the values that one rank prints for one GPU counts.
+enum class Take { last, mean, worst };
+ENUM_NAMES(Take, "last", "mean", "worst")
+/// Which ranks must print the metrics and the success texts.
+enum class ReportedBy { any_rank, each_rank };
+ENUM_NAMES(ReportedBy, "any-rank", "each-rank")
+
 struct MetricRule {
   std::string name;
   std::string pattern;  ///< its first group is the number
-  std::string better;
-  /// Which of the values that one rank prints for one GPU counts. Unless that is stated, the last does.
-  enum class Take { unstated, last, worst, mean };
-  Take take = Take::unstated;
+  Better better = Better::lower;
+  std::optional<Take> take;  ///< if it is not stated, the last value counts
 };
 
 /// One of the site's own programs, run as a suite.
@@ -38,10 +44,7 @@ struct SiteProgram {
   Strings success;
   Strings failure;
   std::vector<MetricRule> metrics;
-  /// Which ranks must print the metrics and the success texts. By default, all must as soon as several print the same
-  /// one.
-  enum class ReportedBy { unstated, each_rank, any_rank };
-  ReportedBy reported_by = ReportedBy::unstated;
+  std::optional<ReportedBy> reported_by;  ///< if it is not stated, all must as soon as several print the same one
 };
 
 struct StackDefinition {

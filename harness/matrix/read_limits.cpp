@@ -12,7 +12,7 @@ using FieldsByKey = std::map<std::string, Field>;
 Strings series_named(const std::string& suite, const std::string& name) {
   Strings names;
   const Workload everything{.benchmarks = benchmark_names(), .nccl_types = nccl_type_names()};
-  for (const auto& series : planned_series(suite, {.nodes = 2, .most_ranks_on_a_node = 2}, everything)) {
+  for (const auto& series : planned_series(suite, {.nodes = 2, .max_ranks_on_a_node = 2}, everything)) {
     if (name.empty() || series.name == name || series.benchmark == name) names.push_back(series.name);
   }
   return names;
@@ -90,7 +90,7 @@ Strings limit_benchmarks() {
 
 std::vector<Limit> read_limits(const Field& entry, const Matrix& matrix) {
   const Strings figure_keys{"suite", "benchmark", "size", "metric"};
-  auto keys = demand_keys();
+  auto keys = names_of<LimitKind>();
   append(keys, figure_keys);
   append(keys, axis_names());
   FieldsByKey fields;
@@ -100,13 +100,14 @@ std::vector<Limit> read_limits(const Field& entry, const Matrix& matrix) {
   for (const auto& field : entry.entries(keys)) {
     if (has(figure_keys, field.key())) {
       fields.emplace(field.key(), field);
-    } else if (has(demand_keys(), field.key())) {
+    } else if (has(names_of<LimitKind>(), field.key())) {
       demands.push_back(field);
     } else {
       selector.push_back(field.key() + "=" + join(cells[field.key()] = read_axis(field, matrix), "|"));
     }
   }
-  if (demands.empty()) entry.fail(fmt::format("this demands nothing. Add one of {}.", join(demand_keys(), ", ")));
+  if (demands.empty())
+    entry.fail(fmt::format("this demands nothing. Add one of {}.", join(names_of<LimitKind>(), ", ")));
 
   std::vector<Limit> limits;
   auto unused = keys_of(fields);

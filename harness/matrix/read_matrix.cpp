@@ -3,7 +3,7 @@
 #include "harness/matrix/demands.hpp"
 #include "harness/matrix/read_limits.hpp"
 #include "harness/matrix/selectors.hpp"
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -68,7 +68,7 @@ void read_jobs(const Field& field, Matrix& matrix) {
         if (values.size() > 1) axis.fail("a job has one value of each axis.");
       }
     }
-    if (jobs.size() < 2 || jobs.size() > most_jobs) entry.fail(fmt::format("list from 2 to {} jobs here.", most_jobs));
+    if (jobs.size() < 2 || jobs.size() > max_jobs) entry.fail(fmt::format("list from 2 to {} jobs here.", max_jobs));
   }
 }
 
@@ -119,7 +119,7 @@ void refuse_unused(const Field& field, const Matrix& matrix) {
   if (!has(axis_names(), axis)) return;
   auto users = matrix.blocks;
   for (const auto& [name, jobs] : matrix.jobs) append(users, jobs);
-  const std::string usual(all_axes()[axis_index(axis)].usual);
+  const std::string usual(all_axes()[axis_index(axis)].default_value);
   const auto entries = field.entries();
   if (entries.empty() || std::ranges::any_of(entries, [&](const Field& entry) { return entry.key() == usual; }) ||
       std::ranges::any_of(users, [&](const AxisValues& values) { return values.contains(axis); })) {

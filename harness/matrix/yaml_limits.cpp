@@ -14,9 +14,9 @@
 namespace launchmatrix {
 namespace {
 
-constexpr std::size_t most_yaml_bytes = std::size_t{4} << 20U;
+constexpr std::size_t max_yaml_bytes = std::size_t{4} << 20U;
 constexpr std::size_t longest_yaml_line = std::size_t{64} << 10U;
-constexpr std::size_t most_yaml_values = 100'000;
+constexpr std::size_t max_yaml_values = 100'000;
 constexpr std::size_t deepest_yaml = 32;
 
 /// Aliases can make a small file stand for a huge one, so each counts as all that it stands for.
@@ -69,7 +69,7 @@ class YamlMeter : public YAML::EventHandler {
 
   void add(const YAML::Mark& mark, Amount amount) {
     total_ = {total_.values + amount.values, total_.bytes + amount.bytes};
-    if (total_.values > most_yaml_values || total_.bytes > most_yaml_bytes)
+    if (total_.values > max_yaml_values || total_.bytes > max_yaml_bytes)
       fail(mark, "the file, with its aliases written out, has over 100,000 values or 4 MiB.");
   }
 
@@ -83,7 +83,7 @@ class YamlMeter : public YAML::EventHandler {
 }  // namespace
 
 void require_yaml_limits(const std::string& text, const std::string& file) {
-  if (text.size() > most_yaml_bytes) throw InputError("{} is larger than 4 MiB, which no matrix needs.", file);
+  if (text.size() > max_yaml_bytes) throw InputError("{} is larger than 4 MiB, which no matrix needs.", file);
   int number = 0;
   for (const auto& line : split(text, '\n')) {
     if (++number; line.size() > longest_yaml_line)

@@ -1,6 +1,6 @@
 #include "launchers/shim/grant.hpp"
 
-#include "launchers/survey.hpp"
+#include "launchers/node/survey.hpp"
 
 namespace launchmatrix {
 

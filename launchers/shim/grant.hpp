@@ -1,7 +1,7 @@
 #pragma once
 
-#include "launchers/rank_options.hpp"
-#include "results/rank.hpp"
+#include "launchers/shim/protocol.hpp"
+#include "results/record/rank.hpp"
 
 namespace launchmatrix {
 

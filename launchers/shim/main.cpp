@@ -18,19 +18,17 @@ int shim_main(int argc, char** argv) {
                "launchmatrix-shim");
   app.add_option("mode", mode)
       ->required()
-      ->check(CLI::IsMember({"rank", "warden", "janitor", "mps", "remove-mps", "survey", "survivors"}));
-  app.add_option("--attempt", options.attempt);
-  app.add_option("--worker", options.worker);
-  app.add_option("--mask", options.mask);
-  app.add_option("--gpus-per-task", options.gpus_per_task);
-  app.add_flag("--whole-share", options.whole_share);
-  app.add_flag("--always-ask", options.always_ask);
-  app.add_option("--mps", options.mps);
-  app.add_option("--mps-folder", options.mps_folder);
-  app.add_flag("--own-nccl-host", options.own_nccl_host);
-  app.add_flag("--copy-output", options.copy_output);
-  app.add_option("--variables", options.variables)->delimiter(',');
-  app.add_option("--deadline", options.deadline_s);
+      ->check(CLI::IsMember({"rank", "watchdog", "janitor", "mps", "remove-mps", "survey", "survivors"}));
+  for_each_rank_option([&]<class Value>(const char* name, Value RankOptions::* member) {
+    if constexpr (std::is_same_v<Value, bool>) {
+      app.add_flag(name, options.*member);
+    } else if constexpr (NamedEnum<Value>) {
+      app.add_option_function<std::string>(
+          name, [&, member](const std::string& word) { options.*member = parse_enum<Value>(word).value(); });
+    } else {
+      app.add_option(name, options.*member)->delimiter(std::is_same_v<Value, Strings> ? ',' : '\0');
+    }
+  });
   app.add_option("--grace", grace_s);
   app.add_flag("--gpus", gpus);
   char** const end = argv + argc;
@@ -39,7 +37,7 @@ int shim_main(int argc, char** argv) {
   const Strings program(std::min(dashes + 1, end), end);
   if (options.mask == "empty") options.mask.clear();
 
-  if (mode == "warden") return run_warden(grace_s, program);
+  if (mode == "watchdog") return run_watchdog(grace_s, program);
   if (mode == "janitor") return run_janitor();
   if (mode == "remove-mps") return remove_folders({node_mps_folder(options)});
   if (!options.attempt.empty() && !fs::is_directory(options.attempt)) {

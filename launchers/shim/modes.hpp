@@ -2,7 +2,7 @@
 
 // The jobs of launchmatrix-shim. Each returns the process's exit code.
 
-#include "launchers/rank_options.hpp"
+#include "launchers/shim/protocol.hpp"
 
 namespace launchmatrix {
 
@@ -12,7 +12,7 @@ int run_rank(const RankOptions& options, const Strings& program);
 /// Runs `command` until it ends or until standard input has a byte or closes, and then ends all that it left.
 /// Writes its status, or "unkillable", to descriptor 3.
 /// With `grace_s`, the command is first asked to stop by the end of its own input, and has that long.
-int run_warden(double grace_s, const Strings& command);
+int run_watchdog(double grace_s, const Strings& command);
 
 /// Once standard input has closed, removes the folders that its messages named, one each.
 int run_janitor();

@@ -7,7 +7,7 @@
 #include <array>
 #include <thread>
 
-#include "launchers/rank_options.hpp"
+#include "launchers/shim/protocol.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {

@@ -6,13 +6,13 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "launchers/mask.hpp"
+#include "launchers/node/mask.hpp"
 #include "launchers/shim/grant.hpp"
 #include "launchers/shim/modes.hpp"
 #include "launchers/shim/output_copier.hpp"
 #include "launchers/shim/supervisor.hpp"
-#include "results/json.hpp"
-#include "results/rank_file.hpp"
+#include "results/store/json.hpp"
+#include "results/store/rank_file.hpp"
 #include "support/error.hpp"
 #include "support/index_set.hpp"
 #include "support/process_table.hpp"
@@ -37,7 +37,7 @@ fs::path claim_record(const fs::path& attempt, RankRecord& record) {
 }
 
 /// The first of the `candidates` that the fewest of the node's ranks have taken.
-std::size_t claim_gpu(const fs::path& attempt, const Grant& grant, const Positions& candidates) {
+std::size_t claim_gpu(const fs::path& attempt, const Grant& grant, const GpuIndices& candidates) {
   for (int users = 0; !attempt.empty(); ++users) {
     for (const auto i : candidates) {
       if (claim_file(attempt / fmt::format("{}.{}{}", grant.gpus[i].uuid, users, gpu_claim_extension))) return i;
@@ -56,17 +56,17 @@ std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& 
                  "gpu-outside-job"};
   }
   const auto resolved = resolve_mask(options.mask, options.gpus_per_task, record.local_rank, grant.gpus, record.cpus);
-  if (const auto* problem = std::get_if<std::string>(&resolved)) return Fault{"", *problem, "mask-invalid"};
-  auto shown = std::get<Positions>(resolved);
+  if (!resolved) return Fault{"", resolved.error(), "mask-invalid"};
+  auto shown = *resolved;
   if (options.mask == "nearest") shown = {claim_gpu(options.attempt, grant, shown)};
 
-  if (options.mps == "per-gpu") shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
-  if (options.mps == "off") environment[mps_pipe_variable] = no_mps_folder;
+  if (options.mps == Mps::per_gpu) shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
+  if (options.mps == Mps::off) environment[mps_pipe_variable] = no_mps_folder;
   if (!options.mps_folder.empty()) {
     environment[mps_pipe_variable] = mps_pipe_folder(options, grant.gpus[shown.front()].uuid);
   }
 
-  const bool under_mps = options.mps != "off" && options.mps != "any";
+  const bool under_mps = options.mps != Mps::off && options.mps != Mps::any;
   Strings names;
   for (const auto i : shown) {
     record.masked.push_back(grant.gpus[i].uuid);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "launchers/shim/remains.hpp"
+#include "launchers/shim/protocol.hpp"
 #include "support/process.hpp"
 
 namespace launchmatrix {

@@ -1,5 +1,5 @@
+#include "launchers/node/survey.hpp"
 #include "launchers/shim/modes.hpp"
-#include "launchers/survey.hpp"
 
 namespace launchmatrix {
 

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "launchers/shim/modes.hpp"
-#include "launchers/shim/remains.hpp"
-#include "results/rank_file.hpp"
+#include "launchers/shim/protocol.hpp"
+#include "results/store/rank_file.hpp"
 #include "support/process_table.hpp"
 #include "support/units.hpp"
 

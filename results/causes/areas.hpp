@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 

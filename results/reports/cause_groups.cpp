@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "results/recommend.hpp"
+#include "results/compare/recommend.hpp"
 
 namespace launchmatrix {
 
@@ -32,8 +32,8 @@ std::vector<CauseGroup> group_by_cause(const std::vector<CellRecord>& cells, con
   std::vector<CauseGroup> groups;
   for (const auto& finding : run_findings) {
     const auto kind = is_error(finding) ? Kind::unexpected : Kind::warning;
-    const auto twin = in_cells.find({kind, finding.cause});
-    if (twin == in_cells.end() || twin->second.front().finding->evidence != finding.evidence)
+    const auto same = in_cells.find({kind, finding.cause});
+    if (same == in_cells.end() || same->second.front().finding->evidence != finding.evidence)
       groups.push_back({kind, &finding, {}});
   }
   for (auto& [key, found] : in_cells) groups.push_back({key.first, found.front().finding, std::move(found)});
@@ -47,7 +47,7 @@ std::string alternative_line(const CellRecord& failed, const std::string& suite,
   const auto change = describe_change(failed, *passed);
   if (change.empty()) return "The same cell passed on " + join(passed->nodes, ", ") + ".";
   return fmt::format("Passed here instead, with {}{}{}", change,
-                     has(find_result(*passed, suite)->labels, no_peer) ? " (no peer)" : "",
+                     has(find_result(*passed, suite)->labels, to_string(Label::no_peer)) ? " (no peer)" : "",
                      passed->launch_line == failed.launch_line ? "" : ":  " + shell_join(passed->launch_line));
 }
 

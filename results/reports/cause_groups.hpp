@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/cell.hpp"
-#include "results/passing_cells.hpp"
+#include "results/compare/passing_cells.hpp"
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 
@@ -27,8 +27,8 @@ struct CauseGroup {
 };
 
 /// How many cells of a group a text or a ticket names.
-inline constexpr std::size_t most_cells_listed = 20;
-inline constexpr std::size_t most_logs_listed = 4;
+inline constexpr std::size_t max_cells_listed = 20;
+inline constexpr std::size_t max_logs_listed = 4;
 
 /// Unexpected errors, expected ones, then warnings, each with those about the run first. A finding about the run
 /// that a cell repeats is given once. The groups point into both arguments.

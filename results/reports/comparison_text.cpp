@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "results/headline.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "support/table.hpp"
@@ -9,7 +9,7 @@
 namespace launchmatrix {
 namespace {
 
-constexpr std::size_t most_ranks_compared = 16;
+constexpr std::size_t max_ranks_compared = 16;
 
 std::string rank_place(const CellRecord& cell, std::size_t i) {
   if (i >= cell.ranks.size()) return "-";
@@ -36,16 +36,16 @@ std::vector<Strings> placement_rows(const CellPair& pair, const std::string& axi
   const auto& [first, second] = pair.cells;
   std::vector<Strings> rows{{"", first.axes.at(axis), second.axes.at(axis)}};
   const auto ranks = std::max(first.ranks.size(), second.ranks.size());
-  for (std::size_t i = 0; i < std::min(ranks, most_ranks_compared); ++i)
+  for (std::size_t i = 0; i < std::min(ranks, max_ranks_compared); ++i)
     rows.push_back({fmt::format("rank {}", i), rank_place(first, i), rank_place(second, i)});
-  if (ranks > most_ranks_compared) rows.push_back({fmt::format("{} more", ranks - most_ranks_compared)});
+  if (ranks > max_ranks_compared) rows.push_back({fmt::format("{} more", ranks - max_ranks_compared)});
   const auto outcome = [](const SuiteResult& result) {
     return status_word(result) + " " + (result.status == Status::fail ? headline_of(result) : "");
   };
   for (const auto& result : first.results) {
-    const auto* twin = find_result(second, result.suite);
-    if (twin != nullptr && (result.status == Status::fail || twin->status == Status::fail))
-      rows.push_back({result.suite, outcome(result), outcome(*twin)});
+    const auto* other = find_result(second, result.suite);
+    if (other != nullptr && (result.status == Status::fail || other->status == Status::fail))
+      rows.push_back({result.suite, outcome(result), outcome(*other)});
   }
   return rows;
 }
@@ -57,8 +57,7 @@ std::vector<Strings> speed_rows(const CellPair& pair, const std::string& axis) {
   for (const auto& series : pair.speeds) {
     const auto* unit = series.widest_bytes == 0 ? "" : " µs";
     rows.push_back({series.suite + " " + series.name, format_figure(1 / series.gap.ratio) + "x",
-                    std::string(to_string(series.gap.evidence)),
-                    series.widest_bytes == 0 ? "" : format_size(series.widest_bytes),
+                    to_string(series.gap.evidence), series.widest_bytes == 0 ? "" : format_size(series.widest_bytes),
                     format_figure(series.widest[0]) + unit, format_figure(series.widest[1]) + unit});
   }
   return rows;

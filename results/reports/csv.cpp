@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "results/headline.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -64,7 +64,7 @@ std::string run_rows(const Run& run, const JudgedRun& judged, const CsvRow& comm
   for (const auto& finding : judged.findings)
     csv += row("finding", to_string(finding.severity), finding.evidence).text("cause", finding.cause).line(columns);
   for (const auto& [node, status, reason] : judged.assessment.node_verdicts)
-    csv += row("node", status, reason).text("hosts", node).line(columns);
+    csv += row("node", to_string(status), reason).text("hosts", node).line(columns);
   for (const auto& id : cells_not_run(run)) csv += row("result", "not-run", "").text("cell", id).line(columns);
   for (const auto& [title, paragraphs, table] : judged.assessment.sections) {
     auto lines = paragraphs;
@@ -86,7 +86,7 @@ std::string result_rows(const SuiteResult& result, CsvRow row, const Strings& co
                .text("kind", "metric")
                .text("benchmark", metric.name)
                .number("value", metric.value)
-               .text("better", metric.better)
+               .text("better", to_string(metric.better))
                .line(columns);
   }
   row.text("kind", "point");
@@ -101,8 +101,8 @@ std::string result_rows(const SuiteResult& result, CsvRow row, const Strings& co
 
 }  // namespace
 
-std::string csv_report(const Run& run, const fs::path& folder) {
-  const auto judged = judge_run(run);
+std::string csv_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
   const auto launches = launches_by_id(run);
   const auto columns = csv_columns(judged.cells);
   CsvRow heading;
@@ -113,7 +113,7 @@ std::string csv_report(const Run& run, const fs::path& folder) {
   auto csv = heading.line(columns);
   csv += CsvRow(common)
              .text("kind", "verdict")
-             .text("detail", join(verdict_lines(run, judged, folder), "\n"))
+             .text("detail", join(verdict_lines(run, judged, folder.path()), "\n"))
              .line(columns);
   csv += run_rows(run, judged, common, columns);
   for (const auto& cell : judged.cells) {

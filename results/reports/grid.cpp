@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "results/headline.hpp"
+#include "results/reports/headline.hpp"
 
 namespace launchmatrix {
 namespace {
 
-constexpr std::size_t most_swept_rows = 8;
+constexpr std::size_t max_swept_rows = 8;
 
 bool fails_unexpectedly(const SuiteResult& result) { return result.status == Status::fail && !result.expected; }
 
@@ -51,7 +51,7 @@ std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strin
   for (const auto& cell : cells) {
     if (is_countable(cell)) counted[sweep.cell_of(cell.id)].push_back(&cell);
   }
-  std::erase_if(counted, [](const auto& entry) { return entry.second.size() <= most_swept_rows; });
+  std::erase_if(counted, [](const auto& entry) { return entry.second.size() <= max_swept_rows; });
 
   std::vector<GridRow> rows{GridRow{{"cell"}}};
   append(rows.front().entries, suites);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/cell.hpp"
-#include "results/sweep/sweep.hpp"
+#include "results/record/cell.hpp"
+#include "results/record/sweep.hpp"
 
 namespace launchmatrix {
 

@@ -1,35 +1,21 @@
 #include <nlohmann/json.hpp>
 
-#include "results/json.hpp"
-#include "results/passing_cells.hpp"
-#include "results/recommend.hpp"
+#include "results/compare/passing_cells.hpp"
+#include "results/compare/recommend.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
+#include "results/store/json.hpp"
+#include "results/store/json_fields.hpp"
 
 namespace launchmatrix {
 
-void to_json(nlohmann::json& json, const Section& from) {
-  json = {{"title", from.title}, {"paragraphs", from.paragraphs}, {"table", from.table}};
-}
+DEFINE_JSON(Section, title, paragraphs, table)
+DEFINE_JSON(Claim, kind, subject, state, reason)
+DEFINE_JSON(NodeVerdict, node, status, reason)
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Claim::Kind, {{Claim::Kind::run, "run"},
-                                           {Claim::Kind::launch, "launch"},
-                                           {Claim::Kind::node, "node"},
-                                           {Claim::Kind::gpu, "gpu"},
-                                           {Claim::Kind::link, "link"},
-                                           {Claim::Kind::limit, "limit"},
-                                           {Claim::Kind::baseline, "baseline"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Claim::State, {{Claim::State::proven, "proven"},
-                                            {Claim::State::unproven, "unproven"},
-                                            {Claim::State::failed, "failed"}})
-
-void to_json(nlohmann::json& json, const Claim& from) {
-  json = {{"kind", from.kind}, {"subject", from.subject}, {"state", from.state}, {"reason", from.reason}};
-}
-
-std::string json_report(const Run& run) {
-  const auto judged = judge_run(run);
-  const auto& [cells, findings, assessment, tally, verdict] = judged;
+std::string json_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
+  const auto& [cells, findings, assessment, sweep, tally, verdict] = judged;
   nlohmann::json report = run.header;
   report["format_version"] = format_version;
   report["verdict"] = to_string(verdict);

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "results/headline.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -44,7 +44,7 @@ JunitCases whole_run_cases(const Run& run, const JudgedRun& judged, const fs::pa
     return status == "pass" ? "" : status == "fail" ? "failure" : "error";
   };
   const auto verdict = verdict_word(judged.verdict) + (": " + join(verdict_lines(run, judged, folder), "\n"));
-  JunitCases cases{{"verdict", element_for(to_string(judged.verdict)), std::string(to_string(judged.verdict)), verdict,
+  JunitCases cases{{"verdict", element_for(to_string(judged.verdict)), to_string(judged.verdict), verdict,
                     join(machine_lines(run.header), "\n") + "\n" + text_findings({}, folder, false, judged.findings) +
                         text_sections(judged.assessment.sections) + "\n" + verdict}};
   // Readers tell cases apart by their names.
@@ -58,7 +58,7 @@ JunitCases whole_run_cases(const Run& run, const JudgedRun& judged, const fs::pa
   for (const auto& gap : judged.gaps()) cases.push_back({numbered("gap"), "error", "gap", gap});
   for (const auto& id : cells_not_run(run)) cases.push_back({id, "error", "not-run", "This cell did not run."});
   for (const auto& [node, status, reason] : judged.assessment.node_verdicts)
-    cases.push_back({"node " + node, element_for(status), status, reason});
+    cases.push_back({"node " + node, element_for(to_string(status)), to_string(status), reason});
   return cases;
 }
 
@@ -83,11 +83,11 @@ std::string case_xml(const JunitCase& test, const std::string& group) {
 
 }  // namespace
 
-std::string junit_report(const Run& run, const fs::path& folder) {
-  const auto judged = judge_run(run);
+std::string junit_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
   const auto launches = launches_by_id(run);
   const auto& name = run.header.name;
-  std::map<std::string, JunitCases> groups{{name, whole_run_cases(run, judged, folder)}};
+  std::map<std::string, JunitCases> groups{{name, whole_run_cases(run, judged, folder.path())}};
   for (const auto& cell : judged.cells) {
     for (const auto& result : cell.results)
       groups[name + "." + result.suite].push_back(result_case(cell, result, launches.at(cell.id), run.header.no_skips));

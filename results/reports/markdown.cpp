@@ -2,9 +2,9 @@
 
 #include <cctype>
 
-#include "results/headline.hpp"
 #include "results/reports/cause_groups.hpp"
 #include "results/reports/grid.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -12,7 +12,7 @@
 namespace launchmatrix {
 namespace {
 
-constexpr std::size_t most_ticket_rows = 60;
+constexpr std::size_t max_ticket_rows = 60;
 
 std::string code_span(std::string_view text) {
   const auto line = one_line(text);
@@ -62,16 +62,16 @@ std::string markdown_table(const std::vector<Strings>& rows) {
   std::size_t width = 0;
   for (const auto& row : rows) width = std::max(width, row.size());
   std::string text;
-  for (std::size_t i = 0; i < std::min(rows.size(), most_ticket_rows + 1); ++i) {
+  for (std::size_t i = 0; i < std::min(rows.size(), max_ticket_rows + 1); ++i) {
     Strings entries(width);
     std::ranges::transform(rows[i], entries.begin(),
                            [](const auto& entry) { return replace_all(prose(entry), "|", "\\|"); });
     text += "| " + join(entries, " | ") + " |\n";
     if (i == 0) text += "|" + join(Strings(width, "---"), "|") + "|\n";
   }
-  if (rows.size() > most_ticket_rows + 1)
+  if (rows.size() > max_ticket_rows + 1)
     text += fmt::format("\nAnd {}, which the HTML report shows.\n",
-                        count_of(rows.size() - most_ticket_rows - 1, "more row"));
+                        count_of(rows.size() - max_ticket_rows - 1, "more row"));
   return text.empty() ? "" : text + "\n";
 }
 
@@ -95,7 +95,7 @@ std::string markdown_group(const CauseGroup& group, const PassingCells& cells) {
   auto text = fmt::format("### {}: {}{}\n\n{}\n\n{} ({})\n\n**Fix:** {}\n\n", group.title(), code_span(first.cause),
                           found.empty() ? "" : " in " + count_of(found.size(), "cell"), prose(first.evidence),
                           prose(first.explanation), to_string(first.confidence), prose(first.fix));
-  for (std::size_t i = 0; i < std::min(found.size(), most_cells_listed); ++i) {
+  for (std::size_t i = 0; i < std::min(found.size(), max_cells_listed); ++i) {
     const auto& [cell, finding, suites] = found[i];
     text += fmt::format("- {} ({}) {}\n", code_span(cell->id), prose(found[i].suites_text()),
                         code_span(shell_join(cell->launch_line)));
@@ -103,16 +103,16 @@ std::string markdown_group(const CauseGroup& group, const PassingCells& cells) {
     const auto instead = is_error(first) ? alternative_line(*cell, suites.front(), cells) : "";
     if (!instead.empty()) text += "  - " + prose(instead) + "\n";
   }
-  if (found.size() > most_cells_listed) text += fmt::format("- and {} more\n", found.size() - most_cells_listed);
+  if (found.size() > max_cells_listed) text += fmt::format("- and {} more\n", found.size() - max_cells_listed);
   return text + (found.empty() ? "" : "\n");
 }
 
 }  // namespace
 
-std::string markdown_report(const Run& run, const fs::path& folder) {
-  const auto judged = judge_run(run);
+std::string markdown_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
   auto text = fmt::format("## {}: {}\n\n", verdict_word(judged.verdict), prose(run.header.name));
-  for (const auto& line : verdict_lines(run, judged, folder)) text += prose(line) + "\n\n";
+  for (const auto& line : verdict_lines(run, judged, folder.path())) text += prose(line) + "\n\n";
   text += bullets(machine_lines(run.header)) + markdown_grid(run, judged) + bullets(label_lines(judged.cells));
   const PassingCells passing(judged.cells);
   for (const auto& group : group_by_cause(judged.cells, judged.findings)) text += markdown_group(group, passing);

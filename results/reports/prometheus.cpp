@@ -2,7 +2,7 @@
 
 #include <ctime>
 
-#include "results/headline.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
@@ -55,8 +55,9 @@ void add_run_gauges(Gauges& gauges, const Run& run, const JudgedRun& judged) {
   gauges["run_gaps"][""] = static_cast<double>(judged.gaps().size());
   gauges["run_speed_judged"][""] = !judged.assessment.speed_judged.empty() ? 1 : 0;
   for (const auto& verdict : judged.assessment.node_verdicts) {
-    for (const char* status : {"pass", "fail", "untested"})
-      gauges["node_status"][label("node", verdict.node) + label("status", status)] = verdict.status == status ? 1 : 0;
+    for (const auto& status : names_of<NodeStatus>())
+      gauges["node_status"][label("node", verdict.node) + label("status", status)] =
+          to_string(verdict.status) == status ? 1 : 0;
   }
 }
 
@@ -80,13 +81,13 @@ void add_result_gauges(Gauges& gauges, const std::string& cell, const SuiteResul
     gauges["bus_bandwidth_bytes_per_second"][at] = point.bus_gb_per_s * 1e9;
   }
   for (const auto& metric : result.metrics)
-    gauges["metric"][where + label("name", metric.name) + label("better", metric.better)] = metric.value;
+    gauges["metric"][where + label("name", metric.name) + label("better", to_string(metric.better))] = metric.value;
 }
 
 }  // namespace
 
-std::string prometheus_report(const Run& run) {
-  const auto judged = judge_run(run);
+std::string prometheus_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
   Gauges gauges;
   add_run_gauges(gauges, run, judged);
   count_findings(gauges, judged.findings, false);

@@ -6,23 +6,22 @@
 #include <set>
 #include <unordered_set>
 
-#include "results/headline.hpp"
-#include "results/recommend.hpp"
+#include "results/compare/recommend.hpp"
+#include "results/reports/headline.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {
 namespace {
 
-std::size_t cells_labelled(const std::vector<CellRecord>& cells, const char* label) {
+std::size_t cells_labelled(const std::vector<CellRecord>& cells, Label label) {
   return std::ranges::count_if(cells, [&](const CellRecord& cell) {
-    return std::ranges::any_of(cell.results, [&](const SuiteResult& result) { return has(result.labels, label); });
+    return std::ranges::any_of(cell.results, [&](const SuiteResult& result) { return result.has_label(label); });
   });
 }
 
 std::string resume_line(const RunHeader& header, const fs::path& folder) {
-  const bool slurm =
-      std::ranges::any_of(header.stacks, [](const auto& stack) { return stack.software.contains("srun"); });
-  return fmt::format("Continue with: launchmatrix {} --resume {}", slurm ? "submit" : "run",
+  // Only a job that `submit` could make again records a partition.
+  return fmt::format("Continue with: launchmatrix {} --resume {}", header.partition.empty() ? "run" : "submit",
                      shell_quote(fs::proximate(folder).string()));
 }
 
@@ -44,9 +43,9 @@ Strings verdict_lines(const Run& run, const JudgedRun& judged, const fs::path& f
   }
   if (!run_errors.empty())
     line += " The run as a whole fails: " + join({run_errors.begin(), run_errors.end()}, ", ") + ".";
-  if (const auto count = cells_labelled(judged.cells, in_host_memory))
+  if (const auto count = cells_labelled(judged.cells, Label::host_memory))
     line += fmt::format(" {} used host memory, not a GPU.", count_of(count, "cell"));
-  if (cells_labelled(judged.cells, on_simulated_gpus) > 0) line += " The GPUs were simulated.";
+  if (cells_labelled(judged.cells, Label::simulated_gpus) > 0) line += " The GPUs were simulated.";
   for (const auto& remark : judged.assessment.remarks) line += " " + remark;
   Strings lines{line};
   for (const auto& gap : judged.gaps()) lines.push_back("Not proven: " + gap);
@@ -86,7 +85,8 @@ Strings label_lines(const std::vector<CellRecord>& cells) {
     }
     for (const auto& reason : reasons) ++skips[reason];
   }
-  for (const char* shown_in_grid : {no_peer, busy_gpu, throttled_gpu}) labels.erase(shown_in_grid);
+  for (const auto shown_in_grid : {Label::no_peer, Label::busy_gpu, Label::throttled_gpu})
+    labels.erase(to_string(shown_in_grid));
   Strings lines;
   for (const auto& [label, suites] : labels) lines.push_back(join({suites.begin(), suites.end()}, ", ") + ": " + label);
   for (const auto& [reason, count] : skips)
@@ -133,11 +133,8 @@ std::vector<Recommendation> recommendations(const Run& run, const JudgedRun& jud
 }
 
 std::string ties_line(const Recommendation& recommendation) {
-  constexpr std::ptrdiff_t most_named = 9;
-  const auto& ids = recommendation.fastest;
-  Strings ties(ids.begin() + 1, ids.begin() + std::min(std::ssize(ids), most_named));
-  if (std::ssize(ids) > most_named) ties.push_back(fmt::format("and {} more", std::ssize(ids) - most_named));
-  return ties.empty() ? "" : "Tied with " + join(ties, ", ");
+  const Strings ties(recommendation.fastest.begin() + 1, recommendation.fastest.end());
+  return ties.empty() ? "" : "Tied with " + name_a_few(ties, 8);
 }
 
 }  // namespace launchmatrix

@@ -2,7 +2,7 @@
 
 // What the formats say in the same words. All of it is plain text, which each escapes and lays out in its own way.
 
-#include "results/verdict.hpp"
+#include "results/verdict/verdict.hpp"
 #include "support/files.hpp"
 
 namespace launchmatrix {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "results/headline.hpp"
-#include "results/rank_table.hpp"
 #include "results/reports/cause_groups.hpp"
 #include "results/reports/grid.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
+#include "results/reports/rank_table.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
 #include "support/table.hpp"
@@ -51,9 +51,9 @@ std::string recommendation_lines(const Recommendation& best) {
 
 std::string log_lines(const Strings& logs, const fs::path& folder) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(logs.size(), most_logs_listed); ++i)
+  for (std::size_t i = 0; i < std::min(logs.size(), max_logs_listed); ++i)
     text += fmt::format("      Log: {}\n", fs::proximate(folder / logs[i]).string());
-  if (logs.size() > most_logs_listed) text += fmt::format("      and {} more\n", logs.size() - most_logs_listed);
+  if (logs.size() > max_logs_listed) text += fmt::format("      and {} more\n", logs.size() - max_logs_listed);
   return text;
 }
 
@@ -63,7 +63,7 @@ std::string group_lines(const CauseGroup& group, const PassingCells& alternative
   auto text = fmt::format("\n{}  {}{}\n{}", group.title(), group.finding->cause,
                           found.empty() ? "" : "  in " + count_of(found.size(), "cell"),
                           format_finding(*group.finding, "      "));
-  for (std::size_t i = 0; i < std::min(found.size(), most_cells_listed); ++i) {
+  for (std::size_t i = 0; i < std::min(found.size(), max_cells_listed); ++i) {
     const auto& [cell, finding, suites] = found[i];
     text +=
         one_line(fmt::format("      - {}  ({})  {}", cell->id, found[i].suites_text(), shell_join(cell->launch_line))) +
@@ -73,7 +73,7 @@ std::string group_lines(const CauseGroup& group, const PassingCells& alternative
     if (const auto line = alternative_line(*cell, suites.front(), alternatives); !line.empty())
       text += "        " + one_line(line) + "\n";
   }
-  if (found.size() > most_cells_listed) text += fmt::format("      - and {} more\n", found.size() - most_cells_listed);
+  if (found.size() > max_cells_listed) text += fmt::format("      - and {} more\n", found.size() - max_cells_listed);
   return unexpected && !found.empty() ? text + log_lines(found.front().cell->logs, folder) : text;
 }
 
@@ -104,17 +104,18 @@ std::string text_sections(const std::vector<Section>& sections) {
   return printable(text);
 }
 
-std::string text_report(const Run& run, const JudgedRun& judged, const fs::path& folder, bool details) {
+std::string text_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
   const auto& cells = judged.cells;
   auto text =
       wrapped_lines(machine_lines(run.header)) + "\n" + text_grid(cells, run.header.suites, run.header.sweep) + "\n";
   if (text.contains("GB/s")) text += std::string(headline_legend) + "\n";
   text += wrapped_lines(label_lines(cells));
   for (const auto& cell : cells) text += details ? detail_lines(cell) : "";
-  text += text_findings(cells, folder, true, judged.findings);
+  text += text_findings(cells, folder.path(), true, judged.findings);
   for (const auto& best : recommendations(run, judged)) text += recommendation_lines(best);
   text += text_sections(judged.assessment.sections) + "\n" + verdict_word(judged.verdict) + ": ";
-  for (const auto& line : verdict_lines(run, judged, folder)) text += one_line(line) + "\n";
+  for (const auto& line : verdict_lines(run, judged, folder.path())) text += one_line(line) + "\n";
   return printable(text);
 }
 

@@ -19,7 +19,7 @@ Measurement copy_measurement(Context& context, Word* to, const Word* from, Word*
               [=, &device](int) {
                 if (active) device.verify(to, words, data, "a copy");
               },
-          .least_iterations = 16,
+          .min_iterations = 16,
           .independent = Measurement::Independent::rank};
 }
 

@@ -51,7 +51,7 @@ class CopySuite : public Suite {
     auto peer = (self + 1) % gpus.size();
     while (peer != self && gpus[peer] == gpus[self]) peer = (peer + 1) % gpus.size();
 
-    if (!world.any(peer != self)) return {.skipped = no_second_gpu};
+    if (!world.any(peer != self)) return {.skipped = to_string(Skip::no_second_gpu)};
     // The ipc suite reports that as a failure. Here it must not cost the other figures.
     if (world.any(std::set(denied.begin(), denied.end()).size() > 1))
       return {.skipped = "a cgroup hides the peer's GPU"};

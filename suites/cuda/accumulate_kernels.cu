@@ -9,11 +9,11 @@
 namespace launchmatrix {
 namespace {
 
-constexpr long long barrier_patience_cycles = 10'000'000'000;  // 5 s at 2 GHz
+constexpr long long barrier_timeout_cycles = 10'000'000'000;  // 5 s at 2 GHz
 constexpr std::size_t block_threads = 256;
 constexpr std::size_t longest_fused_words = 262144;
 /// As many pointers as a kernel's 4 KiB of parameters hold.
-constexpr int most_ranks = 480;
+constexpr int max_ranks = 480;
 
 /// One rank's part of one sum, in words from the start of each buffer. `Ranks` is the rank count where it is known at
 /// compile time, which puts all loads in flight at once, and else zero.
@@ -25,7 +25,7 @@ struct Share {
   std::size_t length;
   int ranks;
   int self;
-  Word* buffers[Ranks != 0 ? Ranks : most_ranks];
+  Word* buffers[Ranks != 0 ? Ranks : max_ranks];
 };
 
 /// Waits until the previous kernel's writes are visible, then lets the next one be set up while this one runs.
@@ -55,7 +55,7 @@ __device__ void meet_peers(const Share<Ranks>& share, Word barrier, bool publish
     theirs.store(barrier, publish ? cuda::memory_order_release : cuda::memory_order_relaxed);
     const long long start = clock64();
     while (mine.load(cuda::memory_order_acquire) < barrier) {
-      if (clock64() - start < barrier_patience_cycles) continue;
+      if (clock64() - start < barrier_timeout_cycles) continue;
       share.report->barrier_timed_out = 1;
       mine.store(~Word{0}, cuda::memory_order_relaxed);  // later barriers in the queue do not wait again
     }
@@ -139,8 +139,8 @@ void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t wo
   constexpr auto far = cuda::thread_scope_system;
   if (barriers && words <= longest_fused_words) {
     // Few enough that all ranks' blocks fit on a small GPU at once.
-    const auto most_blocks = std::clamp<std::size_t>(64 / group.ranks, 1, PeerGroup::most_blocks);
-    launch(group.one_gpu ? fused_kernel<near, Ranks> : fused_kernel<far, Ranks>, std::min(blocks, most_blocks),
+    const auto max_blocks = std::clamp<std::size_t>(64 / group.ranks, 1, PeerGroup::max_blocks);
+    launch(group.one_gpu ? fused_kernel<near, Ranks> : fused_kernel<far, Ranks>, std::min(blocks, max_blocks),
            std::min(divide_up(pairs, 32) * 32, block_threads), true);
     return;
   }
@@ -156,8 +156,8 @@ void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t wo
 }  // namespace
 
 void launch_accumulate(const KernelQueue& queue, const PeerGroup& group, std::size_t words, bool barriers) {
-  if (group.ranks > most_ranks)
-    throw Failure("the ipc suite takes up to " + std::to_string(most_ranks) + " ranks on a node");
+  if (group.ranks > max_ranks)
+    throw Failure("the ipc suite takes up to " + std::to_string(max_ranks) + " ranks on a node");
   const auto launch = group.ranks == 2   ? launch_for<2>
                       : group.ranks == 3 ? launch_for<3>
                       : group.ranks == 4 ? launch_for<4>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/machine.hpp"
+#include "results/record/machine.hpp"
 #include "suites/cuda/kernels.hpp"
 #include "suites/device/device.hpp"
 

@@ -34,10 +34,8 @@ Platform cuda_platform() {
   platform.memory_ceilings = cuda_memory_ceilings;
   platform.open_monitor = open_nvml;
   platform.versions = cuda_versions;
-  platform.gpu_suites = {
-      {"placement", make_placement_suite}, {"copy", make_copy_suite}, {"ipc", make_ipc_suite}, {"mpi", make_mpi_suite}};
 #ifdef LAUNCHMATRIX_NCCL
-  platform.gpu_suites["nccl"] = make_nccl_suite;
+  platform.suites["nccl"] = make_nccl_suite;
 #endif
   return platform;
 }

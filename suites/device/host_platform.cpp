@@ -3,10 +3,25 @@
 
 namespace launchmatrix {
 
+namespace {
+
+/// NCCL's is left to the CUDA platform, since only a worker with NCCL links it.
+std::map<std::string, SuiteFactory> linked_suites() {
+  std::map<std::string, SuiteFactory> suites;
+#define SUITE(name) \
+  if constexpr (std::string_view(#name) != "nccl") suites[#name] = make_##name##_suite;
+#include "suites.inc"
+#undef SUITE
+  return suites;
+}
+
+}  // namespace
+
 Platform host_platform() {
   return {
       .list_gpus = []() -> std::vector<Gpu> { throw Failure("this worker was built without CUDA", "not-built-in"); },
       .open_host = [] { return std::make_unique<HostDevice>(); },
+      .suites = linked_suites(),
       .versions = [] { return std::map<std::string, std::string>{}; }};
 }
 

@@ -9,11 +9,11 @@ namespace launchmatrix {
 /// The shared buffers of a node's ranks. Each holds barrier flags, then an input, then a total.
 struct PeerGroup {
   /// Flags for up to this many thread blocks, each with one flag per rank.
-  static constexpr unsigned most_blocks = 32;
+  static constexpr unsigned max_blocks = 32;
 
   /// Rounds up to 512 bytes, so that every part starts on a cache line.
   static std::size_t aligned(std::size_t words) { return (words + 63) / 64 * 64; }
-  std::size_t input() const { return aligned(std::size_t{most_blocks} * static_cast<std::size_t>(ranks)); }
+  std::size_t input() const { return aligned(std::size_t{max_blocks} * static_cast<std::size_t>(ranks)); }
   std::size_t total() const { return input() + aligned(capacity); }
   std::size_t words() const { return total() + aligned(capacity); }
 

@@ -14,8 +14,8 @@ namespace {
 void check_solver(cusolverStatus_t status, const char* call) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
   check_cuda(cudaGetLastError(), call);
-  throw Failure(fmt::format("{}: cuSOLVER status {}", call, static_cast<int>(status)),
-                status == CUSOLVER_STATUS_ALLOC_FAILED ? "gpu-oom" : "");
+  const auto text = fmt::format("{}: cuSOLVER status {}", call, static_cast<int>(status));
+  throw status == CUSOLVER_STATUS_ALLOC_FAILED ? Failure(text, "gpu-oom") : Failure(text);
 }
 
 std::vector<double> eigenvalues_on(int ordinal, const std::vector<double>& matrix, int n) {
@@ -56,13 +56,13 @@ std::vector<double> eigenvalues_on(int ordinal, const std::vector<double>& matri
 void solve_all(Recorder& recorder, int local_rank) {
   Rank rank;
   recorder.enter("", "choosing a GPU");
-  take_place(
+  choose_device(
       {.list_gpus = list_cuda_gpus, .open_gpu = [](int ordinal) { return std::make_unique<CudaDevice>(ordinal); }},
       true, local_rank, rank);
   recorder.placed(rank);
   for (const int n : eigen_orders) {
     const auto check = fmt::format("n{}", n);
-    recorder.enter("eigen", "check " + check);
+    recorder.enter("eigen", "check " + check, Phase::check);
     const auto matrix = matrix_with_known_spectrum(n, local_rank);
     for (int ordinal = 0; ordinal < std::ssize(rank.gpus); ++ordinal) {
       const auto error = spectrum_error(eigenvalues_on(ordinal, matrix, n));

@@ -10,8 +10,8 @@ void Accumulator::open(std::size_t capacity, Sharing sharing) {
   const auto gpus = context_.gpus_of_node();
   const auto distinct = std::set(gpus.begin(), gpus.end()).size();
   // Without MPS, ranks take turns on a GPU, and a kernel that spins for a peer would burn its whole time slice.
-  const bool takes_turns = distinct < gpus.size() && context_.placement.mps != true;
-  concurrent_ = !world.any(takes_turns || !device.has_barriers());
+  const bool is_time_sliced = distinct < gpus.size() && context_.placement.mps != true;
+  concurrent_ = !world.any(is_time_sliced || !device.has_barriers());
 
   // One word more than asked, to see a write beyond the end.
   group_ = {.ranks = static_cast<int>(gpus.size()),

@@ -44,7 +44,7 @@ class IpcSuite : public Suite {
         .time = [=, this, &sum](
                     int count) { return time_queued(context_.device, 1, [&](int) { sum.run(words, count); }) / count; },
         .verify = [=, &sum](int) { sum.verify(words, seed); },
-        .least_iterations = sum.concurrent() ? 16 : 1,
+        .min_iterations = sum.concurrent() ? 16 : 1,
         .traffic = 2.0 * sum.ranks(),
         .independent = Measurement::Independent::node};
   }

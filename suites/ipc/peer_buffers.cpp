@@ -21,8 +21,7 @@ void PeerBuffers::open(std::size_t words, Sharing sharing) {
       try {
         addresses[peer] = peers_.emplace_back(context_.device.open(exports[peer], sharing)).get();
       } catch (const Failure& failure) {
-        throw Failure(fmt::format("{} {}: {}", peer_open_failure, world.node_ranks()[peer], failure.what()),
-                      failure.cause());
+        throw Failure::to_open_peer(world.node_ranks()[peer], failure);
       }
     }
   });

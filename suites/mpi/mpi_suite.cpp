@@ -32,11 +32,11 @@ class MpiSuite : public Suite {
   explicit MpiSuite(Context& context)
       : context_(context),
         world_(context.world),
-        turns_(std::max(partners_of(0, world_.nodes(), false).size(), partners_of(0, world_.nodes(), true).size())),
-        capacity_(context.capacity(1 + turns_, threshold_lengths.back())) {}
+        phases_(std::max(partners_of(0, world_.nodes(), false).size(), partners_of(0, world_.nodes(), true).size())),
+        capacity_(context.capacity(1 + phases_, threshold_lengths.back())) {}
 
   void check(const std::string& name) override {
-    if (name == "host-control") {
+    if (name == host_check) {
       HostDevice host;
       MessageBuffers control(world_, host, threshold_lengths.back(), 1);
       check_messages(control);
@@ -61,7 +61,7 @@ class MpiSuite : public Suite {
       throw Failure(fmt::format("{} says that it has no CUDA support (MPIX_Query_cuda_support)", World::library()),
                     "mpi-not-gpu-aware");
     });
-    return buffers_.emplace(world_, context_.device, capacity_, turns_);
+    return buffers_.emplace(world_, context_.device, capacity_, phases_);
   }
 
   Pattern message_of(int rank, Word seed) const { return contribution(Element::fixed64, seed, rank, world_.size()); }
@@ -110,55 +110,56 @@ class MpiSuite : public Suite {
                   memory.device.verify(messages.receive, words, total(Element::int32, seed, ranks), "MPI_Allreduce");
                 },
             // Ranks that take turns on a GPU fall into rhythms, which single calls would sample unevenly.
-            .least_iterations = 8,
+            .min_iterations = 8,
             .traffic = 2.0 * (ranks - 1) / ranks};
   }
 
   /// Each turn receives into a slot of its own, so that all can be verified at the end.
   Measurement point_to_point(const Series& series, std::size_t words) {
     MessageBuffers& memory = buffers();
-    const auto turns = partners_of(world_.rank(), world_.nodes(), series.variant == "inter");
+    const auto phases = partners_of(world_.rank(), world_.nodes(), series.variant == "inter");
     const Word seed = context_.fresh_seed();
     const bool one_way = series.benchmark == "bandwidth";
     const auto timer = one_way ? time_bandwidth : series.benchmark == "latency" ? time_latency : time_bidirectional;
     const double ways = series.benchmark == "bidirectional" ? 2 : 1;
     const auto prepare = [=, this, &memory] {
       memory.device.fill(memory.send.get(), words, message_of(world_.rank(), seed));
-      memory.device.fill(memory.receive.get(), words * turns.size(), poison(seed));
+      memory.device.fill(memory.receive.get(), words * phases.size(), poison(seed));
     };
     const auto time = [=, this, &memory](int count) {
       double seconds = no_part;
-      for (std::size_t turn = 0; turn < turns.size(); ++turn) {
-        if (turn > 0) world_.barrier();
-        if (turns[turn].rank < 0) continue;
-        const double own = timer({memory.send.get(), memory.receive.get() + turn * words, words}, turns[turn], count);
-        if (turns[turn].leads) seconds = own;  // no rank leads twice
+      for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+        if (phase > 0) world_.barrier();
+        if (phases[phase].rank < 0) continue;
+        const double own =
+            timer({memory.send.get(), memory.receive.get() + phase * words, words}, phases[phase], count);
+        if (phases[phase].leads) seconds = own;  // no rank leads twice
       }
       return seconds;
     };
     const auto verify = [=, this, &memory](int) {
-      for (std::size_t turn = 0; turn < turns.size(); ++turn) {
-        const Partner& partner = turns[turn];
+      for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+        const Partner& partner = phases[phase];
         if (partner.rank < 0 || (one_way && partner.leads)) continue;
-        memory.device.verify(memory.receive.get() + turn * words, words, message_of(partner.rank, seed),
+        memory.device.verify(memory.receive.get() + phase * words, words, message_of(partner.rank, seed),
                              fmt::format("rank {}'s message", partner.rank));
       }
     };
-    const auto led = std::ranges::find_if(turns, &Partner::leads);
+    const auto led = std::ranges::find_if(phases, &Partner::leads);
     return {.prepare = prepare,
             .time = time,
             .verify = verify,
             .parts = timer == time_latency ? 2 : message_window,
             .payload = ways,
             .traffic = ways,
-            .takes_turns = true,
+            .interleaves = true,
             .independent = Measurement::Independent::rank,
-            .partner = led == turns.end() ? -1 : led->rank};
+            .partner = led == phases.end() ? -1 : led->rank};
   }
 
   Context& context_;
   const World& world_;
-  std::size_t turns_;
+  std::size_t phases_;
   std::size_t capacity_;
   std::optional<MessageBuffers> buffers_;
 };

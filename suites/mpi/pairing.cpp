@@ -14,17 +14,17 @@ std::vector<Partner> partners_of(int rank, const std::vector<std::vector<int>>& 
     }
   }
 
-  std::vector<Partner> turns(1);
-  const auto pair = [&](std::size_t turn, int leader, int follower) {
-    turns.resize(std::max(turns.size(), turn + 1));
-    if (rank == leader) turns[turn] = {follower, true};
-    if (rank == follower) turns[turn] = {leader, false};
+  std::vector<Partner> phases(1);
+  const auto pair = [&](std::size_t phase, int leader, int follower) {
+    phases.resize(std::max(phases.size(), phase + 1));
+    if (rank == leader) phases[phase] = {follower, true};
+    if (rank == follower) phases[phase] = {leader, false};
   };
   for (const auto& group : groups) {
     for (std::size_t i = 0; i + 1 < group.size(); i += 2) pair(0, group[i], group[i + 1]);
     if (group.size() > 1 && group.size() % 2 == 1) pair(1, group.back(), group.front());
   }
-  return turns;
+  return phases;
 }
 
 }  // namespace launchmatrix

@@ -1,8 +1,8 @@
 // NCCL's collectives, sized and timed as nccl-tests does: a size is the larger of a rank's two buffers, calls are
 // queued back to back, and each call moves on through the buffers.
-#include "results/statistics.hpp"
 #include "suites/cuda/cuda_device.hpp"
 #include "suites/nccl/communicator.hpp"
+#include "support/statistics.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -80,8 +80,8 @@ class NcclSuite : public Suite {
                   for (double& each : seconds) each += std::max(once, 0.0) / calls_in_a_batch;
                   return seconds;
                 },
-            .least_iterations = calls_in_a_batch,
-            .most_iterations = calls_in_a_batch,
+            .min_iterations = calls_in_a_batch,
+            .max_iterations = calls_in_a_batch,
             .payload = share,
             .traffic = share * (reduces ? 2 * others
                                 : whole ? 1

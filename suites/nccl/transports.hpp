@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/workload.hpp"
+#include "results/record/cell.hpp"
 #include "support/text.hpp"
 
 namespace launchmatrix {
@@ -39,9 +39,9 @@ inline Strings transports_in_log(std::string_view log) {
     if (is_libfabric && !provider.empty()) add("libfabric provider " + provider);
   }
   if (reports_nvls_failure(log)) {
-    add(nvls_failed);
+    add(to_string(Label::nvls_failed));
   } else if (log.contains("NVLS comm ")) {
-    add(nvls_used);
+    add(to_string(Label::nvls_used));
   }
   return found;
 }

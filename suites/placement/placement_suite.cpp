@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "results/json.hpp"
-#include "results/rank_table.hpp"
+#include "results/reports/rank_table.hpp"
+#include "results/store/json.hpp"
 #include "suites/worker/suite.hpp"
 
 namespace launchmatrix {

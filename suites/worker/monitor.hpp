@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "results/machine.hpp"
+#include "results/record/machine.hpp"
 
 namespace launchmatrix {
 

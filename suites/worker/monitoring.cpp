@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "results/json.hpp"
-#include "results/rank_file.hpp"
+#include "results/store/json.hpp"
+#include "results/store/rank_file.hpp"
 #include "suites/worker/failure.hpp"
 
 namespace launchmatrix {
@@ -20,8 +20,8 @@ auto start_detached(Work work) {
 }
 
 template <class T>
-T monitor_answer(std::future<T>& answer, int patience_s) {
-  if (answer.wait_for(std::chrono::seconds(patience_s)) != std::future_status::ready)
+T monitor_answer(std::future<T>& answer, int resource_wait_s) {
+  if (answer.wait_for(std::chrono::seconds(resource_wait_s)) != std::future_status::ready)
     throw Failure("NVML did not answer");
   return answer.get();
 }

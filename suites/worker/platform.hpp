@@ -13,8 +13,8 @@ struct Platform {
   std::function<std::vector<Gpu>()> list_gpus;
   std::function<std::unique_ptr<Device>(int ordinal)> open_gpu;
   std::function<std::unique_ptr<Device>()> open_host;
-  /// The suites that it can run in GPU memory.
-  std::map<std::string, SuiteFactory> gpu_suites;
+  std::map<std::string, SuiteFactory> suites;
+  Strings host_only_suites;  ///< those that cannot use this platform's GPUs
   std::function<std::map<std::string, std::string>()> versions;
   /// The memory's part of a visible GPU's ceilings. A platform with GPUs has this and the next.
   std::function<GpuCeilings(int ordinal)> memory_ceilings;
@@ -30,7 +30,7 @@ Platform cuda_platform();
 
 /// Picks a GPU as applications do, by local rank modulo what is visible, and notes it all in `rank`.
 /// Calls `chosen` before the slow part, which is opening that GPU.
-std::unique_ptr<Device> take_place(
+std::unique_ptr<Device> choose_device(
     const Platform& platform, bool uses_gpus, int local_rank, Rank& rank, const std::function<void()>& chosen = [] {});
 
 /// The whole of a worker program.

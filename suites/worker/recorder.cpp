@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "results/json.hpp"
+#include "results/store/json.hpp"
 #include "suites/worker/failure.hpp"
 #include "support/process_table.hpp"
 
@@ -25,17 +25,9 @@ void write_or_exit(const RankWriter& writer, const nlohmann::json& part) {
 
 }  // namespace
 
-Recorder::Recorder(const fs::path& record) : writer_(record), watcher_([this] { watch(); }) {
+Recorder::Recorder(const fs::path& record)
+    : writer_(record), watcher_([this](const std::stop_token& stop) { watch(stop); }) {
   write_or_exit(writer_, {{"process", process_name(::getpid())}});
-}
-
-Recorder::~Recorder() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_one();
-  watcher_.join();
 }
 
 void Recorder::placed(const Rank& rank) {
@@ -54,9 +46,9 @@ void Recorder::joined(int rank, int world_size) {
 
 void Recorder::rebound(const std::string& cpus) { write_or_exit(writer_, {{"cpus", cpus}}); }
 
-void Recorder::enter(const std::string& suite, const std::string& phase) {
+void Recorder::enter(const std::string& suite, const std::string& activity, Phase phase) {
   suite_ = suite;
-  write_or_exit(writer_, {{"suite", suite}, {"phase", phase}});
+  write_or_exit(writer_, {{"suite", suite}, {"activity", activity}, {"worker_phase", to_string(phase)}});
 }
 
 void Recorder::write_to_suite(const nlohmann::json& progress) {
@@ -71,9 +63,9 @@ void Recorder::finished_worker() { write_or_exit(writer_, {{"worker_done", true}
 void Recorder::fault(const std::exception& error) {
   const auto* failure = dynamic_cast<const Failure*>(&error);
   fmt::print(stderr, "launchmatrix-worker: {}{}\n", rank_ < 0 ? "" : fmt::format("rank {}: ", rank_), error.what());
-  write_or_exit(
-      writer_,
-      {{"faults", nlohmann::json::array({Fault{suite_, error.what(), failure != nullptr ? failure->cause() : ""}})}});
+  Fault fault{suite_, error.what()};
+  if (failure != nullptr) std::tie(fault.cause, fault.opens_peer) = std::tie(failure->cause(), failure->opens_peer);
+  write_or_exit(writer_, {{"faults", nlohmann::json::array({fault})}});
 }
 
 void Recorder::fatal(const std::exception& error) {
@@ -82,11 +74,12 @@ void Recorder::fatal(const std::exception& error) {
   ::_exit(1);
 }
 
-void Recorder::watch() {
+void Recorder::watch(const std::stop_token& stop) {
   std::uint64_t seen = 0;
   std::uint64_t written = 0;
   std::unique_lock lock(mutex_);
-  while (!wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; })) {
+  std::condition_variable_any timer;
+  while (!timer.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
     const auto steps = steps_.load();
     if (std::exchange(seen, steps) == steps && std::exchange(written, steps) != steps)
       write_or_exit(writer_, {{"steps", steps}});

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "results/rank_file.hpp"
+#include "results/store/rank_file.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {
@@ -15,12 +15,11 @@ namespace launchmatrix {
 class Recorder {
  public:
   explicit Recorder(const fs::path& record);
-  ~Recorder();
 
   void placed(const Rank& rank);
   void joined(int rank, int world_size);
   void rebound(const std::string& cpus);
-  void enter(const std::string& suite, const std::string& phase);
+  void enter(const std::string& suite, const std::string& activity, Phase phase = Phase::other);
   void passed(const std::string& check);
   void measured(const Point& point);
   void label(const std::string& text);
@@ -53,7 +52,7 @@ class Recorder {
   };
 
  private:
-  void watch();
+  void watch(const std::stop_token& stop);
   void write_to_suite(const nlohmann::json& progress);
 
   RankWriter writer_;
@@ -61,10 +60,9 @@ class Recorder {
   int rank_ = -1;
   std::atomic<std::uint64_t> steps_ = 0;
   std::mutex mutex_;
-  std::condition_variable wake_;
+
   const Deadline* deadline_ = nullptr;
-  bool stopping_ = false;
-  std::thread watcher_;
+  std::jthread watcher_;
 };
 
 }  // namespace launchmatrix

@@ -6,6 +6,7 @@
 
 #include <list>
 
+#include "results/record/cell.hpp"
 #include "suites/worker/sampler.hpp"
 
 namespace launchmatrix {
@@ -27,10 +28,13 @@ class SuiteRun {
 
   void check(const std::string& check) {
     if (failed()) GTEST_SKIP() << "an earlier check failed";
-    attempt("check " + check, [&] {
-      suite().check(check);
-      context_.recorder.passed(check);
-    });
+    attempt(
+        "check " + check,
+        [&] {
+          suite().check(check);
+          context_.recorder.passed(check);
+        },
+        check == host_check ? Phase::host_control : Phase::check);
     if (failed()) ADD_FAILURE() << *error_;
   }
 
@@ -43,7 +47,7 @@ class SuiteRun {
       suite_.reset();
       context_.device.synchronize();  // a sticky error must end the launch here, not fail the next suite
     });
-    if (context_.meeting.gave_up()) context_.recorder.label(jobs_apart);
+    if (context_.job_barrier.gave_up()) context_.recorder.label(to_string(Label::jobs_apart));
     // Written before the barrier, so that a crash in the next suite cannot take it from a slower rank.
     context_.recorder.finished_suite();
     context_.world.barrier();
@@ -51,22 +55,22 @@ class SuiteRun {
 
  private:
   Suite& suite() {
-    static const std::map<std::string, SuiteFactory> host_suites{
-        {"placement", make_placement_suite}, {"ipc", make_ipc_suite}, {"mpi", make_mpi_suite}};
     if (suite_) return *suite_;
-    const auto& factories = context_.uses_gpus ? platform_.gpu_suites : host_suites;
+
     context_.world.together([&] {
-      if (factories.contains(name_)) return;
+      if (platform_.suites.contains(name_) &&
+          (context_.uses_gpus ? !has(platform_.host_only_suites, name_) : runs_on_host(name_)))
+        return;
       throw Failure(
           fmt::format("this worker has no {} suite for {} memory", name_, context_.uses_gpus ? "device" : "host"),
           "not-built-in");
     });
-    suite_ = factories.at(name_)(context_);
+    suite_ = platform_.suites.at(name_)(context_);
     return *suite_;
   }
 
-  void attempt(const std::string& phase, const std::function<void()>& work) {
-    context_.recorder.enter(name_, phase);
+  void attempt(const std::string& activity, const std::function<void()>& work, Phase phase = Phase::other) {
+    context_.recorder.enter(name_, activity, phase);
     try {
       work();
     } catch (const Abandoned& agreed) {
@@ -79,7 +83,7 @@ class SuiteRun {
   void start_timing(const Series& series, std::size_t bytes) {
     if (failed()) return;
     attempt(fmt::format("benchmark {} at {}", series.name, format_size(bytes)), [&] {
-      context_.meeting.come_to(name_, series.name, bytes);
+      context_.job_barrier.set_point(name_, series.name, bytes);
       samplers_.emplace_back(
           context_, [=, this] { return suite().measurement(series, bytes / sizeof(Word)); }, series, bytes);
     });
@@ -122,7 +126,7 @@ class SuiteRun {
     for_each_point(silent, [this](benchmark::State& state, const Series& series, std::size_t bytes) {
       while (state.KeepRunning()) start_timing(series, bytes);
     });
-    attempt("benchmarks", [&] { Sampler::finish_in_turns(samplers_); });
+    attempt("benchmarks", [&] { Sampler::finish_interleaved(samplers_); });
     for (const auto& sampler : samplers_) {
       if (!failed()) attempt("verification of " + sampler.name(), [&] { sampler.verify_fresh_data(); });
     }
@@ -167,7 +171,7 @@ class TimingsAfterChecks : public testing::EmptyTestEventListener {
 bool run_suites(Context& context, const Platform& platform) {
   Shape shape{.nodes = static_cast<int>(context.world.nodes().size()), .uses_gpus = context.uses_gpus};
   for (const auto& node : context.world.nodes()) {
-    shape.most_ranks_on_a_node = std::max(shape.most_ranks_on_a_node, static_cast<int>(node.size()));
+    shape.max_ranks_on_a_node = std::max(shape.max_ranks_on_a_node, static_cast<int>(node.size()));
   }
 
   std::list<SuiteRun> runs;

@@ -8,10 +8,6 @@
 namespace launchmatrix {
 namespace {
 
-/// A sample should last long enough that the clock and the barrier before it do not show.
-constexpr double sample_seconds = 0.5e-3;
-/// The most time for one point at the usual precision. An interval half as wide takes four times the samples.
-constexpr double usual_point_seconds = 8e-3;
 /// The verification on fresh data ends at whichever of these comes first. Several operations also find a fault that
 /// spoils only some of them.
 constexpr double max_verification_seconds = 2e-3;
@@ -25,19 +21,19 @@ Sampler::Sampler(Context& context, std::function<Measurement()> make, Series ser
   if (measurement_.independent == Measurement::Independent::rank)
     partners_ = context.world.gather(measurement_.partner);
   // Jobs side by side must be at the same point at the same time.
-  finished_ = !measurement_.takes_turns || context.meeting.has_company();
+  finished_ = !measurement_.interleaves || context.job_barrier.has_other_jobs();
   if (!finished_) context.prepare(measurement_);
   // The warm-up may set up connections, so the first sample corrects its estimate.
-  count_ = count_for(run_batch(1).mean);
+  count_ = iterations_for(measurement_, run_batch(1).mean);
   if (finished_) {
     context.prepare(measurement_);
-    context.meeting.wait_for_all();
-    while (!has_enough() || !context.meeting.all_have_enough()) take_samples();
+    context.job_barrier.wait_for_all();
+    while (!has_enough() || !context.job_barrier.all_have_enough()) take_samples();
   }
   context.world.together([&] { measurement_.verify(finished_ ? count_ : 1); });
 }
 
-void Sampler::finish_in_turns(std::list<Sampler>& samplers) {
+void Sampler::finish_interleaved(std::list<Sampler>& samplers) {
   const Sampler* previous = nullptr;
   while (!std::ranges::all_of(samplers, &Sampler::finished_)) {
     for (auto& sampler : samplers) {
@@ -79,13 +75,6 @@ Sampler::Batch Sampler::run_batch(int count) const {
   return share_time(measurement_.time(count));
 }
 
-int Sampler::count_for(double reported) const {
-  const double seconds_each = reported * measurement_.parts;
-  // Operations so slow that a batch would only cost time are timed alone.
-  const double least = std::clamp(10 * sample_seconds / seconds_each, 1.0, 1.0 * measurement_.least_iterations);
-  return static_cast<int>(std::clamp(sample_seconds / seconds_each, least, 1.0 * measurement_.most_iterations));
-}
-
 /// One sample of `count_` operations or, for slow ones that can be timed one by one in a queue, several of one each.
 void Sampler::take_samples() {
   std::vector<Batch> taken;
@@ -93,9 +82,9 @@ void Sampler::take_samples() {
     taken.push_back(run_batch(count_));
   } else {
     context_.world.barrier();
-    for (const double seconds : measurement_.time_each(fewest_samples)) taken.push_back(share_time(seconds));
+    for (const double seconds : measurement_.time_each(min_samples)) taken.push_back(share_time(seconds));
   }
-  if (const int better = count_for(std::ranges::max(taken, {}, &Batch::mean).mean);
+  if (const int better = iterations_for(measurement_, std::ranges::max(taken, {}, &Batch::mean).mean);
       samples_.empty() && 4 * better > 5 * count_) {
     count_ = better;
     return take_samples();
@@ -105,14 +94,6 @@ void Sampler::take_samples() {
     samples_.push_back(batch.mean);
     batches_.push_back(std::move(batch));
   }
-}
-
-bool Sampler::has_enough() const {
-  if (samples_.size() < fewest_samples) return false;
-  const double precision = context_.workload.precision;
-  const auto [low, high] = median_interval(samples_);
-  return spent_ >= usual_point_seconds * std::pow(Workload{}.precision / precision, 2) ||
-         high - low <= 2 * precision * median(samples_);
 }
 
 std::vector<Part> Sampler::parts(const Samples& median_us_by_rank) const {

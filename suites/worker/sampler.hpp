@@ -2,21 +2,20 @@
 
 #include <list>
 
-#include "results/statistics.hpp"
-#include "suites/worker/suite.hpp"
+#include "suites/worker/stopping_rule.hpp"
 
 namespace launchmatrix {
 
 /// Times one benchmark at one size. Every call is collective.
 class Sampler {
  public:
-  /// Verifies the size, and takes its samples unless they are left to `finish_in_turns`. Each call of `make` must give
-  /// the same operation on the same buffers with new data.
+  /// Verifies the size, and takes its samples unless they are left to `finish_interleaved`. Each call of `make` must
+  /// give the same operation on the same buffers with new data.
   Sampler(Context& context, std::function<Measurement()> make, Series series, std::size_t bytes);
 
   /// Gives the unfinished ones one sample each, in turns. A machine has slow stretches that outlast a whole series,
   /// and this way each of them costs every size a few samples, not some sizes all.
-  static void finish_in_turns(std::list<Sampler>& samplers);
+  static void finish_interleaved(std::list<Sampler>& samplers);
 
   /// After the samples: runs single operations, each on new data, and verifies every one. A stale cache of memory
   /// registrations or IPC handles is right on first use, and shows only when a buffer is used again.
@@ -34,9 +33,9 @@ class Sampler {
 
   Batch share_time(double own_seconds) const;
   Batch run_batch(int count) const;
-  int count_for(double reported) const;
+
   void take_samples();
-  bool has_enough() const;
+  bool has_enough() const { return has_enough_samples(samples_, spent_, context_.workload.precision); }
 
   std::vector<Part> parts(const Samples& median_us_by_rank) const;
 

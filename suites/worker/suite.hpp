@@ -4,7 +4,7 @@
 
 #include "suites/device/device.hpp"
 #include "suites/worker/failure.hpp"
-#include "suites/worker/meeting.hpp"
+#include "suites/worker/job_barrier.hpp"
 #include "suites/worker/world.hpp"
 
 namespace launchmatrix {
@@ -23,14 +23,14 @@ struct Measurement {
   /// Optional, for slow operations that run faster queued than alone: queues one more than that many, and gives the
   /// seconds between their ends.
   std::function<std::vector<double>(int)> time_each;
-  int least_iterations = 1;
-  int most_iterations = 100000;
+  int min_iterations = 1;
+  int max_iterations = 100000;
   int parts = 1;       ///< an operation lasts this many times the time that is reported for it
   double payload = 1;  ///< bytes moved for the user, as a multiple of the size
   double traffic = 1;  ///< bytes on the bus, as a multiple of the size
   /// Whether `time` works, and takes as long, after any other size. Not so a reduction, whose scratch memory the MPI
   /// gets from a heap that larger sizes have grown.
-  bool takes_turns = false;
+  bool interleaves = false;
   /// Which ranks work independently of the rest, and so get a figure of their own: none, each rank that reports a time
   /// together with its `partner` if it has one, or each node.
   enum class Independent { none, rank, node };
@@ -48,7 +48,7 @@ struct Context {
   const Rank& placement;
   bool uses_gpus;
   double call_timeout_s;
-  Meeting& meeting;
+  JobBarrier& job_barrier;
   Word rounds = 0;
 
   /// A seed that no earlier data had. All ranks must take theirs in step.
@@ -75,14 +75,13 @@ class Suite {
 
 using SuiteFactory = std::function<std::unique_ptr<Suite>(Context&)>;
 
-std::unique_ptr<Suite> make_placement_suite(Context& context);
-std::unique_ptr<Suite> make_copy_suite(Context& context);
-std::unique_ptr<Suite> make_ipc_suite(Context& context);
-std::unique_ptr<Suite> make_mpi_suite(Context& context);
-std::unique_ptr<Suite> make_nccl_suite(Context& context);
+// CMake lists each function make_NAME_suite that a file suites/*/*_suite.cpp defines.
+#define SUITE(name) std::unique_ptr<Suite> make_##name##_suite(Context& context);
+#include "suites.inc"
+#undef SUITE
 
 /// A measurement that does not take place, for want of memory.
-inline Measurement too_large() { return {.skipped = does_not_fit}; }
+inline Measurement too_large() { return {.skipped = to_string(Skip::does_not_fit)}; }
 
 /// Seconds per call of `count` calls that queue work, including one wait at the end.
 template <class Operation>

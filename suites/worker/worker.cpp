@@ -7,7 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "results/json.hpp"
+#include "results/store/json.hpp"
 #include "suites/worker/monitoring.hpp"
 #include "suites/worker/runner.hpp"
 #include "support/error.hpp"
@@ -51,8 +51,8 @@ WorkerOptions read_worker_options(int argc, char** argv) {
   app.add_option("--memory", options.memory, "Where buffers live")->check(CLI::IsMember({"device", "host"}));
   app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")
       ->check(CLI::PositiveNumber);
-  app.add_option("--job", options.job)->check(CLI::Range(0, int{most_jobs} - 1))->group("");
-  app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{most_jobs}))->group("");
+  app.add_option("--job", options.job)->check(CLI::Range(0, int{max_jobs} - 1))->group("");
+  app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{max_jobs}))->group("");
   app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
   app.add_flag("--ceilings", options.ceilings, "With --describe, add what the GPUs' memory and links can do");
   app.add_flag("--no-mpi", options.no_mpi, "Only record the placement, without starting MPI");
@@ -103,9 +103,9 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   Rank rank;
   std::optional<HealthWatch> health;
   std::unique_ptr<Device> device;
-  const auto place = [&](int local_rank) {
+  const auto open_device = [&](int local_rank) {
     recorder.enter("", "choosing a GPU");
-    device = take_place(platform, options.uses_gpus(), local_rank, rank, [&] {
+    device = choose_device(platform, options.uses_gpus(), local_rank, rank, [&] {
       if (claim_health(record.parent_path(), rank.gpu)) health.emplace(platform.open_monitor, rank.gpu, record);
     });
     recorder.placed(rank);
@@ -113,7 +113,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   };
   // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
   const auto local_rank = launcher_local_rank(current_environment());
-  if (local_rank || options.no_mpi) place(local_rank.value_or(0));
+  if (local_rank || options.no_mpi) open_device(local_rank.value_or(0));
   if (options.no_mpi) {
     recorder.enter("placement", "clean-up");
     recorder.finished_suite();
@@ -123,21 +123,22 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
     }
     return true;
   }
-  recorder.enter("", "MPI_Init");
+  recorder.enter("", "MPI_Init", Phase::mpi_init);
   world.emplace(recorder);
-  if (!device) place(world->local_rank());
+  if (!device) open_device(world->local_rank());
   rank.rank = world->rank();
   rank.world_size = world->size();
   rank.cpus = format_indices(own_cpus());  // some MPIs bind in MPI_Init
   recorder.rebound(rank.cpus);
 
-  Meeting meeting(*world, options.workload, record.parent_path().parent_path() / "meeting", options.job, options.jobs);
-  Context context{*world, *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s,
-                  meeting};
+  JobBarrier job_barrier(*world, options.workload, record.parent_path().parent_path() / "meeting", options.job,
+                         options.jobs);
+  Context context{*world,     *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s,
+                  job_barrier};
   const bool passed = run_suites(context, platform);
   if (health) health->read_again();
-  meeting.leave();
-  recorder.enter("", "MPI_Finalize");
+  job_barrier.leave();
+  recorder.enter("", "MPI_Finalize", Phase::mpi_finalize);
   world.reset();
   if (health) health->finish();
   return passed;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "results/workload.hpp"
+#include "results/record/workload.hpp"
 #include "suites/worker/recorder.hpp"
 
 namespace launchmatrix {

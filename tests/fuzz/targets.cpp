@@ -3,24 +3,24 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "harness/check/job_script/dry_run.hpp"
+#include "harness/check/launch_line/launch_traps.hpp"
+#include "harness/check/shell/unknown_text.hpp"
 #include "harness/check/variants.hpp"
 #include "harness/diagnosis/log_diagnosis.hpp"
+#include "harness/judge/judge_output.hpp"
 #include "harness/matrix/cells.hpp"
-#include "harness/reading/dry_run.hpp"
-#include "harness/reading/launch_traps.hpp"
-#include "harness/reading/unknown_text.hpp"
-#include "harness/sweep/node_states.hpp"
-#include "harness/verdict/judge_output.hpp"
-#include "launchers/host_list.hpp"
-#include "results/causes.hpp"
-#include "results/json.hpp"
-#include "results/nightly/compare_nights.hpp"
-#include "results/nightly/night_file.hpp"
-#include "results/rank_file.hpp"
-#include "results/rank_table.hpp"
+#include "launchers/batch/slurm/slurm.hpp"
+#include "results/causes/causes.hpp"
+#include "results/reports/rank_table.hpp"
 #include "results/reports/reports.hpp"
-#include "results/sweep/host_ranges.hpp"
+#include "results/store/json.hpp"
+#include "results/store/rank_file.hpp"
+#include "results/verdict/nightly/compare_nights.hpp"
+#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/nightly.hpp"
 #include "support/error.hpp"
+#include "support/host_list.hpp"
 #include "support/index_set.hpp"
 #include "tests/unit/scratch_folder.hpp"
 
@@ -108,7 +108,7 @@ void fuzz_indices(const std::string& input) {
 void fuzz_slurm(const std::string& input) {
   if (may_name_many_hosts(input)) return;
   const auto parts = parts_of(input, 4);
-  unavailable_nodes(parts[3], nodes_in_partition(parts[3], std::nullopt), false);
+  unavailable_in(parts[3], nodes_in_partition(parts[3], std::nullopt), false);
   const auto job = parse_slurm_job({{"SLURM_JOB_CPUS_PER_NODE", parts[0]}}, parts[1], parts[2]);
   for (const auto& node : job.nodes) insist(node.cores > 0 && node.gpu_count >= 0, "a node has cores");
 }
@@ -137,30 +137,11 @@ void fuzz_run_folder(const std::string& input) {
   const auto judged = judge_run(run);
   insist(judged.verdict != Verdict::pass || judged.cells.size() == run.header.planned.size(), "a pass has every cell");
   // One of them for each input, which keeps the target fast.
-  switch (std::hash<std::string>()(input) % 8) {
-    case 0:
-      text_report(run, judge_run(run), folder.path(), true);
-      break;
-    case 1:
-      json_report(run);
-      break;
-    case 2:
-      csv_report(run, folder.path());
-      break;
-    case 3:
-      markdown_report(run, folder.path());
-      break;
-    case 4:
-      junit_report(run, folder.path());
-      break;
-    case 5:
-      prometheus_report(run);
-      break;
-    case 6:
-      html_report(run, folder);
-      break;
-    default:
-      night_of(run);
+  const auto choice = std::hash<std::string>()(input) % (report_formats.size() + 1);
+  if (choice == report_formats.size()) {
+    night_of(run);
+  } else {
+    std::next(report_formats.begin(), static_cast<std::ptrdiff_t>(choice))->second({run, judged, folder, true});
   }
 }
 
@@ -184,7 +165,7 @@ void fuzz_log(const std::string& input) {
 
 void fuzz_program_output(const std::string& input) {
   const auto parts = parts_of(input, 2);
-  const SiteProgram program{.failure = {"NaN"}, .metrics = {{"rate", parts[0], "higher"}}};
+  const SiteProgram program{.failure = {"NaN"}, .metrics = {{"rate", parts[0], Better::higher}}};
   ProgramOutput output(program, Secrets({{"A_URL", parts[1]}}));
   output.feed(parts[1]);
   SuiteResult result{.status = Status::pass};

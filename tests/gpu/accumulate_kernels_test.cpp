@@ -59,7 +59,7 @@ class AccumulateKernels : public testing::TestWithParam<Variant> {
 
   /// Writes the flags in the buffer of `rank` as if every peer had come to that barrier.
   void let_peers_arrive(int rank, Word barrier) {
-    const std::vector<Word> flags(std::size_t{PeerGroup::most_blocks}, barrier);
+    const std::vector<Word> flags(std::size_t{PeerGroup::max_blocks}, barrier);
     for (int peer = 0; peer < ranks_; ++peer) {
       if (peer == rank) continue;
       ASSERT_EQ(cudaMemcpy2DAsync(addresses_[rank] + peer, ranks_ * sizeof(Word), flags.data(), sizeof(Word),

@@ -25,7 +25,8 @@ def test_a_node_that_no_limit_reached(login):
 
 def test_pairs_that_sent_nothing_to_each_other(login):
     login.run("suites: [placement, ipc]\nmatrix: {memory: host, nodes: 2}", "--pairs", code=3, job="salloc -N2 --exclusive")
-    assert all("sent no data to a partner" in node["reason"] for node in login.report()["node_verdicts"]) and "Untested nodes" in login.output
+    assert all("sent no data to a partner" in node["reason"] for node in login.report()["node_verdicts"]), login.output
+    assert "Untested nodes" in login.output
 
 
 def test_a_run_in_which_nothing_passed(user):

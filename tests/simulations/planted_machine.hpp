@@ -5,8 +5,8 @@
 #include <cmath>
 #include <random>
 
-#include "harness/verdict/health.hpp"
-#include "results/sweep/next_round.hpp"
+#include "harness/judge/health.hpp"
+#include "harness/run/sweep_planner.hpp"
 
 namespace launchmatrix {
 
@@ -49,7 +49,7 @@ class PlantedMachine {
   /// The launches, other than retries, in which the fault showed.
   int strikes() const { return strikes_; }
 
-  CellRecord launch(const Trial& trial) {
+  CellRecord launch(const SweepLaunch& trial) {
     const auto& nodes = trial.nodes;
     CellRecord cell{.axes = {{"nodes", std::to_string(nodes.size())}}, .logs = {"log"}};
     const bool is_active =

@@ -3,7 +3,7 @@
 
 #include <regex>
 
-#include "results/verdict.hpp"
+#include "results/verdict/verdict.hpp"
 #include "tests/simulations/planted_machine.hpp"
 #include "tests/unit/simulated_driver.hpp"
 
@@ -53,7 +53,7 @@ class PlantedRun {
     for (const auto& [suite, figure] : {std::pair("copy", "host-to-device"), std::pair("mpi", "bandwidth-inter")}) {
       if (use_ == Use::limits)
         header.limits.push_back({.text = figure,
-                                 .kind = "max_latency",
+                                 .kind = LimitKind::max_latency,
                                  .bound = 1.15 * PlantedMachine::usual_us,
                                  .suite = suite,
                                  .figures = {figure},
@@ -115,7 +115,7 @@ class PlantedRun {
 
   Run run(const History* history) {
     Run run = healthy_;
-    SimulatedDriver(run, [this](const Trial& trial) { return machine_.launch(trial); }).run_all(history);
+    SimulatedDriver(run, [this](const SweepLaunch& trial) { return machine_.launch(trial); }).run_all(history);
     return run;
   }
 

@@ -56,7 +56,8 @@ TEST_P(SweepRates, TwinsThatDifferForGoodAreNotNamed) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     auto cluster = cluster_of(256, seed);
     cluster.noise = 0.005;
-    for (const auto& node : cluster.present) cluster.slow[node] = 2 * std::exp(std::normal_distribution(0.0, 0.04)(cluster.random));
+    for (const auto& node : cluster.present)
+      cluster.slow[node] = 2 * std::exp(std::normal_distribution(0.0, 0.04)(cluster.random));
     cluster.sweep();
     failures += cluster.verdict() == Verdict::pass ? 0 : 1;
   }

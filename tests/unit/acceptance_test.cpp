@@ -1,9 +1,9 @@
+#include "harness/judge/health.hpp"
+#include "harness/judge/transports.hpp"
 #include "harness/matrix/cells.hpp"
-#include "harness/verdict/health.hpp"
-#include "harness/verdict/transports.hpp"
-#include "launchers/survey.hpp"
-#include "results/acceptance/links.hpp"
-#include "results/verdict.hpp"
+#include "launchers/node/survey.hpp"
+#include "results/record/links.hpp"
+#include "results/verdict/verdict.hpp"
 #include "tests/unit/ranks.hpp"
 
 namespace launchmatrix {
@@ -133,7 +133,7 @@ TEST_F(Acceptance, NothingMeetsALimitByAccident) {
   EXPECT_EQ(under(bus_100), Verdict::pass);
   EXPECT_EQ(under(bus_100 + ", mps: on"), Verdict::incomplete);
   EXPECT_EQ(under("benchmark: allreduce, size: 1MiB..2MiB, max_latency: 1s"), Verdict::incomplete);
-  add_allreduce("full", 900).points[0].skipped = does_not_fit;
+  add_allreduce("full", 900).points[0].skipped = to_string(Skip::does_not_fit);
   EXPECT_EQ(under(bus_100), Verdict::incomplete);
   EXPECT_THAT(judged.gaps(), ElementsAre(HasSubstr("1MiB in full")));
 }
@@ -232,8 +232,8 @@ TEST_F(Acceptance, EccErrorsBetweenLaunchesFailTheirNodeAlthoughTheDriverIsLoade
   judged = judge_run(run);
   EXPECT_EQ(judged.verdict, Verdict::fail);
   EXPECT_THAT(judged.assessment.node_verdicts,
-              ElementsAre(testing::FieldsAre("n1", "pass", ""),
-                          testing::FieldsAre("n2", "fail", "had 2 uncorrected ECC errors during the run")));
+              ElementsAre(testing::FieldsAre("n1", NodeStatus::pass, ""),
+                          testing::FieldsAre("n2", NodeStatus::fail, "had 2 uncorrected ECC errors during the run")));
 }
 
 TEST_F(Acceptance, AShareOfACeilingIsShownOnlyWhereItMeansSomething) {
@@ -245,7 +245,7 @@ TEST_F(Acceptance, AShareOfACeilingIsShownOnlyWhereItMeansSomething) {
   };
   const Point large{.benchmark = "on-device", .bytes = 128 * one_mib, .bus_gb_per_s = 1500};
   add("cached", {"n1"}, "copy", {{.benchmark = "on-device", .bytes = 64 * one_mib, .bus_gb_per_s = 1900}});
-  add("busy", {"n1"}, "copy", {large}).labels = {busy_gpu};
+  add("busy", {"n1"}, "copy", {large}).labels = {to_string(Label::busy_gpu)};
   add("shared", {"n1", "n1"}, "copy", {large});
   run.launches.back().ranks[1].gpu = test_gpu(0).uuid;
   EXPECT_EQ(share("memory"), "-");
@@ -283,7 +283,7 @@ TEST_F(Acceptance, APoorTransportFailsUnlessItWasAskedForOrIsExpected) {
   EXPECT_EQ(causes({}, "P2P/CUMEM"), Strings{});
   EXPECT_EQ(causes({}, "SHM"), Strings{"host-staging-despite-nvlink"});
   EXPECT_EQ(causes({}, "NET/IB"), Strings{"host-staging-despite-nvlink"});
-  EXPECT_EQ(causes({.nccl_transport = "network"}, "NET/Socket"), Strings{});
+  EXPECT_EQ(causes({.nccl_transport = NcclTransport::network}, "NET/Socket"), Strings{});
   EXPECT_EQ(causes({.variables = {{"NCCL_P2P_DISABLE", "1"}}}, "SHM"), Strings{});
   nodes[0].worker.ceilings.clear();
   EXPECT_EQ(causes({}, "SHM"), Strings{});
@@ -292,15 +292,17 @@ TEST_F(Acceptance, APoorTransportFailsUnlessItWasAskedForOrIsExpected) {
   EXPECT_EQ(causes({}, "NET/IB"), Strings{});
   EXPECT_EQ(causes({.variables = {{"NCCL_IB_DISABLE", "1"}}}, "NET/Socket"), Strings{});
   EXPECT_EQ(causes({}, "NET/Socket"), Strings{"sockets-despite-rdma"});
-  EXPECT_THAT(causes({}, nvls_failed), Contains("fabric-manager"));
-  EXPECT_EQ(causes({.nccl_transport = "network"}, "P2P/MNNVL"), Strings{"network-bypassed"});
+  EXPECT_THAT(causes({}, to_string(Label::nvls_failed)), Contains("fabric-manager"));
+  EXPECT_EQ(causes({.nccl_transport = NcclTransport::network}, "P2P/MNNVL"), Strings{"network-bypassed"});
   add("a", {"n1", "n2"}, "nccl").findings =
       judge_transports({.expected_causes = {"sockets-despite-rdma"}}, nodes, ranks, {"NET/Socket"});
   EXPECT_THAT(judge_run(run).assessment.remarks,
               Contains("Warning: NCCL used sockets between nodes that have RDMA in 1 cell."));
   nodes[1].rdma_ports[0].active = false;
-  EXPECT_THAT(judge_transports({}, nodes, ranks, {"NET/Socket"}).at(0).evidence, HasSubstr("no RDMA port is active on n2"));
-  nodes[0].rdma_ports[0].active = false; EXPECT_EQ(causes({}, "NET/Socket"), Strings{});
+  EXPECT_THAT(judge_transports({}, nodes, ranks, {"NET/Socket"}).at(0).evidence,
+              HasSubstr("no RDMA port is active on n2"));
+  nodes[0].rdma_ports[0].active = false;
+  EXPECT_EQ(causes({}, "NET/Socket"), Strings{});
 }
 
 TEST(Health, IdlingAndThePowerCapAreNoFaults) {

@@ -1,4 +1,4 @@
-#include "harness/binary.hpp"
+#include "harness/judge/binary.hpp"
 
 #include "tests/unit/ranks.hpp"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/diagnosis/causes_page.hpp"
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "tests/unit/scratch_folder.hpp"

@@ -1,11 +1,11 @@
-#include "harness/reading/job_script.hpp"
+#include "harness/check/job_script/job_script.hpp"
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
-#include "harness/reading/dry_run.hpp"
-#include "harness/reading/unknown_text.hpp"
+#include "harness/check/job_script/dry_run.hpp"
+#include "harness/check/shell/unknown_text.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix::job_script_test {

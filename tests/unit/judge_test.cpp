@@ -1,8 +1,8 @@
-#include "harness/verdict/judge.hpp"
+#include "harness/judge/judge.hpp"
 
 #include <csignal>
 
-#include "harness/verdict/blame.hpp"
+#include "harness/judge/blame.hpp"
 #include "tests/unit/ranks.hpp"
 
 namespace launchmatrix {
@@ -11,7 +11,7 @@ namespace {
 class Judge : public testing::Test {
  protected:
   Judge() {
-    const Shape shape{.most_ranks_on_a_node = 2};
+    const Shape shape{.max_ranks_on_a_node = 2};
     for (const auto& suite : workload.suites) {
       for (auto& rank : outcome.ranks) rank.suites[suite] = {.checks = planned_checks(suite, shape), .finished = true};
       for (const auto& series : planned_series(suite, shape, workload))
@@ -28,11 +28,12 @@ class Judge : public testing::Test {
   }
 
   /// Rank 1 dies there, and the launcher ends rank 0.
-  void die_in(const std::string& suite, const std::string& phase, int signal) {
+  void die_in(const std::string& suite, Phase phase, int signal) {
     outcome.status = 128 + signal;
     for (auto& rank : outcome.ranks) {
       rank.suite = suite;
-      rank.phase = phase;
+      rank.worker_phase = phase;
+      rank.activity = phase == Phase::check ? "check messages" : "check host-control";
       rank.worker_done = rank.suites[suite].finished = false;
     }
     outcome.ranks[0].stopped = true;
@@ -52,7 +53,7 @@ TEST_F(Judge, NeedsEveryCheckInEveryRank) {
 
 TEST_F(Judge, NeedsARealFigureForEverySize) {
   outcome.ranks[0].suites["mpi"].points[1].time_us = 0;
-  outcome.ranks[0].suites["nccl"].points[0].skipped = does_not_fit;
+  outcome.ranks[0].suites["nccl"].points[0].skipped = to_string(Skip::does_not_fit);
   EXPECT_EQ(verdicts(), (Strings{"incomplete-results", "gpu-oom"}));
 }
 
@@ -62,14 +63,14 @@ TEST_F(Judge, FailsWhenOnlyTheLauncherComplains) {
 }
 
 TEST_F(Judge, TellsAnMpiThatIsNotGpuAwareFromABrokenOne) {
-  die_in("mpi", "check messages", SIGSEGV);
+  die_in("mpi", Phase::check, SIGSEGV);
   EXPECT_EQ(verdicts(), Strings{"mpi-not-gpu-aware"});
-  die_in("mpi", "check host-control", SIGSEGV);
+  die_in("mpi", Phase::host_control, SIGSEGV);
   EXPECT_EQ(verdicts(), Strings{"mpi-broken"});
 }
 
 TEST_F(Judge, LaunchesNothingMoreAfterARankThatCannotBeKilled) {
-  die_in("mpi", "check messages", 0);
+  die_in("mpi", Phase::check, 0);
   outcome.ranks[1].faults = {{"", "the rank did not end on SIGKILL", "unkillable-rank"}};
   EXPECT_EQ(verdicts(), (Strings{"unkillable-rank", "unkillable-rank"}));
 }

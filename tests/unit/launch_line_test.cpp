@@ -1,10 +1,10 @@
-#include "harness/reading/launch_line.hpp"
+#include "harness/check/launch_line/launch_line.hpp"
 
 #include <gmock/gmock.h>
 
+#include "harness/check/launch_line/launch_traps.hpp"
+#include "harness/check/launch_line/misspelt_variables.hpp"
 #include "harness/check/variants.hpp"
-#include "harness/reading/launch_traps.hpp"
-#include "harness/reading/misspelt_variables.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix::launch_line_test {
@@ -223,7 +223,7 @@ TEST(LaunchLine, ExpectsForwardedVariablesAndTheMaskInEveryRank) {
 }
 
 TEST(Remedies, ReplaceAnOptionHoweverItIsSpelt) {
-  const auto cure = [](std::string_view text, const char* cause) {
+  const auto cure = [](std::string_view text, CauseId cause) {
     return variants_of(read_user_launch(split_words(text), {}), {make_finding(cause, "")}, {"Open MPI"}).at(0).text();
   };
   EXPECT_EQ(cure("mpirun -bind-to core -n 2 ./a", "cpu-overlap"), "mpirun -n 2 --bind-to none ./a");

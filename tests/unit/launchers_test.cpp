@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "harness/job_sizing.hpp"
-#include "launchers/host_list.hpp"
+#include "launchers/batch/slurm/slurm.hpp"
 #include "launchers/launcher.hpp"
 #include "launchers/variables.hpp"
 #include "support/error.hpp"
+#include "support/host_list.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -13,15 +13,14 @@ class LauncherLine : public testing::Test {
  protected:
   std::string line_of(const Launcher& launcher) const {
     const auto result = launcher_command(launch, launcher, job);
-    if (const auto* refusal = std::get_if<Unsupported>(&result)) return refusal->reason;
-    return join(std::get<Command>(result).line, " ") + " | " + join(std::get<Command>(result).extras, " ");
+    if (!result) return result.error();
+    return join(result->line, " ") + " | " + join(result->extras, " ");
   }
   std::string template_line(const std::string& name) const {
     const auto& words = built_in_templates().at(name);
     return line_of({.program = words.command.front(), .words = words});
   }
 
-  using enum Launcher::Flavour;
   Launch launch{.launcher = "x",
                 .hosts = {"a", "b"},
                 .nodes = 2,
@@ -36,7 +35,7 @@ class LauncherLine : public testing::Test {
 TEST_F(LauncherLine, SrunGetsTheWholeShapeInEveryVersion) {
   for (const auto version : {std::array{22, 5, 8}, {23, 2, 7}, {23, 11, 4}, {25, 11, 0}}) {
     EXPECT_EQ(
-        line_of({.flavour = srun, .program = "srun", .version = version, .auto_pmi = "pmix"}),
+        line_of({.type = &srun_launcher, .program = "srun", .version = version, .auto_pmi = "pmix"}),
         "srun -N2 -n4 --ntasks-per-node=2 -c3 --gres=gpu:4 --cpu-bind=cores --mpi=pmix | --nodelist=a,b --export=ALL "
         "--kill-on-bad-exit=1 --immediate=10");
   }
@@ -45,16 +44,17 @@ TEST_F(LauncherLine, SrunGetsTheWholeShapeInEveryVersion) {
 TEST_F(LauncherLine, TaskSharingNeedsSlurm23_11_4) {
   launch.gpus_per_task = 1;
   launch.gpu_bind = "shared";
-  EXPECT_THAT(line_of({.flavour = srun, .version = {23, 11, 3}}), testing::HasSubstr("needs Slurm 23.11.4"));
-  EXPECT_THAT(line_of({.flavour = srun, .version = {23, 11, 4}}),
+  EXPECT_THAT(line_of({.type = &srun_launcher, .version = {23, 11, 3}}), testing::HasSubstr("needs Slurm 23.11.4"));
+  EXPECT_THAT(line_of({.type = &srun_launcher, .version = {23, 11, 4}}),
               testing::HasSubstr("--gpus-per-task=1 --gres-flags=allow-task-sharing"));
-  EXPECT_THAT(line_of({.flavour = hydra}), testing::HasSubstr("an srun flag"));
+  EXPECT_THAT(line_of({.type = &hydra_launcher}), testing::HasSubstr("an srun flag"));
 }
 
 TEST_F(LauncherLine, EachLauncherSpellsTheSameLaunchItsOwnWay) {
-  EXPECT_EQ(line_of({.flavour = open_mpi, .program = "mpirun"}),
+  EXPECT_EQ(line_of({.type = &open_mpi_launcher, .program = "mpirun"}),
             "mpirun -n 4 --map-by ppr:2:node:PE=3 --bind-to core | -H a:6,b:6");
-  EXPECT_EQ(line_of({.flavour = hydra, .program = "mpiexec"}), "mpiexec -n 4 -ppn 2 -bind-to core:3 | -hosts a,b");
+  EXPECT_EQ(line_of({.type = &hydra_launcher, .program = "mpiexec"}),
+            "mpiexec -n 4 -ppn 2 -bind-to core:3 | -hosts a,b");
   EXPECT_EQ(template_line("aprun"), "aprun -n 4 -N 2 -d 3 -cc depth | ");
   EXPECT_EQ(template_line("pals"), "mpiexec -n 4 --ppn 2 --depth=3 --cpu-bind depth | --hosts a,b");
   EXPECT_EQ(template_line("flux"),
@@ -64,7 +64,7 @@ TEST_F(LauncherLine, EachLauncherSpellsTheSameLaunchItsOwnWay) {
 TEST_F(LauncherLine, TheDefaultBindingHasNoFlag) {
   launch.cpu_bind = "default";
   launch.variables = {{"OMP_NUM_THREADS", "3"}};
-  EXPECT_EQ(line_of({.flavour = open_mpi, .program = "mpirun"}), "mpirun -n 4 -x OMP_NUM_THREADS | -H a:2,b:2");
+  EXPECT_EQ(line_of({.type = &open_mpi_launcher, .program = "mpirun"}), "mpirun -n 4 -x OMP_NUM_THREADS | -H a:2,b:2");
 }
 
 TEST(Pmi, AutoSuitsTheWorkersLibrary) {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "harness/diagnosis/log_diagnosis.hpp"
-#include "results/causes.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {

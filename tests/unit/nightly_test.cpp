@@ -1,9 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "harness/baseline.hpp"
-#include "results/nightly/night_file.hpp"
-#include "results/nightly/trends.hpp"
-#include "results/verdict.hpp"
+#include "harness/run/run_loop.hpp"
+#include "results/verdict/nightly/compare_nights.hpp"
+#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/trends.hpp"
+#include "results/verdict/verdict.hpp"
 #include "tests/unit/simulated_site.hpp"
 
 namespace launchmatrix {
@@ -20,9 +21,9 @@ SimulatedSite site_after(int nights, std::size_t series, double noise) {
 }
 
 TEST(Student, HasThePublishedValues) {
-  EXPECT_NEAR(student_limit(0.025, 1), 12.706, 1e-3);
-  EXPECT_NEAR(student_limit(0.025, 4), 2.776, 1e-3);
-  EXPECT_NEAR(student_limit(0.0005, 29), 3.659, 1e-3);
+  EXPECT_NEAR(t_quantile(0.025, 1), 12.706, 1e-3);
+  EXPECT_NEAR(t_quantile(0.025, 4), 2.776, 1e-3);
+  EXPECT_NEAR(t_quantile(0.0005, 29), 3.659, 1e-3);
 }
 
 // benchmarks/alarms.cpp measures the same with 1,000 series over thousands of nights.
@@ -59,20 +60,20 @@ TEST(Alarms, GoOnUntilTheSlowerNightIsAcceptedAndThenCatchTheNextStep) {
 }
 
 TEST(Budget, KeepsItsLastFifthForSuspectsAndThenGivesCellsWhatIsLeft) {
-  const auto hours_given = [](double budget_h, const std::string& stopped) {
+  const auto hours_given = [](double budget_h, const Stop& stopped) {
     const auto stop_at = seconds_from_now(3600 * budget_h);
     std::vector<long> hours;
     const auto run_part = [&](Clock::time_point finish_by) {
       hours.push_back(std::chrono::round<std::chrono::hours>(finish_by - Clock::now()).count());
-      return hours.size() == 1 ? stopped : "";
+      return hours.size() == 1 ? stopped : Stop();
     };
     const auto ending = with_time_for_suspects(stop_at, run_part);
-    return std::pair(ending, hours);
+    return std::pair(std::string(ending ? ending->what() : ""), hours);
   };
-  EXPECT_THAT(hours_given(100, out_of_time), testing::Pair("", ElementsAre(80, 100)));
-  EXPECT_THAT(hours_given(100, ""), testing::Pair("", ElementsAre(80)));
-  EXPECT_THAT(hours_given(100, "interrupted"), testing::Pair("interrupted", ElementsAre(80)));
-  EXPECT_THAT(hours_given(0, out_of_time), testing::Pair(out_of_time, ElementsAre(0)));
+  EXPECT_THAT(hours_given(100, Interrupted::out_of_time()), testing::Pair("", ElementsAre(80, 100)));
+  EXPECT_THAT(hours_given(100, {}), testing::Pair("", ElementsAre(80)));
+  EXPECT_THAT(hours_given(100, Interrupted("interrupted")), testing::Pair("interrupted", ElementsAre(80)));
+  EXPECT_THAT(hours_given(0, Interrupted::out_of_time()), testing::Pair("out of time", ElementsAre(0)));
 }
 
 /// One cell with one figure; a time of zero is a failure.
@@ -103,7 +104,7 @@ class Nights : public testing::Test {
 
   /// The kinds of change, when cells that are measured again take `retries_us` in turn.
   std::vector<ChangeKind> kinds(launchmatrix::Run run, Samples retries_us = {}) {
-    SimulatedDriver(run, [&](const Trial& trial) -> std::optional<CellRecord> {
+    SimulatedDriver(run, [&](const SweepLaunch& trial) -> std::optional<CellRecord> {
       if (retries_us.empty()) return std::nullopt;
       auto cell = night_cell(retries_us.front(), trial.cell);
       retries_us.erase(retries_us.begin());
@@ -205,7 +206,7 @@ TEST_F(Nights, StillCompareTheOldSizesWhenOneIsAdded) {
 TEST_F(Nights, DoNotPassWhileNoNightIsFitToBeABaseline) {
   history_ = {};
   auto busy = night_cell(10);
-  busy.results[0].labels = {busy_gpu};
+  busy.results[0].labels = {to_string(Label::busy_gpu)};
   past(with_a(busy));
   EXPECT_THAT(kinds(with_a(busy)), ElementsAre(ChangeKind::no_baseline));
   EXPECT_EQ(judged_.verdict, Verdict::incomplete);
@@ -233,7 +234,8 @@ TEST_F(Nights, ShowAPassOnARetryAsFlakyAndTheNextPassAsFixed) {
 
 TEST_F(Nights, MeasureANewlyMissedLimitAgain) {
   auto run = with_a(night_cell(10.2));
-  run.header.limits = {{.kind = "max_latency", .bound = 10.15, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
+  run.header.limits = {
+      {.kind = LimitKind::max_latency, .bound = 10.15, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
   EXPECT_THAT(kinds(run, {10, 10}), IsEmpty());
   EXPECT_THAT(kinds(run, {10, 10.2}), ElementsAre(ChangeKind::newly_fails));
   EXPECT_EQ(nightly_.changes.at(0).cause, "below-limit");
@@ -315,7 +317,7 @@ TEST_F(Nights, LeaveASlowdownOnASharedNodeUnproven) {
 
 TEST_F(Nights, KeepABusyGpuOutOfTheBaseline) {
   auto busy = night_cell(20);
-  busy.results[0].labels = {busy_gpu};
+  busy.results[0].labels = {to_string(Label::busy_gpu)};
   for (int night = 0; night < 20; ++night) past(with_a(busy));
   EXPECT_THAT(kinds(with_a(night_cell(20)), {20, 20}), ElementsAre(ChangeKind::slower));
 }
@@ -340,7 +342,7 @@ TEST_F(Nights, AreReadTheSameWithAndWithoutTheirSummaryFile) {
   const auto runs = fs::path(testing::TempDir()) / ("nights-" + random_token());
   for (int night = 0; night < 12; ++night) {
     auto run = with_a(night_cell(10 + night));
-    run.launches[0].results[0].metrics = {{"ns\tper day", 2.5, "higher"}};
+    run.launches[0].results[0].metrics = {{"ns\tper day", 2.5, Better::higher}};
     const auto folder = RunFolder::create(runs);
     folder.write_header(run.header);
     folder.append_cell(run.launches[0]);

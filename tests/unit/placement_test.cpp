@@ -1,4 +1,4 @@
-#include "results/placement/placement.hpp"
+#include "harness/judge/placement/placement.hpp"
 
 #include "tests/unit/ranks.hpp"
 
@@ -94,11 +94,11 @@ TEST_F(Placement, FailsAVariableThatDidNotArrive) {
 }
 
 TEST_F(Placement, NeedsProofOfMpsInEveryRank) {
-  launch.mps = "on";
+  launch.mps = Mps::on;
   ranks[0].mps = true;
   ranks[1].mps = std::nullopt;
   EXPECT_EQ(verdict(), Strings{"mps-not-active"});
-  launch.mps = "off";
+  launch.mps = Mps::off;
   EXPECT_EQ(verdict(), Strings{"mps-not-active"});
 }
 

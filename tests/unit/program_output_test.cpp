@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "harness/verdict/judge_output.hpp"
+#include "harness/judge/judge_output.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {
@@ -9,7 +9,7 @@ namespace {
 
 /// The metric, or the evidence of the failure.
 std::string metric_in(const std::string& text, const std::string& pattern) {
-  const SiteProgram program{.failure = {"NaN"}, .metrics = {{"rate", pattern, "higher"}}};
+  const SiteProgram program{.failure = {"NaN"}, .metrics = {{"rate", pattern, Better::higher}}};
   ProgramOutput output(program, Secrets(Environment{{"A_TOKEN", "abcNaNdefgh"}}));
   output.feed(text);
   SuiteResult result{.status = Status::pass};

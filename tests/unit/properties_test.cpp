@@ -9,12 +9,11 @@
 #include <set>
 
 #include "harness/matrix/cells.hpp"
-#include "launchers/host_list.hpp"
-#include "launchers/mask.hpp"
-#include "results/json.hpp"
-#include "results/rank_file.hpp"
-#include "results/run_folder.hpp"
-#include "results/sweep/host_ranges.hpp"
+#include "launchers/node/mask.hpp"
+#include "results/store/json.hpp"
+#include "results/store/rank_file.hpp"
+#include "results/store/run_folder.hpp"
+#include "support/host_list.hpp"
 #include "support/process.hpp"
 #include "tests/unit/scratch_folder.hpp"
 
@@ -42,7 +41,7 @@ class Property : public testing::Test {
   void scramble(nlohmann::json& value) {
     if (value.is_structured()) {
       for (const auto& item : value.items()) {
-        if (!has(Strings{"status", "severity", "confidence", "kind", "axes"}, item.key())) scramble(item.value());
+        if (!has(Strings{"status", "severity", "confidence", "kind", "better", "axes"}, item.key())) scramble(item.value());
       }
     } else if (value.is_number_float()) {
       value = std::ldexp(static_cast<double>(random_()), below(120) - 60);
@@ -71,7 +70,8 @@ class Property : public testing::Test {
 
 std::vector<Axes> cross_product(const AxisValues& block) {
   std::vector<Axes> cells(1);
-  for (const auto& axis : all_axes()) cells[0].emplace(axis.name, axis.name == "launcher" ? "srun" : axis.usual);
+  for (const auto& axis : all_axes())
+    cells[0].emplace(axis.name, axis.name == "launcher" ? "srun" : axis.default_value);
   for (const auto& [axis, values] : block) {
     for (auto cell : std::exchange(cells, {})) {
       for (const auto& value : values) {
@@ -144,15 +144,15 @@ TEST_F(Property, AMaskShowsOnlyTheRanksOwnGpusEachOnce) {
     const bool fits = first + count <= granted.size();
     for (const char* mask : {"inherit", "per-rank", "reversed", "nearest"}) {
       const auto shown = resolve(mask);
-      ASSERT_EQ(std::holds_alternative<Positions>(shown), fits) << mask;
+      ASSERT_EQ(shown.has_value(), fits) << mask;
       if (!fits) continue;
-      const auto& positions = std::get<Positions>(shown);
+      const auto& positions = shown.value();
       const std::set distinct(positions.begin(), positions.end());
       ASSERT_TRUE(!distinct.empty() && distinct.size() == positions.size()) << mask;
       EXPECT_TRUE(*distinct.begin() >= first && *distinct.rbegin() < first + count) << mask;
     }
     Strings entries;
-    Positions named;
+    GpuIndices named;
     bool valid = fits;
     for (int length = 1 + below(3); length > 0; --length) {
       const std::size_t index = below(count + 1);
@@ -161,9 +161,9 @@ TEST_F(Property, AMaskShowsOnlyTheRanksOwnGpusEachOnce) {
       entries.push_back(below(2) == 0 ? std::to_string(index) : fmt::format("GPU-{}a", first + index));
     }
     const auto shown = resolve(join(entries, ","));
-    ASSERT_EQ(std::holds_alternative<Positions>(shown), valid) << join(entries, ",");
+    ASSERT_EQ(shown.has_value(), valid) << join(entries, ",");
     if (valid) {
-      EXPECT_EQ(std::get<Positions>(shown), named);
+      EXPECT_EQ(shown.value(), named);
     }
   }
 }
@@ -188,9 +188,10 @@ TEST_F(Property, ARankRecordIsTheSumOfItsPartsAndIsNotClosedIfCutAnywhere) {
     const RankWriter writer(scratch.path / "0.rank");
     RankRecord whole;
     for (int parts = below(6); parts >= 0; --parts) {
-      whole.phase = odd_text();
+      whole.activity = odd_text();
       whole.suites["ipc"].checks.push_back(odd_text());
-      writer.write({{"phase", whole.phase}, {"suites", {{"ipc", {{"checks", {whole.suites["ipc"].checks.back()}}}}}}});
+      writer.write(
+          {{"activity", whole.activity}, {"suites", {{"ipc", {{"checks", {whole.suites["ipc"].checks.back()}}}}}}});
     }
     whole.closed = true;
     writer.write({{"closed", true}});

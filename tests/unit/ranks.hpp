@@ -4,9 +4,9 @@
 
 #include <gmock/gmock.h>
 
-#include "results/finding.hpp"
-#include "results/launch.hpp"
-#include "results/rank.hpp"
+#include "results/record/finding.hpp"
+#include "results/record/launch.hpp"
+#include "results/record/rank.hpp"
 
 namespace launchmatrix {
 
@@ -48,7 +48,9 @@ inline RankRecords ranks_seeing(const std::vector<std::vector<int>>& views) {
   return ranks;
 }
 
-inline Launch srun_of(int tasks) { return {.launcher = "srun", .nodes = 1, .tasks = tasks, .tasks_per_node = tasks}; }
+inline Launch srun_of(int tasks) {
+  return {.launcher = "srun", .nodes = 1, .tasks = tasks, .tasks_per_node = tasks, .launcher_binds_gpus = true};
+}
 
 /// Each finding's cause, with a question mark behind those that are only warnings.
 inline Strings causes_in(const Findings& findings) {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "results/headline.hpp"
 #include "results/reports/cause_groups.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/html/log_excerpt.hpp"
 #include "results/reports/html/node_figures.hpp"
 #include "results/reports/printable.hpp"
@@ -58,7 +58,8 @@ TEST(LogExcerpt, ReadsNothingOutsideTheRun) {
 
 TEST(Recommendations, LeaveOutACellThatFailedOnlyAfterItRan) {
   auto run = RunFolder::open(SOURCE_DIR "/results/sample").read();
-  EXPECT_TRUE(recommendations(run, judge_run(run)).empty()) << "the cells that passed everything force NCCL through sockets";
+  EXPECT_TRUE(recommendations(run, judge_run(run)).empty())
+      << "the cells that passed everything force NCCL through sockets";
   for (auto& launch : run.launches) {
     launch.axes["nccl_transport"] = "auto";
     launch.script.clear();
@@ -88,7 +89,7 @@ TEST(Headline, ShowsWhatWasMeasuredWhenTheFirstBenchmarkWasNot) {
 TEST(Headline, MarksFiguresFromAThrottledGpu) {
   auto result = timed_on({}, 2).results.front();
   EXPECT_THAT(headline_of(result), Not(HasSubstr("GPU")));
-  result.labels = {throttled_gpu};
+  result.labels = {to_string(Label::throttled_gpu)};
   EXPECT_THAT(headline_of(result), testing::EndsWith("GB/s (throttled GPU)"));
 }
 

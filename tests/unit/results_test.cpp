@@ -2,12 +2,12 @@
 
 #include <random>
 
-#include "results/rank_file.hpp"
-#include "results/recommend.hpp"
+#include "results/compare/recommend.hpp"
+#include "results/record/workload.hpp"
 #include "results/reports/reports.hpp"
-#include "results/run_folder.hpp"
-#include "results/statistics.hpp"
-#include "results/workload.hpp"
+#include "results/store/rank_file.hpp"
+#include "results/store/run_folder.hpp"
+#include "support/statistics.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -98,8 +98,8 @@ TEST(Repeats, ListAFewLogsWithThatOfTheFailedRoundFirst) {
 
 TEST(Repeats, OfAnEvenNumberGiveTheWorseOfTheMiddleTwo) {
   const auto round = [](double value) {
-    return CellRecord{
-        .results = {{.status = Status::pass, .metrics = {{"rate", value, "higher"}, {"time", value, "lower"}}}}};
+    return CellRecord{.results = {{.status = Status::pass,
+                                   .metrics = {{"rate", value, Better::higher}, {"time", value, Better::lower}}}}};
   };
   const auto one = round(1);
   const auto two = round(2);
@@ -131,7 +131,8 @@ TEST(Recommendations, LeaveOutWarningsAndSettingsThatOnlyATestWants) {
 TEST(Verdict, CountsSizesThatDidNotFitAsASkip) {
   launchmatrix::Run run;
   add_timed_cell(run, "srun", 4, {1});
-  run.launches[0].results[0].points.push_back({.benchmark = "allreduce", .bytes = 16, .skipped = does_not_fit});
+  run.launches[0].results[0].points.push_back(
+      {.benchmark = "allreduce", .bytes = 16, .skipped = to_string(Skip::does_not_fit)});
   EXPECT_EQ(judge_run(run).tally.skipped, 1);
   run.header.no_skips = true;
   EXPECT_EQ(judge_run(run).verdict, Verdict::fail);
@@ -171,7 +172,7 @@ TEST(SampleRun, FromARealGpuStillOpensWhole) {
   EXPECT_EQ(std::tuple(judge_run(run).verdict, tally.passed, tally.expected), std::tuple(Verdict::pass, 14, 2));
   EXPECT_EQ(cells.back().ranks.at(1).mps, true);
   EXPECT_EQ(cells.back().ranks.at(1).gpus.at(0).compute_capability, "9.0");
-  EXPECT_THAT(text_report(run, judge_run(run), folder.path(), true),
+  EXPECT_THAT(text_report({run, judge_run(run), folder, true}),
               testing::AllOf(testing::HasSubstr("Passed here instead, with nccl_transport: network"),
                              testing::HasSubstr("NET/Socket")));
   EXPECT_EQ(compare_by(run, "mps").shapes.at(0).winners, Strings{"on"});

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <random>
 
-#include "results/sweep/host_ranges.hpp"
-#include "results/verdict.hpp"
+#include "results/verdict/verdict.hpp"
+#include "support/host_list.hpp"
 #include "tests/unit/simulated_driver.hpp"
 
 namespace launchmatrix {
@@ -23,7 +23,7 @@ struct SimulatedCluster {
     }
   }
 
-  CellRecord launch(const Trial& trial) {
+  CellRecord launch(const SweepLaunch& trial) {
     SuiteResult result{.suite = "mpi", .status = Status::pass};
     double factor = trial.round > 1 ? later_factor : 1;
     auto parts = trial.nodes;
@@ -31,7 +31,9 @@ struct SimulatedCluster {
     for (const auto& part : parts) {
       if (slow.contains(part) && is_slow_in(trial.round)) factor = std::max(factor, slow.at(part));
       if (failing.contains(part))
-        result = {.suite = "mpi", .status = Status::fail, .findings = {make_finding(failing.at(part), "planted")}};
+        result = {.suite = "mpi",
+                  .status = Status::fail,
+                  .findings = {make_finding(CauseId::stored(failing.at(part)), "planted")}};
     }
     if (std::bernoulli_distribution(spike_share)(random)) factor *= 1.4;
     if (has(lucky_rounds[trial.nodes.front()], trial.round)) factor /= 5;
@@ -65,14 +67,15 @@ struct SimulatedCluster {
 
   /// As a whole run does.
   void run_all(const History* history = nullptr) {
-    SimulatedDriver(run, [this](const Trial& trial) { return launch(trial); }).run_all(history);
+    SimulatedDriver(run, [this](const SweepLaunch& trial) { return launch(trial); }).run_all(history);
   }
 
   /// "fail n[1,3]; untested n2", or nothing if all passed.
   std::string outcome() const {
     std::map<std::string, Strings> nodes;
     const auto judged = judge_run(run);
-    for (const auto& verdict : judged.assessment.node_verdicts) nodes[verdict.status].push_back(verdict.node);
+    for (const auto& verdict : judged.assessment.node_verdicts)
+      nodes[to_string(verdict.status)].push_back(verdict.node);
     nodes.erase("pass");
     Strings parts;
     for (const auto& [status, names] : nodes) parts.push_back(status + " " + format_host_list(names));

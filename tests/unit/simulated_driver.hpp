@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/run_loop.hpp"
-#include "results/nightly/compare_nights.hpp"
+#include "harness/run/run_loop.hpp"
+#include "results/verdict/nightly/compare_nights.hpp"
 
 namespace launchmatrix {
 
@@ -9,7 +9,7 @@ namespace launchmatrix {
 class SimulatedDriver : public LaunchDriver {
  public:
   /// `launch` gives the ranks and results of a trial, or nothing if there is no time left for it.
-  using Launcher = std::function<std::optional<CellRecord>(const Trial&)>;
+  using Launcher = std::function<std::optional<CellRecord>(const SweepLaunch&)>;
 
   SimulatedDriver(Run& run, Launcher launch) : run_(run), launch_(std::move(launch)) {}
 
@@ -28,13 +28,13 @@ class SimulatedDriver : public LaunchDriver {
     return names;
   }
 
-  std::string launch_trials(const std::vector<Trial>& trials) override {
+  Stop launch_sweep_round(const std::vector<SweepLaunch>& trials) override {
     for (const auto& trial : trials) add(swept_id(trial.cell, trial.nodes), trial);
-    return "";
+    return std::nullopt;
   }
 
-  std::string launch_planned_cells() override {
-    std::vector<Trial> trials;
+  Stop launch_planned_cells() override {
+    std::vector<SweepLaunch> trials;
     const auto finished = finished_rounds(run_);
     for (int round = 1; round <= run_.header.rounds; ++round) {
       for (const auto& id : run_.header.planned) {
@@ -43,25 +43,25 @@ class SimulatedDriver : public LaunchDriver {
       }
     }
     for (const auto& trial : trials) add(trial.cell, trial);
-    return "";
+    return std::nullopt;
   }
 
-  std::string launch_again(const std::set<std::string>& ids) override {
-    std::vector<std::pair<std::string, Trial>> trials;
+  Stop launch_again(const std::set<std::string>& ids) override {
+    std::vector<std::pair<std::string, SweepLaunch>> trials;
     const auto launches = launches_by_id(run_);
     for (const auto& id : ids) {
       const CellRecord& last = *launches.at(id).back();
-      trials.emplace_back(
-          id, Trial{std::string(without_nodes(id)), last.nodes, std::max(last.round, run_.header.rounds) + 1, true});
+      trials.emplace_back(id, SweepLaunch{std::string(without_nodes(id)), last.nodes,
+                                          std::max(last.round, run_.header.rounds) + 1, true});
     }
     for (const auto& [id, trial] : trials) add(id, trial);
-    return "";
+    return std::nullopt;
   }
 
   void store_header() override {}
 
  private:
-  void add(const std::string& id, const Trial& trial) {
+  void add(const std::string& id, const SweepLaunch& trial) {
     auto launch = launch_(trial);
     if (!launch) return;
     std::tie(launch->id, launch->nodes, launch->round, launch->retry) =

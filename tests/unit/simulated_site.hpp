@@ -11,9 +11,9 @@ namespace launchmatrix {
 class SimulatedSite {
  public:
   /// Each series has a night-to-night noise between the two given, which all launches of a night share.
-  SimulatedSite(unsigned seed, std::size_t series, double least_noise, double most_noise)
+  SimulatedSite(unsigned seed, std::size_t series, double min_noise, double max_noise)
       : random_(seed), slowdown_(series, 1) {
-    std::uniform_real_distribution noise(least_noise, most_noise);
+    std::uniform_real_distribution noise(min_noise, max_noise);
     for (std::size_t i = 0; i < series; ++i) noise_.push_back(noise(random_));
   }
 
@@ -29,7 +29,7 @@ class SimulatedSite {
     Run run;
     for (std::size_t first = 0; first < levels.size(); first += series_in_a_cell)
       run.header.planned.push_back(std::to_string(first));
-    SimulatedDriver(run, [&](const Trial& trial) {
+    SimulatedDriver(run, [&](const SweepLaunch& trial) {
       return launch(trial.cell, levels);
     }).run_all(judged ? &history_ : nullptr);
     std::vector<std::size_t> alarms;
@@ -48,7 +48,7 @@ class SimulatedSite {
     SuiteResult result{.suite = "program", .status = Status::pass};
     for (auto i = std::stoul(id); i < std::min(levels.size(), std::stoul(id) + series_in_a_cell); ++i) {
       const double spike = uniform_(random_) < 0.01 ? 1.1 + 0.9 * uniform_(random_) : 1;
-      result.metrics.push_back({std::to_string(i), levels[i] * spike, "lower"});
+      result.metrics.push_back({std::to_string(i), levels[i] * spike, Better::lower});
     }
     return {.results = {result}};
   }

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "results/nightly/night_file.hpp"
-#include "results/verdict.hpp"
+#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/verdict.hpp"
 #include "support/error.hpp"
 #include "tests/unit/scratch_folder.hpp"
 
@@ -29,7 +29,7 @@ TEST(StoredRun, OfFormat1KeepsItsMeaning) {
   EXPECT_EQ(pair.results.at(1).metrics.at(0).value, 50);
   const auto night = read_night(folder, "frozen");
   ASSERT_TRUE(night);
-  EXPECT_EQ(night.value_or(Night()).readings.at(2).figures.at(0).value, 2.31757);
+  EXPECT_EQ(night.value_or(Night()).entries.at(2).figures.at(0).value, 2.31757);
 }
 
 /// What reading the run says once the first `from` in `file` has become `to`.
@@ -40,10 +40,10 @@ std::string refusal_after(const std::string& file, const std::string& from, cons
   write_file(scratch.path / file, text.replace(text.find(from), from.size(), to));
   try {
     const auto judged = judge_run(RunFolder::open(scratch.path).read());
-    return join(judged.gaps(), " "); } catch (const InputError& error) {
+    return join(judged.gaps(), " ");
+  } catch (const InputError& error) {
     return error.what();
   }
-  
 }
 
 TEST(StoredRun, ThatIsDamagedIsRefusedOrHasAGap) {

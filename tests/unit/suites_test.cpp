@@ -77,9 +77,9 @@ TEST(NcclLog, ShowsLibfabricOverTcpAsSocketsAndWhatBecameOfNvlinkSharp) {
   EXPECT_EQ(transports_in_log("NCCL INFO NET/OFI Selected Provider is cxi (found 4 nics)\n" + channel),
             (Strings{"NET/Libfabric", "libfabric provider cxi"}));
   const std::string set_up = "NCCL INFO NVLS comm 0x1 headRank 0 nHeads 8\n";
-  EXPECT_EQ(transports_in_log(set_up), Strings{nvls_used});
+  EXPECT_EQ(transports_in_log(set_up), Strings{to_string(Label::nvls_used)});
   EXPECT_EQ(transports_in_log(set_up + "NCCL INFO Failed to bind NVLink SHARP (NVLS) Multicast memory of size 2\n"),
-            Strings{nvls_failed});
+            Strings{to_string(Label::nvls_failed)});
 }
 
 TEST(Eigen, TheMatrixHasThePowerSumsOfItsSpectrum) {

@@ -4,10 +4,9 @@
 
 #include <ranges>
 
-#include "harness/sweep/node_states.hpp"
-#include "launchers/host_list.hpp"
-#include "results/sweep/host_ranges.hpp"
-#include "results/verdict.hpp"
+#include "launchers/batch/slurm/slurm.hpp"
+#include "results/verdict/verdict.hpp"
+#include "support/host_list.hpp"
 #include "tests/unit/simulated_cluster.hpp"
 
 namespace launchmatrix {
@@ -100,8 +99,8 @@ TEST(Sweep, OneLaunchThatDidNotStartNamesNoNode) {
 TEST(Sweep, ANodeThatMissesALimitFailsAndItsPartnersDoNot) {
   SimulatedCluster cluster(8, false, true);
   cluster.run.header.limits = {
-      {.kind = "min_driver", .wanted = {"570"}},
-      {.kind = "max_latency", .bound = 25, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
+      {.kind = LimitKind::min_driver, .wanted = {"570"}},
+      {.kind = LimitKind::max_latency, .bound = 25, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
   for (auto& node : cluster.run.header.nodes) node.worker.software["driver"] = node.name == "n3" ? "550.1" : "570.1";
   cluster.slow["n6"] = 1.4;
   cluster.sweep();
@@ -171,7 +170,7 @@ TEST(Sweep, ANodeWithoutATwinIsUntestedUnlessALimitReachesIt) {
   EXPECT_THAT(judge_run(cluster.run).assessment.node_verdicts[4].reason,
               HasSubstr("it has 4 CPUs where n1 has 8 CPUs"));
   cluster.run.header.limits = {
-      {.kind = "max_latency", .bound = 300, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
+      {.kind = LimitKind::max_latency, .bound = 300, .suite = "mpi", .figures = {"latency"}, .sizes = {8}}};
   EXPECT_EQ(cluster.verdict(), Verdict::pass);
 }
 
@@ -276,9 +275,8 @@ TEST(NodeStates, OnlyNodesThatCanTakeAJobAreAskedFor) {
   const char* table =
       "a gpu* idle none\nb gpu* allocated none\nc gpu* idle* none\nd gpu* draining bad fan\ne gpu* maint none\n"
       "f cpu idle~ none\n";
-  EXPECT_EQ(keys_of(unavailable_nodes(table, {"a", "b", "c", "d", "e", "f", "g"}, false)),
-            (Strings{"c", "d", "e", "g"}));
-  EXPECT_THAT(unavailable_nodes(table, {"e"}, true), IsEmpty());
+  EXPECT_EQ(keys_of(unavailable_in(table, {"a", "b", "c", "d", "e", "f", "g"}, false)), (Strings{"c", "d", "e", "g"}));
+  EXPECT_THAT(unavailable_in(table, {"e"}, true), IsEmpty());
   EXPECT_EQ(nodes_in_partition(table, "cpu"), Strings{"f"});
 }
 

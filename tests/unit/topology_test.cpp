@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <hwloc.h>
 
-#include "launchers/mask.hpp"
-#include "launchers/survey.hpp"
+#include "launchers/node/mask.hpp"
+#include "launchers/node/survey.hpp"
 #include "tests/unit/ranks.hpp"
 
 namespace launchmatrix {
@@ -48,8 +48,8 @@ Node synthetic_node(const std::array<std::array<int, 2>, 2>& buses, const std::s
   return node;
 }
 
-Positions nearest_for(const Node& node, int local_rank, const std::string& cpus) {
-  return std::get<Positions>(resolve_mask("nearest", 0, local_rank, node.worker.gpus, cpus));
+GpuIndices nearest_for(const Node& node, int local_rank, const std::string& cpus) {
+  return resolve_mask("nearest", 0, local_rank, node.worker.gpus, cpus).value();
 }
 
 TEST(Topology, CountsCoresAndNumaNodesWithinTheJobsCpus) {
@@ -62,25 +62,25 @@ TEST(Topology, CountsCoresAndNumaNodesWithinTheJobsCpus) {
 
 TEST(Topology, NearestPrefersTheGpusOfTheRanksSocket) {
   const auto node = synthetic_node({{{1, 2}, {3, 4}}});
-  EXPECT_EQ(nearest_for(node, 0, "0,4"), (Positions{0, 1}));
-  EXPECT_EQ(nearest_for(node, 1, "1,5"), (Positions{1, 0}));
-  EXPECT_EQ(nearest_for(node, 2, "2,6"), (Positions{2, 3}));
+  EXPECT_EQ(nearest_for(node, 0, "0,4"), (GpuIndices{0, 1}));
+  EXPECT_EQ(nearest_for(node, 1, "1,5"), (GpuIndices{1, 0}));
+  EXPECT_EQ(nearest_for(node, 2, "2,6"), (GpuIndices{2, 3}));
   EXPECT_EQ(nearest_for(node, 2, "0-7").front(), 2U) << "unbound ranks spread over all";
 }
 
 TEST(Topology, NearestFollowsAReversedGpuOrder) {
   const auto node = synthetic_node({{{3, 4}, {1, 2}}});
   EXPECT_EQ(node.worker.gpus[0].near_cpus, "2-3,6-7");
-  EXPECT_EQ(nearest_for(node, 0, "0,4"), (Positions{2, 3}));
-  EXPECT_EQ(nearest_for(node, 3, "3,7"), (Positions{1, 0}));
+  EXPECT_EQ(nearest_for(node, 0, "0,4"), (GpuIndices{2, 3}));
+  EXPECT_EQ(nearest_for(node, 3, "3,7"), (GpuIndices{1, 0}));
 }
 
 TEST(Mask, CountsWithinTheRanksOwnGpus) {
   const auto gpus = test_node("n1").worker.gpus;
-  EXPECT_EQ(std::get<Positions>(resolve_mask("1,0", 2, 1, gpus, "")), (Positions{3, 2}));
-  EXPECT_EQ(std::get<Positions>(resolve_mask("GPU-cc,0", 0, 0, gpus, "")), (Positions{2, 0}));
+  EXPECT_EQ(resolve_mask("1,0", 2, 1, gpus, "").value(), (GpuIndices{3, 2}));
+  EXPECT_EQ(resolve_mask("GPU-cc,0", 0, 0, gpus, "").value(), (GpuIndices{2, 0}));
   for (const char* outside : {"2", "GPU-aa", "0,GPU-cc", ""}) {
-    EXPECT_TRUE(std::holds_alternative<std::string>(resolve_mask(outside, 2, 1, gpus, ""))) << outside;
+    EXPECT_FALSE(resolve_mask(outside, 2, 1, gpus, "").has_value()) << outside;
   }
 }
 

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <thread>
 
-#include "results/rank_file.hpp"
+#include "results/store/rank_file.hpp"
 #include "suites/device/host_device.hpp"
 #include "support/process_table.hpp"
 #include "tests/workers/simulated_gpus.hpp"

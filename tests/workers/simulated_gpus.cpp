@@ -7,7 +7,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "results/json.hpp"
+#include "results/store/json.hpp"
 #include "suites/device/host_device.hpp"
 
 namespace launchmatrix {
@@ -130,7 +130,7 @@ void simulate_gpus(Platform& platform, const fs::path& folder) {
   platform.open_gpu = [folder](int ordinal) {
     return std::make_unique<SimulatedGpu>(folder, visible_gpus(folder).at(ordinal));
   };
-  platform.gpu_suites = {{"placement", make_placement_suite}, {"ipc", make_ipc_suite}, {"copy", make_copy_suite}};
+  platform.host_only_suites = {"mpi"};
   platform.memory_ceilings = [](int /*ordinal*/) { return GpuCeilings{}; };
   platform.open_monitor = [folder] { return std::make_unique<SimulatedMonitor>(folder); };
   platform.device_folder = folder;

@@ -1,14 +1,14 @@
 #include <cmath>
 
-#include "results/headline.hpp"
-#include "results/nightly/trends.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/html/node_figures.hpp"
 #include "results/reports/html/page_data.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
-#include "results/statistics.hpp"
-#include "results/sweep/host_ranges.hpp"
+#include "results/verdict/nightly/trends.hpp"
+#include "support/host_list.hpp"
+#include "support/statistics.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -114,7 +114,7 @@ nlohmann::json page_trends(const Trends& trends, PageStore& store) {
     }
     listed["series"].push_back({{"cell", trend.cell},
                                 {"name", trend.suite + " " + trend.name},
-                                {"ground", store.add(trend.ground)},
+                                {"hardware", store.add(trend.hardware)},
                                 {"unit", trend.unit},
                                 {"higher", trend.higher_is_better},
                                 {"slower", trend.slower},
@@ -171,12 +171,12 @@ std::string fill_page(const std::map<std::string_view, std::string>& parts) {
 
 }  // namespace
 
-std::string html_report(const Run& run, const RunFolder& folder) {
-  const auto judged = judge_run(run);
+std::string html_report(const ReportInput& input) {
+  const auto& [run, judged, folder, details] = input;
   PageStore store;
   const auto index = script_text(page_index(run, judged, folder, store));
   return fill_page({{"name", markup_text(run.header.name)},
-                    {"verdict", std::string(to_string(judged.verdict))},
+                    {"verdict", to_string(judged.verdict)},
                     {"word", verdict_word(judged.verdict)},
                     {"lines", html_paragraphs(verdict_lines(run, judged, folder.path()))},
                     {"machine", html_paragraphs(machine_lines(run.header))},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/finding.hpp"
+#include "results/record/finding.hpp"
 #include "support/files.hpp"
 
 namespace launchmatrix {

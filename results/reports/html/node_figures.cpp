@@ -1,6 +1,6 @@
 #include "results/reports/html/node_figures.hpp"
 
-#include "results/sweep/standing.hpp"
+#include "results/verdict/sweep/sweep_state.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -13,7 +13,7 @@ void add_node_values(const FigureByNode& of_one_kind, std::map<std::string, Node
   std::ranges::sort(sorted);
   const auto others = sorted.size() - 1;
   for (std::size_t own = 0; others > 0 && own < sorted.size(); ++own) {
-    const auto other = [&](std::size_t place) { return sorted[place < own ? place : place + 1].first; };
+    const auto other = [&](std::size_t index) { return sorted[index < own ? index : index + 1].first; };
     values[sorted[own].second] = {sorted[own].first, (other((others - 1) / 2) + other(others / 2)) / 2};
   }
 }

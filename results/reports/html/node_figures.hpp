@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/figures.hpp"
-#include "results/run.hpp"
+#include "results/compare/figures.hpp"
+#include "results/record/run.hpp"
 
 namespace launchmatrix {
 

@@ -1,12 +1,12 @@
 #include <array>
 #include <set>
 
-#include "results/headline.hpp"
-#include "results/json.hpp"
 #include "results/reports/cause_groups.hpp"
+#include "results/reports/headline.hpp"
 #include "results/reports/html/log_excerpt.hpp"
 #include "results/reports/html/page_data.hpp"
 #include "results/reports/summary.hpp"
+#include "results/store/json.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -52,8 +52,8 @@ nlohmann::json page_logs(const CellRecord& cell, const Rounds& launches, const f
   Findings findings;
   for (const auto& result : cell.results) append(findings, result.findings);
   auto logs = nlohmann::json::array();
-  for (const auto& name : gravest_round(launches).logs) {
-    if (logs.size() < most_logs_listed)
+  for (const auto& name : worst_round(launches).logs) {
+    if (logs.size() < max_logs_listed)
       logs.push_back({{"name", name}, {"excerpt", read_log_excerpt(folder, name, findings)}});
   }
   return logs;

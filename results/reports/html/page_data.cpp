@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "results/json.hpp"
+#include "results/store/json.hpp"
 
 namespace launchmatrix {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "results/verdict.hpp"
+#include "results/verdict/verdict.hpp"
 #include "support/files.hpp"
 
 namespace launchmatrix {

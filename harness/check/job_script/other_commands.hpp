@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/check/job_script/job_script.hpp"
+
+namespace launchmatrix {
+
+/// `arguments` without what only times or detaches the command: time, nohup, exec, timeout, stdbuf, env.
+/// The NAME=VALUE words of an env go to `assignments`.
+Strings without_prefix_commands(Strings arguments, Strings& assignments);
+
+/// For a command that is no launch: why it could affect or hide one, if it could. The line and text are left unset.
+std::optional<Unresolved> doubt_about_command(const Strings& arguments);
+
+/// Whether a launcher's name is a word of `text`, in quotes or not.
+bool mentions_launcher(std::string text);
+
+/// Whether a command substitution in `word` starts a launcher.
+bool substitutes_launch(std::string_view word);
+
+/// Whether `word` must be one command or program, though a part of it may be unknown.
+bool is_surely_a_program(std::string_view word);
+
+}  // namespace launchmatrix

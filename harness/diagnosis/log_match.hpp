@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/diagnosis/rule_book.hpp"
+
+namespace launchmatrix {
+
+/// All the lines of a log that meet the same rules.
+struct LogMatch {
+  using Names = std::set<std::string, std::less<>>;
+
+  std::vector<const Rule*> rules;
+  std::size_t first_line = 0;
+  std::string quote;  ///< from the first line
+  std::size_t count = 0;
+  Names hosts;
+  Names rank_lists;
+  bool origins_complete = true;  ///< false once there were too many lines to read each one's labels
+};
+
+/// The part of `line` around `position`, as printable text.
+std::string quote_line(std::string_view line, std::size_t position);
+
+/// `line 7: "..." (4 such lines; hosts n1, n2; ranks 0-3)`
+std::string describe(const LogMatch& match);
+
+}  // namespace launchmatrix

@@ -1,0 +1,93 @@
+#include "harness/execution/supervised_process.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/interrupt.hpp"
+
+namespace launchmatrix {
+
+SupervisedProcess::SupervisedProcess(const fs::path& shim, Spawn command, double grace_s) : spawn_(std::move(command)) {
+  spawn_.argv.insert(spawn_.argv.begin(), {shim.string(), "watchdog", fmt::format("--grace={}", grace_s), "--"});
+  spawn_.own_session = true;
+  start();
+}
+
+SupervisedProcess::~SupervisedProcess() { release(); }
+
+void SupervisedProcess::restart() {
+  release();
+  start();
+}
+
+void SupervisedProcess::start() {
+  Pipe control;
+  Pipe output;
+  Pipe status;
+  spawn_.descriptors = {control.read.get(), output.write.get(), output.write.get(), status.write.get()};
+  watchdog_ = spawn(spawn_);
+  control_ = std::move(control.write);
+  output_ = std::move(output.read);
+  status_ = std::move(status.read);
+  status_text_.clear();
+}
+
+void SupervisedProcess::release() {
+  control_ = {};
+  // Keeps reading, or a launcher that says goodbye into a full pipe would never end.
+  std::array<char, 4096> ignored;
+  while (!ended() && wait_readable({status_.get(), output_.get()}, seconds_from_now(60)) == 1 &&
+         ::read(output_.get(), ignored.data(), ignored.size()) > 0) {
+  }
+  if (const pid_t watchdog = std::exchange(watchdog_, 0); watchdog != 0)
+    TEMP_FAILURE_RETRY(::waitpid(watchdog, nullptr, 0));
+}
+
+bool SupervisedProcess::relay(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough,
+                              int interrupts) {
+  constexpr double poll_s = 0.01;  // `enough` may depend on files, whose changes wake nobody
+  while (!ended() && !(enough && enough())) {
+    const auto ready = wait_readable({interrupts, status_.get(), output_.get()},
+                                     enough ? std::min(deadline, seconds_from_now(poll_s)) : deadline);
+    if (ready == 0) throw_if_interrupted();
+    if (ready == 1) {
+      status_text_ = read_all(status_);
+      if (status_text_.empty()) status_text_ = "137";
+    } else if (Clock::now() >= deadline) {
+      return false;
+    } else if (ready) {
+      log.add(read_some(output_));
+    }
+  }
+  // Nothing writes any more, so what is left is at most one pipe full.
+  while (ended() && wait_readable({output_.get()}, Clock::now())) {
+    const auto rest = read_some(output_);
+    if (rest.empty()) break;
+    log.add(rest);
+  }
+  return true;
+}
+
+bool SupervisedProcess::pump(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough) {
+  return relay(log, deadline, enough, interrupt_descriptor());
+}
+
+void SupervisedProcess::stop(LaunchLog& log) {
+  if (ended()) return;
+  [[maybe_unused]] const auto asked = ::write(control_.get(), "x", 1);  // fails only if the warden has gone
+  relay(log, seconds_from_now(120), {}, -1);
+}
+
+std::size_t room_for_launches(std::size_t wanted) {
+  constexpr rlim_t descriptors_each = 16;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  // No further than needed, since the ranks inherit it.
+  limit.rlim_cur = std::clamp<rlim_t>((wanted + 4) * descriptors_each, limit.rlim_cur, limit.rlim_max);
+  if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) ::getrlimit(RLIMIT_NOFILE, &limit);
+  return std::max<std::size_t>(limit.rlim_cur / descriptors_each, 5) - 4;
+}
+
+}  // namespace launchmatrix

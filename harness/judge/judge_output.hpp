@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/judge/program_output.hpp"
+#include "results/record/cell.hpp"
+
+namespace launchmatrix {
+
+/// What one rank of a site's program printed.
+struct RankOutput {
+  int rank = 0;
+  std::string host;
+  Printed printed;
+};
+
+/// Adds a program's metrics to `result`, and a finding for text that is missing or should be. `whole` is the output of
+/// the launch or the program's file. `by_rank` is empty if the ranks' own output is not known.
+void judge_output(const SiteProgram& program, const Printed& whole, const std::vector<RankOutput>& by_rank,
+                  SuiteResult& result);
+
+}  // namespace launchmatrix

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <set>
+
+#include "harness/judge/metric_pattern.hpp"
+#include "harness/matrix/matrix.hpp"
+#include "support/secrets.hpp"
+
+namespace launchmatrix {
+
+/// All values that one output gives for one metric under one label.
+struct PrintedValues {
+  MetricReading last;
+  std::string trouble;  ///< of any reading
+  double min = 0;
+  double max = 0;
+  double sum = 0;  ///< NaN if any reading had no number
+  std::size_t count = 0;
+};
+
+/// What was found in the output of a launch, of one rank, or in a file.
+struct Printed {
+  std::set<std::string> success_texts;
+  std::string failing_line;
+  std::map<std::string, std::map<std::string, PrintedValues>> metrics;  ///< by name and label
+};
+
+/// Searches the output of a site's program, chunk by chunk, for its success text, failure text and metrics.
+class ProgramOutput {
+ public:
+  /// `secrets` are hidden in what it quotes.
+  ProgramOutput(const SiteProgram& program, Secrets secrets);
+
+  void feed(std::string_view chunk);
+  /// Feeds a whole file, if it exists, and ends its last line.
+  void feed_file(const fs::path& file);
+  /// Gives what was found, and starts again as if nothing had been fed.
+  Printed take();
+
+ private:
+  void read_line(std::string_view line);
+
+  const SiteProgram& program_;
+  Secrets secrets_;
+  std::vector<MetricPattern> patterns_;
+  std::string partial_;
+  Printed printed_;
+};
+
+}  // namespace launchmatrix

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/plan/step.hpp"
+
+namespace launchmatrix {
+
+struct Estimate {
+  double expected_s = 0;
+  double worst_s = 0;  ///< if every suite hangs
+};
+
+/// For one round of the cell whose jobs are `steps`.
+Estimate estimate_cell(const Matrix& matrix, const std::vector<Step>& steps);
+
+/// For a run of such rounds, which a burn-in of `duration_s` repeats until it is over.
+Estimate estimate_rounds(const Estimate& round, int rounds, double duration_s);
+
+}  // namespace launchmatrix

@@ -1,0 +1,53 @@
+#include "harness/plan/job_sizing.hpp"
+
+#include <climits>
+
+#include "harness/plan/planner.hpp"
+
+namespace launchmatrix {
+
+namespace {
+
+/// The rounds to allow for measuring suspects again, and for meeting more partners.
+constexpr int spare_rounds = 4;
+
+/// A burn-in goes on for its duration, and then finishes its last round.
+double time_for(double round_s, double swept_round_s, int rounds, const Sweep& sweep) {
+  const double planned_s = round_s * rounds + swept_round_s * spare_rounds;
+  return sweep.duration_s > 0 ? std::max(sweep.duration_s - sweep.burned_s, 0.0) + planned_s : planned_s;
+}
+
+}  // namespace
+
+JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep) {
+  const Matrix& matrix = loaded.matrix;
+  JobNeeds needs{.cpus_per_node = 1, .gpus_per_node = loaded.uses_gpus() ? 1 : 0};
+  const auto launches = 1 + matrix.programs.size() + (has(matrix.suites, "eigen") ? 1 : 0);
+  double round_s = 0;
+  double swept_round_s = 0;
+  for (const auto& cell : loaded.cells) {
+    const auto jobs = matrix.jobs.at(cell[AxisId::jobs]).size();
+    // One timeout for each launch. If many suites hang as well, the run stops in time and can be resumed.
+    const double cell_s = matrix.timeout_s * static_cast<double>((1 + jobs) * launches);
+    round_s += cell_s;
+    swept_round_s += sweep.sweeps(cell.id) ? cell_s : 0;
+    const auto demand = demand_of(matrix, cell);
+    needs.nodes = std::max(needs.nodes, parse_int(cell[AxisId::nodes]).value_or(2));
+    needs.cpus_per_node = std::max(needs.cpus_per_node, static_cast<int>(std::min<long>(demand.cpus, INT_MAX)));
+    if (cell.uses_gpus())
+      needs.gpus_per_node = std::max(needs.gpus_per_node, static_cast<int>(std::min<long>(demand.gpus, INT_MAX)));
+  }
+  // The rounds of a resumed burn-in are mostly those that it has behind it.
+  needs.seconds = 180 + time_for(round_s, swept_round_s, sweep.burned_s > 0 ? 1 : matrix.repeat, sweep);
+  return needs;
+}
+
+JobNeeds built_in_needs(const MatrixOptions& options, const Sweep& sweep) {
+  JobNeeds needs{.gpus_per_node = options.host ? 0 : 1};
+  // Only the cells that raised a doubt are run again.
+  needs.seconds = time_for(needs.seconds, sweep.covers_nodes() ? needs.seconds / spare_rounds : 0,
+                           std::max(options.repeat, 1), sweep);
+  return needs;
+}
+
+}  // namespace launchmatrix

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "harness/plan/site.hpp"
+#include "launchers/shim/protocol.hpp"
+#include "support/secrets.hpp"
+
+namespace launchmatrix {
+
+/// One start of a launcher, with everything but the program resolved.
+struct Step {
+  Launch launch;
+  Command command;
+  const Stack* stack = nullptr;
+  NodeIndices nodes;  ///< those that it may land on
+  Strings wrapper;
+  Secrets known_secrets;  ///< besides those of its environment and words
+
+  Nodes surveyed_nodes() const;
+  /// For the launcher.
+  Environment environment() const;
+  /// All that its log, record and script must not show when it runs `program`.
+  Secrets secrets(Strings program = {}) const;
+  /// The launcher's words up to the program.
+  Strings launcher_words() const;
+  RankOptions rank_options(const fs::path& attempt, const fs::path& mps_folder, double timeout_s) const;
+  /// The whole command line that runs `program` in every rank.
+  Strings argv(const fs::path& shim, const RankOptions& options, const Strings& program) const;
+};
+
+/// A step with one task on each of `nodes` that has all of the node's share, for the survey and the MPS keepers.
+/// Throws InputError if no launcher can start one.
+Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
+                 bool gpus);
+
+/// The GPUs that each of `nodes` has, or zero if they differ.
+int even_gpu_count(const Stack& stack, const NodeIndices& nodes);
+
+/// The command line of the worker for `suites`.
+Strings worker_command(const Step& step, const Workload& workload, const Strings& suites, double timeout_s);
+
+}  // namespace launchmatrix

@@ -1,0 +1,102 @@
+#include "harness/run/queue_driver.hpp"
+
+#include <fmt/format.h>
+
+#include "results/verdict/sweep/sweep_state.hpp"
+#include "results/verdict/verdict.hpp"
+
+namespace launchmatrix {
+namespace {
+
+std::set<std::size_t> given_up_nodes(const RunState& state) {
+  if (!state.run.header.sweep.covers_nodes()) return {};
+  const auto sweep_state = judge_run(state.run).sweep;
+  const auto indices = indices_by_name(state.context.site.allocation());
+  std::set<std::size_t> nodes;
+  for (const auto node : sweep_state.lost) {
+    if (const auto found = indices.find(sweep_state.nodes[node].name); found != indices.end())
+      nodes.insert(found->second);
+  }
+  return nodes;
+}
+
+/// Hands launches to the queue. Outside a sweep's rounds, it avoids the nodes that the sweep has given up.
+class QueueDriver final : public LaunchDriver {
+ public:
+  explicit QueueDriver(const RunState& state) : state_(state) {}
+
+  Strings nodes() const override { return keys_of(indices_by_name(state_.context.site.allocation())); }
+
+  Stop launch_sweep_round(const std::vector<SweepLaunch>& trials) override {
+    const auto indices = indices_by_name(state_.context.site.allocation());
+    std::unordered_map<std::string_view, std::size_t> cells;
+    for (const auto& cell : state_.cells) cells.emplace(cell.id, cells.size());
+    std::list<QueuedLaunch> queue;
+    for (const auto& trial : trials) {
+      auto& queued = queue.emplace_back(QueuedLaunch{.cell = cells.at(trial.cell),
+                                                     .id = swept_id(trial.cell, trial.nodes),
+                                                     .round = trial.round,
+                                                     .retry = trial.retry});
+      for (const auto& name : trial.nodes) queued.nodes.push_back(indices.at(name));
+    }
+    queue.sort([](const QueuedLaunch& first, const QueuedLaunch& second) { return first.cell < second.cell; });
+    return run_queue(state_, std::move(queue));
+  }
+
+  Stop launch_planned_cells() override {
+    const RunHeader& header = state_.run.header;
+    const auto finished = finished_rounds(state_.run);
+    std::list<QueuedLaunch> queue;
+    // Round by round, so that the launches of cells that will be compared alternate.
+    for (int round = 1; round <= header.rounds; ++round) {
+      for (std::size_t i = 0; i < state_.cells.size(); ++i) {
+        const auto& id = state_.cells[i].id;
+        if (!finished.contains({id, round}) && !header.sweep.sweeps(id)) queue.push_back({i, id, round});
+      }
+    }
+    return queue.empty() ? Stop() : run_queue(state_, std::move(queue), given_up_nodes(state_));
+  }
+
+  Stop launch_again(const std::set<std::string>& ids) override {
+    fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
+    const RunHeader& header = state_.run.header;
+    const auto indices = indices_by_name(state_.context.site.allocation());
+    const auto given_up = given_up_nodes(state_);
+    std::list<QueuedLaunch> queue;
+    for (const auto& rounds : rounds_by_cell(state_.run)) {
+      const CellRecord& last = *rounds.back();
+      if (!ids.contains(last.id)) continue;
+      const auto swept = header.sweep.cell_of(last.id);
+      const auto cell = std::ranges::find(state_.cells, swept.empty() ? last.id : swept, &Cell::id);
+      QueuedLaunch queued{static_cast<std::size_t>(cell - state_.cells.begin()), last.id,
+                          std::max(last.round, header.rounds) + 1, true};
+      for (const auto& name : last.nodes) {
+        if (indices.contains(name) && !given_up.contains(indices.at(name))) queued.nodes.push_back(indices.at(name));
+      }
+      if (queued.nodes.size() == last.nodes.size()) queue.push_back(std::move(queued));
+    }
+    return run_queue(state_, std::move(queue), given_up);
+  }
+
+  void store_header() override { state_.folder.write_header(state_.run.header); }
+
+ private:
+  RunState state_;
+};
+
+}  // namespace
+
+Stop complete_run(const RunState& state, const std::function<void()>& compare) {
+  QueueDriver driver(state);
+  const auto run_until = [&](Clock::time_point finish_by) {
+    state.run.header.nightly.compared = false;
+    RunState limited = state;
+    limited.finish_by = finish_by;
+    QueueDriver limited_driver(limited);
+    return settle_doubts(state.run, driver, compare, run_rounds(state.run, limited_driver));
+  };
+  const auto stop_at = state.context.stop_at;
+  return state.run.header.nightly.baseline.empty() ? run_until(stop_at) : with_time_for_suspects(stop_at, run_until);
+}
+
+}  // namespace launchmatrix

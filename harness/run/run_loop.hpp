@@ -1,0 +1,41 @@
+#pragma once
+
+// Decides what a run launches next, until nothing is left or in doubt. Each function returns why it stopped early, or
+// nothing.
+
+#include <functional>
+
+#include "harness/run/sweep_planner.hpp"
+#include "support/interrupt.hpp"
+#include "support/units.hpp"
+
+namespace launchmatrix {
+
+/// Makes the launches, and adds them to the run.
+class LaunchDriver {
+ public:
+  virtual ~LaunchDriver() = default;
+
+  /// The names of the nodes that can be launched on.
+  virtual Strings nodes() const = 0;
+  virtual Stop launch_sweep_round(const std::vector<SweepLaunch>& trials) = 0;
+  /// The rounds that the run lacks of the cells that it does not sweep.
+  virtual Stop launch_planned_cells() = 0;
+  /// The finished cells `ids` once more, as retries, each on the nodes that it last had.
+  virtual Stop launch_again(const std::set<std::string>& ids) = 0;
+  virtual void store_header() = 0;
+};
+
+/// Runs all that the run lacks: its sweep, its other cells, and more rounds of both until its duration is over.
+Stop run_rounds(Run& run, LaunchDriver& driver);
+
+/// Launches again what a limit, the baseline or a burn-in is in doubt about, and lets the sweep trace what that shows.
+/// `compare` brings the run's comparison with its baseline up to date. If the rounds were `stopped` by more than a lack
+/// of time, nothing is launched.
+Stop settle_doubts(Run& run, LaunchDriver& driver, const std::function<void()>& compare, Stop stopped);
+
+/// `run_part` launches the cells that can end by the time that it is given, measures its suspects again, and returns
+/// why it stopped early. It first gets four fifths of the time up to `stop_at`, and then what is left if it needs more.
+Stop with_time_for_suspects(Clock::time_point stop_at, const std::function<Stop(Clock::time_point)>& run_part);
+
+}  // namespace launchmatrix

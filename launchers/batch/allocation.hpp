@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "results/record/machine.hpp"
+#include "support/environment.hpp"
+#include "support/files.hpp"
+
+namespace launchmatrix {
+
+/// The nodes that a run may use, as far as is known without starting anything on them.
+struct Allocation {
+  enum class Kind { this_machine, slurm, host_list };
+
+  Kind kind = Kind::this_machine;
+  std::string job_id;
+  Nodes nodes;
+  std::optional<double> seconds_left;
+
+  std::string partition;
+  std::string step_launcher;  ///< the batch system's own launcher, which is the default and can reach any single node
+  bool grants_cpus = false;   ///< the batch system states each node's CPUs, and no step may ask for more
+  bool requeued = false;      ///< a job with this id has run before, and did not finish
+  bool manages_gpus = false;  ///< the nodes' GPUs are GRES, so a step has only those that it asks for
+  int gpus_per_task_cap = 0;  ///< the job's own --gpus-per-task, which no step may exceed
+  bool inside_step = false;   ///< we run in a step, which holds resources that ours must share
+                              /// Only for launchers/ and for `check`. Other code asks for the properties above.
+  bool is_slurm() const { return kind == Kind::slurm; }
+  std::string default_launcher() const { return step_launcher.empty() ? "mpirun" : step_launcher; }
+};
+
+/// The place of each node in `allocation`.
+std::map<std::string, std::size_t> indices_by_name(const Allocation& allocation);
+
+/// From `host_file` if one is given, else from the variables of Slurm, PBS or LSF, else this machine.
+Allocation find_allocation(const Environment& environment, const fs::path& host_file);
+
+}  // namespace launchmatrix

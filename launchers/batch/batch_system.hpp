@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+
+#include "launchers/batch/allocation.hpp"
+#include "results/record/sweep.hpp"
+
+namespace launchmatrix {
+
+/// What the largest cells of a matrix need.
+struct JobNeeds {
+  int nodes = 1;
+  int cpus_per_node = 4;
+  int gpus_per_node = 1;  ///< zero in host memory
+  double seconds = 30 * 60;
+};
+
+/// Why nodes cannot be had, by their names: "is drained (bad fan)".
+using UnavailableNodes = std::map<std::string, std::string>;
+
+/// What a run asks of the batch system whose job it is in. The defaults are for a run outside any.
+class BatchSystem {
+ public:
+  virtual ~BatchSystem() = default;
+
+  virtual bool has_ended(const Allocation& /*job*/) const { return false; }
+  virtual UnavailableNodes unavailable_nodes(const Strings& /*names*/) const { return {}; }
+  /// The lines at the top of a job script that ask for a job of that shape.
+  virtual std::string script_directives(const JobNeeds& /*needs*/, int /*tasks_per_node*/) const { return ""; }
+};
+
+struct JobRequest {
+  JobNeeds needs;
+  Strings options;  ///< the user's own for the batch system, each as --name or --name=value
+  Sweep sweep;
+  bool dry_run = false;
+};
+
+struct JobPlan {
+  Strings options;
+  Strings listed_nodes;  ///< those that must end with a verdict, whether or not the job gets them
+};
+
+/// A job that runs launchmatrix with some arguments.
+class BatchJob {
+ public:
+  virtual ~BatchJob() = default;
+
+  /// The command that submits it, with its script. It takes secrets from their variables.
+  virtual std::string describe() const = 0;
+  /// Throws InputError if the job is refused.
+  virtual void submit() = 0;
+  /// Passes on the job's output until it ends, and gives launchmatrix's exit code. Throws Interrupted if there is none.
+  virtual int wait() const = 0;
+};
+
+/// A batch system that also takes new jobs.
+class SubmissionSystem : public BatchSystem {
+ public:
+  /// The `step_launcher` of its jobs.
+  virtual std::string launcher() const = 0;
+  virtual bool is_installed() const = 0;
+  /// Fits a job to the request and to the nodes that are available now. Throws InputError.
+  virtual JobPlan plan_job(JobRequest request) const = 0;
+  /// Its output goes to a new file in `runs`, which is created only on submission.
+  virtual std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments) const = 0;
+};
+
+const BatchSystem& batch_system_of(const Allocation& allocation);
+const SubmissionSystem& submission_system();
+
+}  // namespace launchmatrix

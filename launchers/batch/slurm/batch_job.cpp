@@ -1,0 +1,133 @@
+
+#include <fcntl.h>
+
+#include "launchers/batch/slurm/slurm.hpp"
+#include "results/store/run_folder.hpp"
+#include "support/error.hpp"
+#include "support/interrupt.hpp"
+#include "support/process.hpp"
+#include "support/secrets.hpp"
+
+namespace launchmatrix {
+namespace {
+
+/// It needs no accounting database, and while it waits it asks the controller less and less often.
+class SlurmJob final : public BatchJob {
+ public:
+  SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments);
+
+  std::string describe() const override;
+  void submit() override;
+  int wait() const override;
+
+ private:
+  std::string script() const;
+  bool is_in_queue() const;
+
+  fs::path output_;
+  fs::path status_;
+  Strings command_;
+  Strings arguments_;
+  Environment environment_;
+  std::string id_;
+  Strings cluster_;  ///< squeue's option for it, if the job went to another
+};
+
+SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments)
+    : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
+      status_(fs::path(output_).replace_extension(".status")),
+      command_{"sbatch", "--parsable", "--job-name=launchmatrix", "--open-mode=append",
+               "--output=" + replace_all(output_.string(), "%", "%%")},
+      arguments_(std::move(arguments)),
+      environment_(current_environment()) {
+  append(command_, sbatch_options);
+  // Those of a job that we are submitting from would break the new job's steps.
+  if (environment_.contains("SLURM_JOB_ID")) {
+    std::erase_if(environment_, [](const auto& entry) {
+      return (entry.first.starts_with("SLURM") && !entry.first.starts_with("SLURM_CONF")) ||
+             entry.first == mask_variable;
+    });
+  }
+}
+
+std::string SlurmJob::script() const {
+  // Slurm's own exit code cannot tell a failed cell from a lost node. Without the trap, the shell would end at
+  // Slurm's SIGTERM, and Slurm would kill launchmatrix before it had cleaned up. Slurm ends the steps first, so
+  // launchmatrix may stop before that signal comes; the job's state tells then.
+  return fmt::format(
+      "#!/bin/bash\nstate=\ntrap state=ENDED TERM\n{} {}\nstatus=$?\n"
+      "((status == 0)) || state+=$(squeue --noheader --format=%T --jobs=\"$SLURM_JOB_ID\")\n"
+      "echo $status ${{state#RUNNING}} >{}\nexit $status\n",
+      shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), shell_quote(status_.string()));
+}
+
+std::string SlurmJob::describe() const {
+  Secrets secrets(environment_);
+  secrets.add_command(command_);
+  return secrets.hide(fmt::format("{} <<'END'\n{}END\n", secrets.shell_words(command_), script()));
+}
+
+void SlurmJob::submit() {
+  make_runs_folder(output_.parent_path());
+  const auto answer = capture(command_, environment_, script());
+  const auto lines = split(trim(answer.out), '\n');
+  if (answer.status != 0 || lines.empty()) throw InputError("Slurm did not take the job: {}", answer.error);
+  const auto parts = split(lines.back(), ';');
+  id_ = parts.front();
+  if (parts.size() > 1) cluster_ = {"--clusters=" + parts[1]};
+  fmt::print(stderr, "Submitted job {}. Its output goes to {}\n", id_, output_.string());
+}
+
+bool SlurmJob::is_in_queue() const {
+  Strings argv{"squeue", "--noheader", "--all", "--format=%i", "--jobs=" + id_};
+  append(argv, cluster_);
+  auto environment = environment_;
+  std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SQUEUE_"); });
+  const auto answer = capture(argv, environment);
+  // A controller that does not answer has not ended the job.
+  return answer.status == 0 ? answer.out.contains(id_) : !answer.error.contains("Invalid job id");
+}
+
+int SlurmJob::wait() const {
+  Fd output;
+  const auto relay = [&] {
+    if (!output) output = Fd(::open(output_.c_str(), O_RDONLY | O_CLOEXEC));
+    if (output) fmt::print("{}", read_all(output));
+    std::fflush(stdout);
+  };
+  // The exit code; and the job's state if Slurm was ending it, when it may yet be run again.
+  const auto status = [&] { return fs::exists(status_) ? split_words(read_file(status_)) : Strings(); };
+
+  catch_interrupts();
+  const auto start = Clock::now();
+  auto next_question = seconds_from_now(2);
+  // A network file system may show the job's last files late.
+  auto give_up = Clock::time_point::max();
+  try {
+    while (status().size() != 1 && Clock::now() < give_up) {
+      relay();
+      throw_if_interrupted(std::clamp(seconds_since(start) / 20, 0.1, 5.0));
+      if (Clock::now() < next_question) continue;
+      const double pause = std::clamp(seconds_since(start) / 2, 2.0, 60.0);
+      if (!is_in_queue()) give_up = std::min(give_up, seconds_from_now(pause));
+      next_question = seconds_from_now(pause);
+    }
+  } catch (const Interrupted&) {
+    throw Interrupted(fmt::format("stopped waiting. Job {0} goes on; `scancel {0}` ends it", id_));
+  }
+  relay();
+  const auto words = status();
+  fs::remove(status_);
+  const int code = words.empty() ? -1 : parse_int(words.front()).value_or(-1);
+  if (code < 0 || code > (words.size() == 1 ? 3 : 1))
+    throw Interrupted(fmt::format("job {} ended before launchmatrix had finished", id_));
+  return code;
+}
+
+}  // namespace
+
+std::unique_ptr<BatchJob> Slurm::make_job(const fs::path& runs, const Strings& options, Strings arguments) const {
+  return std::make_unique<SlurmJob>(runs, options, std::move(arguments));
+}
+
+}  // namespace launchmatrix

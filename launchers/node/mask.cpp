@@ -1,0 +1,60 @@
+#include "launchers/node/mask.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "support/index_set.hpp"
+
+namespace launchmatrix {
+namespace {
+
+std::expected<GpuIndices, std::string> resolve_list(const std::string& mask, const GpuIndices& own,
+                                                    const std::vector<Gpu>& granted) {
+  GpuIndices picked;
+  for (const auto& entry : split(mask, ',')) {
+    GpuIndices matches;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (entry == std::to_string(i) || (entry.starts_with("GPU-") && granted[own[i]].uuid.starts_with(entry)))
+        matches.push_back(own[i]);
+    }
+    if (matches.size() != 1) {
+      return std::unexpected(fmt::format("the mask \"{}\" names GPU {}, {} the rank's {}", mask, entry,
+                                         matches.empty() ? "which is not among" : "which fits more than one of",
+                                         count_of(own.size(), "GPU")));
+    }
+    if (has(picked, matches.front()))
+      return std::unexpected(fmt::format("the mask \"{}\" names GPU {} twice", mask, entry));
+    picked.push_back(matches.front());
+  }
+  if (picked.empty()) return std::unexpected("the mask is empty, which hides every GPU");
+  return picked;
+}
+
+}  // namespace
+
+std::expected<GpuIndices, std::string> resolve_mask(const std::string& mask, int gpus_per_task, int local_rank,
+                                                    const std::vector<Gpu>& granted, const std::string& cpus) {
+  const auto rank = static_cast<std::size_t>(local_rank);
+  const auto slice = static_cast<std::size_t>(gpus_per_task);
+  GpuIndices own(slice == 0 ? granted.size() : slice);
+  std::iota(own.begin(), own.end(), rank * slice);
+  if (own.empty() || own.back() >= granted.size()) {
+    return std::unexpected(fmt::format("local rank {} finds no {} of its own among {}", local_rank,
+                                       count_of(own.size(), "GPU"), granted.size()));
+  }
+
+  if (mask == "per-rank") return GpuIndices{own[rank % own.size()]};
+  if (mask == "reversed") return GpuIndices(own.rbegin(), own.rend());
+  if (mask == "inherit") return own;
+  if (mask != "nearest") return resolve_list(mask, own, granted);
+
+  // With none near, any will do, and the verdict says that it is far.
+  auto near = own;
+  std::erase_if(near, [&](std::size_t i) { return !intersects(granted[i].near_cpus, parse_indices(cpus)); });
+  if (near.empty()) near = own;
+  std::ranges::rotate(near, near.begin() + static_cast<std::ptrdiff_t>(rank % near.size()));
+  return near;
+}
+
+}  // namespace launchmatrix

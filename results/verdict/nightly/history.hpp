@@ -1,0 +1,73 @@
+#pragma once
+
+#include "results/store/acceptance_marks.hpp"
+#include "results/verdict/nightly/night.hpp"
+
+namespace launchmatrix {
+
+struct PastNight {
+  std::string run;  ///< its folder's name
+  std::string started;
+  Accepted accepted;
+  Setup setup;
+  std::string baseline_start;  ///< as in Nightly
+};
+
+/// One figure of one suite of one cell on one ground.
+struct PastSeries {
+  HardwareKey hardware;
+  std::string name;
+  Figure::Kind kind = Figure::Kind::microseconds;
+  Observations observations;
+};
+
+/// One suite of one cell.
+struct PastSuite {
+  struct Ending {
+    int night = 0;
+    std::string cause;  ///< empty for a pass
+  };
+
+  /// Null if the figure was never measured on that ground.
+  const PastSeries* find(const HardwareKey& hardware, const std::string& name, Figure::Kind kind) const;
+  /// The ground of `entry`, with the models under the names that its nodes or GPUs had when they were first seen.
+  /// A driver can change what it calls them.
+  HardwareKey known_hardware(const NightResult& entry) const;
+
+  std::vector<Ending> endings;
+  int ranks = 0;
+  std::vector<PastSeries> series;
+  std::map<std::tuple<std::string, Figure::Kind, HardwareKey>, std::size_t, std::less<>> indices;  ///< in `series`
+  std::map<std::string, Strings> models_by_machine;
+};
+
+/// The earlier runs of one matrix.
+struct History {
+  /// Nights must be added from the oldest on.
+  void add(Night night, std::string run, Accepted accepted = {});
+
+  /// An empty one if it never ran.
+  const PastSuite& suite(const std::string& cell, const std::string& name) const;
+
+  /// The night that was accepted last for `part` or, by default, as a whole. Without one, the first.
+  int first_night(const CellSuite& part = {}) const;
+
+  std::vector<PastNight> nights;
+  std::map<std::string, std::map<std::string, PastSuite>> cells;  ///< by id and suite
+  bool has_compared_night = false;
+  Strings unreadable;                    ///< why runs were left out
+  Strings losses;                        ///< sentences on why the baseline is not all here
+  std::map<std::string, Spikes> spikes;  ///< of all figures of each cell
+};
+
+/// The runs of `matrix` among `folders`, which `runs_in` orders.
+History read_history(const std::vector<RunFolder>& folders, const std::string& matrix);
+
+/// The runs in a folder from the oldest on, up to `before` if that is one of them. Those that cannot be read, or that a
+/// purge has emptied, are among them.
+std::vector<RunFolder> runs_in(const fs::path& runs, const fs::path& before = {});
+
+/// What differs: "modules: cuda/12.4 to cuda/13.0". Of a list, only the entries that differ.
+std::vector<SetupChange> setup_changes(const Setup& before, const Setup& now);
+
+}  // namespace launchmatrix

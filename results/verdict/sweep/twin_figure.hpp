@@ -1,0 +1,32 @@
+#pragma once
+
+#include "results/compare/figures.hpp"
+#include "results/verdict/sweep/slow_launches.hpp"
+
+namespace launchmatrix {
+
+/// One figure on all nodes of one type. The figure of a GPU or pair is compared with the same one of the other nodes.
+struct TwinFigure {
+  Figure::Kind kind = Figure::Kind::microseconds;
+  std::map<NodeIndices, std::vector<LaunchSample>> units;  ///< by the node, or the two nodes, that it was measured on
+
+  bool sets_resolution = true;  ///< that of its cell
+
+  std::size_t width() const { return units.begin()->first.size(); }
+  std::set<std::size_t> nodes() const;
+  /// Whether there are enough nodes to tell a slow one by.
+  bool has_twins() const { return nodes().size() > width(); }
+};
+
+LaunchSamples samples_in(const std::vector<LaunchSample>& unit);
+
+struct Calibration {
+  double typical_cost = 0;
+  SlownessTest test;
+};
+
+/// Finds what is usual among the twins and how much they scatter, and sets the excess of every reading. The figure must
+/// have twins, and is one of `figure_count` in the sweep.
+Calibration calibrate(TwinFigure& figure, std::size_t figure_count);
+
+}  // namespace launchmatrix

@@ -1,0 +1,137 @@
+#include "support/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+namespace launchmatrix {
+namespace {
+
+/// The chance that Student's t exceeds sqrt(freedom) * tan(angle), by its finite series in the angle's cosine.
+double t_tail(double angle, std::size_t dof) {
+  const bool odd = dof % 2 == 1;
+  double term = odd ? std::cos(angle) : 1;
+  double sum = 0;
+  for (auto power = dof % 2; power + 2 <= dof; power += 2) {
+    sum += term;
+    term *= std::pow(std::cos(angle), 2) * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+  }
+  return (1 - (odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum)) / 2;
+}
+
+NormalFit fit_normal(const Samples& samples) {
+  NormalFit scatter{.mean = mean(samples), .count = samples.size()};
+  for (const double sample : samples) scatter.stddev += std::pow(sample - scatter.mean, 2);
+  scatter.stddev = std::sqrt(scatter.stddev / std::max(static_cast<double>(samples.size()) - 1, 1.0));
+  return scatter;
+}
+
+struct LogMoments {
+  explicit LogMoments(Samples samples) : count(static_cast<double>(samples.size())) {
+    for (double& sample : samples) sample = std::log(sample);
+    const auto scatter = fit_normal(samples);
+    mean = scatter.mean;
+    squared_error = std::pow(scatter.stddev, 2) / count;
+  }
+  double count;
+  double mean;
+  double squared_error;
+};
+
+}  // namespace
+
+double mean(const Samples& samples) {
+  return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+}
+
+double quantile(Samples samples, double share) {
+  std::ranges::sort(samples);
+  const double position = share * static_cast<double>(samples.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  return std::lerp(samples[below], samples[std::min(below + 1, samples.size() - 1)], position - std::floor(position));
+}
+
+std::array<double, 2> median_interval(Samples samples) {
+  std::ranges::sort(samples);
+  // The number of samples below the median is binomial. Leave out as many at each end as keeps each tail within 2.5%.
+  const auto count = static_cast<double>(samples.size());
+  std::size_t left_out = 0;
+  double log_probability = -count * std::log(2.0);
+  for (double tail = std::exp(log_probability);; ++left_out) {
+    const auto next = static_cast<double>(left_out + 1);
+    log_probability += std::log((count - next + 1) / next);
+    tail += std::exp(log_probability);
+    if (tail > 0.025) break;
+  }
+  return {samples[left_out], samples[samples.size() - 1 - left_out]};
+}
+
+double t_quantile(double probability, std::size_t dof) {
+  dof = std::clamp<std::size_t>(dof, 1, 1000);  // beyond which it hardly changes
+  thread_local std::map<std::pair<double, std::size_t>, double> known;
+  const auto [limit, is_new] = known.try_emplace({probability, dof});
+  if (!is_new) return limit->second;
+  double angle = 0;
+  for (int halving = 2; halving < 50; ++halving) {
+    const double wider = angle + std::ldexp(std::numbers::pi, -halving);
+    if (t_tail(wider, dof) > probability) angle = wider;
+  }
+  return limit->second = std::sqrt(static_cast<double>(dof)) * std::tan(angle);
+}
+
+double binomial_tail(std::size_t successes, std::size_t trials, double share) {
+  if (successes == 0 || share >= 1) return 1;
+  const auto count = static_cast<double>(trials);
+  double tail = 0;
+  for (auto hits = successes; hits <= trials; ++hits) {
+    const auto k = static_cast<double>(hits);
+    tail += std::exp(std::lgamma(count + 1) - std::lgamma(k + 1) - std::lgamma(count - k + 1) + k * std::log(share) +
+                     (count - k) * std::log1p(-share));
+  }
+  return tail;
+}
+
+double robust_stddev(Samples residuals) {
+  constexpr double median_absolute_of_normal = 0.6745;
+  constexpr double outlier_deviations = 4;
+  for (double& residual : residuals) residual = std::abs(residual);
+  const double reach = outlier_deviations * median(residuals) / median_absolute_of_normal;
+  std::erase_if(residuals, [&](double residual) { return residual > reach; });
+  for (double& residual : residuals) residual *= residual;
+  return std::sqrt(mean(residuals));
+}
+
+double NormalFit::limit(double probability, std::size_t draws) const {
+  return t_quantile(probability, count - 1) * stddev *
+         std::sqrt(1 / static_cast<double>(draws) + 1 / static_cast<double>(count));
+}
+
+NormalFit fit_without_outliers(Samples samples) {
+  const double middle = median(samples);
+  std::ranges::sort(samples, {}, [&](double sample) { return std::abs(sample - middle); });
+  // It starts from most of them, or a few that happen to lie close would shut out all others.
+  Samples kept(samples.begin(), samples.end() - static_cast<std::ptrdiff_t>(samples.size() / 5));
+  auto scatter = fit_normal(kept);
+  for (std::size_t before = 0; before != kept.size(); scatter = fit_normal(kept)) {
+    before = kept.size();
+    const double reach = std::max(scatter.limit(1e-4), 4.5 * scatter.stddev);
+    while (kept.size() < samples.size() && std::abs(samples[kept.size()] - scatter.mean) <= reach)
+      kept.push_back(samples[kept.size()]);
+  }
+  return scatter;
+}
+
+bool differ_significantly(const Samples& first, const Samples& second) {
+  if (std::min(first.size(), second.size()) < 3) return false;
+  const LogMoments a(first);
+  const LogMoments b(second);
+  const double squared_error = a.squared_error + b.squared_error;
+  if (squared_error == 0) return a.mean != b.mean;
+  const double dof = std::pow(squared_error, 2) /
+                     (std::pow(a.squared_error, 2) / (a.count - 1) + std::pow(b.squared_error, 2) / (b.count - 1));
+  return std::abs(a.mean - b.mean) > t_quantile(0.025, static_cast<std::size_t>(dof + 1e-9)) * std::sqrt(squared_error);
+}
+
+}  // namespace launchmatrix

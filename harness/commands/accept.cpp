@@ -9,8 +9,8 @@
 namespace launchmatrix {
 namespace {
 
-/// The suites of the cells that all `filters` match. Values of one key are alternatives. A cell that is missing from
-/// the run can be chosen by its id or suite.
+/// The (cell, suite) pairs that match all `filters`. Several values of one key are alternatives. A cell that is missing
+/// from the run can be chosen by its id or suite.
 std::set<CellSuite> select_parts(const Strings& filters, const std::vector<CellRecord>& cells, const Nightly& nightly) {
   std::map<std::string, Strings> wanted;
   for (const auto& filter : filters) {

@@ -15,7 +15,7 @@
 namespace launchmatrix {
 namespace {
 
-/// A lone launch line, as a script of one line.
+/// Wraps a launch line from the command line as a job script of one line.
 JobScript script_of_line(const Strings& words) {
   const auto user = read_user_launch(words, current_environment());
   JobScript script{.launches = {{.line = 1, .text = shell_join(words), .launch = user.line}},
@@ -44,7 +44,7 @@ bool is_shell_script(const std::string& program, const Environment& environment)
          std::ranges::any_of(split_words(first_line), [](const std::string& word) { return word.ends_with("sh"); });
 }
 
-/// A script's words are shown with their variables filled in.
+/// The secrets to hide when the script is shown, since its variables are shown expanded.
 Secrets script_secrets(const JobScript& script, const std::string& text) {
   Secrets secrets(current_environment());
   secrets.add_stated(text);
@@ -57,7 +57,7 @@ Secrets script_secrets(const JobScript& script, const std::string& text) {
   return secrets;
 }
 
-/// Value by value, since JSON's escapes would disguise a secret.
+/// Hides secrets in each string before serialization, since JSON's escapes would keep a secret from matching.
 void hide_in_json(nlohmann::json& value, const Secrets& secrets) {
   if (value.is_string()) value = secrets.hide(value.get<std::string>());
   if (!value.is_structured()) return;
@@ -75,7 +75,8 @@ int check_in_new_job(const CheckOptions& options, const JobScript& script) {
                     "--runs=" + fs::absolute(options.runs).string()};
   append(arguments, options.typed.without({"--runs"}));
   auto sbatch = options_for_check(script);
-  sbatch.push_back(fmt::format("--time={}", 5 + 5 * script.launches.size()));
+  constexpr std::size_t minutes_per_launch = 5;  // the job itself counts as one more launch
+  sbatch.push_back(fmt::format("--time={}", minutes_per_launch * (script.launches.size() + 1)));
   const auto job = submission_system().make_job(options.runs / "checks", sbatch, arguments);
   job->submit();
   return job->wait();
@@ -85,7 +86,8 @@ int check_here(const CheckOptions& options, const JobScript& script, const Secre
   catch_interrupts();
   std::map<int, std::vector<const ScriptLaunch*>> groups;
   for (const auto& found : script.launches) {
-    // The worker would be started another way than the ranks are, so its failures would say nothing of the job.
+    // Skip a launch with a nested launcher: the worker would not start as the ranks do, so its failures would say
+    // nothing about the job.
     if (!inner_launcher(found.launch)) groups[found.group].push_back(&found);
   }
   auto unchecked = script.unresolved;
@@ -115,7 +117,7 @@ int check_here(const CheckOptions& options, const JobScript& script, const Secre
     }
   }
 
-  // Traps that the launches could have shown have been tried, so only those about the text itself are left.
+  // The launches above have tested the other warnings. These two are about the script's text, so they still apply.
   for (const auto& finding : script.warnings) {
     if (finding.cause != CauseId("mask-invalid") && finding.cause != CauseId("conflicting-slurm-options")) continue;
     checker.warn(finding);
@@ -157,7 +159,7 @@ int check_command(const CheckOptions& options) {
   if (options.dry_run || !can_check) {
     fmt::print("{}{}", secrets.hide(describe_script(script)),
                options.dry_run ? "" : "\nINCOMPLETE: there is no launch that can be checked.\n");
-    return options.dry_run ? 0 : 3;
+    return options.dry_run ? 0 : exit_code_of(Verdict::incomplete);
   }
   if (!options.here && !script.scheduler.empty()) return check_in_new_job(options, script);
   return check_here(options, script, secrets);

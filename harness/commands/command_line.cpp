@@ -27,12 +27,14 @@ void add_site_options(CLI::App& command, MatrixOptions& options, bool host_file)
         ->type_name("FILE");
 }
 
+void add_only_option(CLI::App& command, Strings& only, const char* help) {
+  command.add_option("--only", only, help)->type_name("KEY=VALUE")->allow_extra_args(false);
+}
+
 void add_matrix_options(CLI::App& command, MatrixOptions& options, bool host_file = true) {
   command.add_option("matrix", options.file, "A matrix file; the built-in matrix if left out")->type_name("FILE");
   add_site_options(command, options, host_file);
-  command.add_option("--only", options.only, "Only cells with this value of an axis, this suite or this id")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_only_option(command, options.only, "Only cells with this value of an axis, this suite or this id");
   command.add_option("--repeat", options.repeat, "Launch every cell this many times, in alternation")
       ->check(CLI::Range(1, 100000))
       ->type_name("N");
@@ -72,7 +74,8 @@ void add_submit_options(CLI::App& command, SubmitOptions& options) {
   command.allow_extras();
 }
 
-/// Sites add options to sbatch, so unknown ones are passed on, unless they look like a slip for one of ours.
+/// Refuses an unknown option that looks like a typo of one of `submit`'s. Other unknown options go to sbatch, since
+/// sites add their own.
 void refuse_misspelt_options(const CLI::App& submit) {
   for (const auto& word : submit.remaining()) {
     if (!word.starts_with("--")) continue;
@@ -171,9 +174,7 @@ CommandLine::CommandLine() {
 
   auto& acceptor = add("accept", "Make a run the baseline for later nights", [&] { return accept_command(accept); });
   acceptor.add_option("run", accept.run, "A run folder")->type_name("RUN")->required();
-  acceptor.add_option("--only", accept.only, "Only results with this value of an axis, this suite or this id")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_only_option(acceptor, accept.only, "Only results with this value of an axis, this suite or this id");
 
   auto& checker = add("check", "Try your own launch line or job script, with our worker in place of your program",
                       [&] { return check_command(check); });

@@ -8,7 +8,7 @@ class App;
 
 namespace launchmatrix {
 
-/// Every command and option. The man page and the completion are written from it.
+/// The definition of every command and option, from which the man page and the shell completion are generated.
 std::shared_ptr<const CLI::App> command_line_definition();
 
 /// Runs the command that the arguments name, and returns its exit code. Throws InputError for bad usage or input.

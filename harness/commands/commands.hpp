@@ -36,7 +36,7 @@ struct TypedOptions {
 
 struct SubmitOptions {
   RunOptions run;
-  TypedOptions typed;  ///< those that `run` has too
+  TypedOptions typed;  ///< the options that `run` accepts too
   Strings sbatch;      ///< each as --name or --name=value, or as typed after "--"
   bool wait = false;
   bool dry_run = false;

@@ -24,14 +24,12 @@ Findings diagnose_log_file(const std::string& log, const Secrets& secrets) {
   try {
     const Fd fd = log == "-" ? Fd(::dup(STDIN_FILENO)) : open_file(log, O_RDONLY);
     auto chunk = read_some(fd);
-    if (chunk.starts_with("\x1f\x8b") ||
-        chunk.starts_with("\xfd"
-                          "7zXZ") ||
-        chunk.starts_with("\x28\xb5\x2f\xfd")) {
+    // The magic numbers of gzip, xz and zstd.
+    if (chunk.starts_with("\x1f\x8b") || chunk.starts_with("\xfd\x37zXZ") || chunk.starts_with("\x28\xb5\x2f\xfd")) {
       throw InputError("{} is compressed. Unpack it into a pipe, as in: zcat LOG | launchmatrix explain -",
                        log_display_name(log));
     }
-    for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
+    for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {  // byte-order marks
       if (chunk.starts_with(mark)) chunk.replace(0, mark.size(), " ");
     }
     LogScanner scanner(secrets);
@@ -42,7 +40,8 @@ Findings diagnose_log_file(const std::string& log, const Secrets& secrets) {
   }
 }
 
-/// One finding for each cause and severity: the surest, with the evidence of a few other logs and a count of the rest.
+/// Keeps the most confident finding of each cause and severity, and adds the evidence of a few other logs and a count
+/// of the rest.
 Findings merge_across_logs(const Findings& sorted) {
   constexpr std::size_t max_quoted = 4;
   Findings merged;

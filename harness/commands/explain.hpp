@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "results/record/finding.hpp"
 #include "support/text.hpp"
 
@@ -13,11 +11,11 @@ struct ExplainOptions {
   bool list_causes = false;
 };
 
-/// Prints what the logs show, and returns 0 whatever that is. Throws InputError for a log that cannot be read.
+/// Prints the findings, and returns 0 even if they are errors. Throws InputError for a log that cannot be read.
 int explain_command(const ExplainOptions& options);
 
-/// Each log diagnosed on its own, with one finding for each cause, best first. Evidence names its file if there are
-/// several.
+/// Diagnoses each log separately, and returns one finding for each cause, best first. With several logs, the evidence
+/// names its file.
 Findings explain_logs(const Strings& logs);
 
 }  // namespace launchmatrix

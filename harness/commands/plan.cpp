@@ -9,13 +9,12 @@
 #include "launchers/batch/batch_system.hpp"
 #include "results/store/json.hpp"
 #include "support/parallel.hpp"
-#include "support/process.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {
 namespace {
 
-/// The first launch of one of a cell's jobs. Folders that are named anew for each attempt stand in capitals.
+/// The first launch of one of a cell's jobs. Placeholders in capitals replace the folders that differ in each attempt.
 struct ShownLaunch {
   Environment variables;
   Strings command;
@@ -23,12 +22,12 @@ struct ShownLaunch {
 
 struct ShownCell {
   std::string skip;
-  std::string_view sweep;  ///< the option that takes it, if one does
+  std::string_view sweep;  ///< the sweep option that runs the cell; empty if it is not swept
   std::vector<ShownLaunch> jobs;
   Estimate estimate;
 };
 
-/// Those that a planned command can hold. Nothing if there is none, which spares a search of every word.
+/// The secrets that a planned command can contain. Nothing if the matrix has none, which saves searching every word.
 std::optional<Secrets> plan_secrets(const Matrix& matrix, const Site& site) {
   const auto words = user_words(matrix);
   const auto text = join(words, " ");
@@ -43,7 +42,7 @@ std::optional<Secrets> plan_secrets(const Matrix& matrix, const Site& site) {
 void hide_in_launch(ShownLaunch& launch, const Secrets& secrets) {
   launch.command = secrets.hide_each(launch.command);
   for (auto& [name, value] : launch.variables) {
-    const auto assignment = secrets.hide(name + "=" + value);  // a short secret is known only behind its name
+    const auto assignment = secrets.hide(name + "=" + value);  // a short secret is recognized only after its name
     value = assignment.substr(assignment.find('=') + 1);
   }
 }

@@ -9,7 +9,6 @@
 #include "harness/run/run_claim.hpp"
 #include "harness/run/run_header.hpp"
 #include "harness/run/site_survey.hpp"
-#include "launchers/variables.hpp"
 #include "results/reports/reports.hpp"
 #include "results/verdict/nightly/night_file.hpp"
 #include "support/error.hpp"
@@ -19,11 +18,13 @@
 namespace launchmatrix {
 namespace {
 
-/// The budget, or the job's time limit less what it takes to clean up and report.
+/// When the run must stop: at the end of the budget, or early enough before the job's time limit to clean up and
+/// report.
 Clock::time_point stopping_time(const RunOptions& options, const Allocation& allocation) {
+  constexpr double wrap_up_s = 30;  // a short job reserves a quarter of its time instead
   auto stop = options.budget.empty() ? Clock::time_point::max() : seconds_from_now(parse_duration(options.budget));
   if (const auto left = allocation.seconds_left)
-    stop = std::min(stop, seconds_from_now(*left - std::min(30.0, *left / 4)));
+    stop = std::min(stop, seconds_from_now(*left - std::min(wrap_up_s, *left / 4)));
   return stop;
 }
 
@@ -37,7 +38,7 @@ bool holds_secret(const LoadedMatrix& loaded, const Site& site) {
   return states_secret({loaded.text}) || states_secret(user_words(loaded.matrix));
 }
 
-/// The run is put together out of sight, so that `runs` never holds half of one.
+/// Builds the run folder in a temporary folder and then moves it, so that `runs` never holds a partial run.
 RunFolder store_new_run(const LaunchContext& context, const LoadedMatrix& loaded, const RunHeader& header) {
   make_runs_folder(context.folder);
   const AttemptFolder draft(context);
@@ -63,7 +64,8 @@ LoadedMatrix matrix_to_run(const RunOptions& options, const LaunchContext& conte
   return load_matrix(options.matrix, site);
 }
 
-/// After a failure to write, as on a full disk. What has been found still counts, but a pass only if it was stored.
+/// Handles a write error, such as a full disk. Failures found so far still count, but a pass counts only if it was
+/// stored.
 void give_up_storing(const RunFolder& folder, Run& run, const std::string& reason) {
   std::fprintf(stderr, "launchmatrix: %s\n", reason.c_str());
   try {
@@ -113,7 +115,7 @@ int run_or_resume(const RunOptions& options) {
     planned.push_back(cell.id);
     if (!planner.plan(cell).skip.empty()) skipped.push_back(cell.id);
   }
-  // Ctrl-C also ends the programs that were being asked about the site, whose silence must not be stored.
+  // Ctrl-C also kills the programs that probe the site. Stop here, so that their missing answers are not stored.
   throw_if_interrupted();
   Run run;
   if (resumed) {

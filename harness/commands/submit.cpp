@@ -10,7 +10,7 @@
 namespace launchmatrix {
 namespace {
 
-/// Every option of `run` that was given, with those that name a file or a run resolved now.
+/// The arguments of `run` inside the job. Options that name a file or a run are resolved at submission.
 Strings run_arguments(const SubmitOptions& submit, const Strings& listed) {
   const RunOptions& options = submit.run;
   Strings words{"run", "--runs=" + fs::absolute(options.runs).string()};
@@ -33,11 +33,13 @@ JobNeeds job_needs(const RunOptions& options, Sweep sweep) {
                    ? needs_for(load_stored_matrix(RunFolder::open(options.resume), matrix, launcher))
                : !matrix.file.empty() ? needs_for(load_matrix_file(matrix, launcher))
                                       : built_in_needs(matrix, sweep);
-  if (!options.budget.empty()) needs.seconds = std::min(needs.seconds, parse_duration(options.budget) + 120);
+  constexpr double margin_s = 120;  // added to the job's time limit, so that the budget ends first
+  if (!options.budget.empty()) needs.seconds = std::min(needs.seconds, parse_duration(options.budget) + margin_s);
   return needs;
 }
 
-/// The user's options as --name=value, after those of sbatch's variables, which they override.
+/// The sbatch options as --name=value: first those from sbatch's environment variables, then the user's, which override
+/// them.
 Strings spelt_out(const Strings& words) {
   std::vector<Unresolved> problems;
   auto parsed = sbatch_options_in(current_environment());
@@ -48,7 +50,7 @@ Strings spelt_out(const Strings& words) {
   return options;
 }
 
-/// The sweep that the job is to run or go on with. One that is resumed lists the nodes that it has had.
+/// The sweep that the job will run. A resumed sweep also lists the nodes of its earlier jobs.
 Sweep sweep_to_submit(const RunOptions& options) {
   auto asked = sweep_of(options.sweep);
   if (options.resume.empty()) return asked;

@@ -9,13 +9,18 @@
 namespace launchmatrix {
 namespace {
 
+/// A longer word is not taken for a host name.
+constexpr std::size_t max_label_host_bytes = 100;
+/// Labels are at the start of a line, so the rest of a long line is not searched.
+constexpr std::size_t max_label_search_bytes = 160;
+
 bool is_label_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_rank_list_byte(char byte) { return is_label_digit(byte) || byte == '-' || byte == ','; }
 bool is_host_name_byte(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '-' || byte == '.' || byte == '_';
 }
 
-/// Removes the longest start of `text` that `belongs`, and returns it.
+/// Removes and returns the longest prefix of `text` whose bytes all satisfy `belongs`.
 std::string_view take_label_run(std::string_view& text, bool (*belongs)(char)) {
   const auto run = text.substr(0, std::ranges::find_if_not(text, belongs) - text.begin());
   text.remove_prefix(run.size());
@@ -28,7 +33,7 @@ void read_label(std::string_view text, std::string_view form, LineOrigin& origin
   for (const char part : form) {
     if (part == '@') {
       found.host = take_label_run(text, is_host_name_byte);
-      if (std::ranges::all_of(found.host, is_rank_list_byte) || found.host.size() > 100) return;
+      if (std::ranges::all_of(found.host, is_rank_list_byte) || found.host.size() > max_label_host_bytes) return;
     } else if (part == '$') {
       found.ranks = take_label_run(text, is_rank_list_byte);
       if (!starts_with_digit(found.ranks)) return;
@@ -65,8 +70,7 @@ constexpr std::array word_start_labels = {"[rank$]",
 }  // namespace
 
 LineOrigin line_origin(std::string_view line) {
-  // Labels come first, and the rest of a long line would only cost time.
-  line = trim(line).substr(0, 160);
+  line = trim(line).substr(0, max_label_search_bytes);
   LineOrigin origin;
   for (const char* form : line_start_labels) read_label(line, form, origin);
   for (std::size_t at = 0; at < line.size(); ++at) {

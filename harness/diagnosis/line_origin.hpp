@@ -4,7 +4,7 @@
 
 namespace launchmatrix {
 
-/// Who a log line is from or about. Either part is empty where the line does not say.
+/// The host and ranks that a log line names. Either is empty if the line does not name it.
 struct LineOrigin {
   std::string_view host;
   std::string_view ranks;  ///< as written: "3" or "0-3,8"

@@ -13,7 +13,7 @@ constexpr std::size_t log_block_bytes = 60'000;
 constexpr std::size_t log_line_reach = 1024;
 constexpr std::size_t no_match = std::string_view::npos;
 
-// What keeps time and memory bounded, whatever the log holds.
+// These limits bound the time and the memory for any log.
 constexpr std::size_t max_matches = 1000;
 constexpr std::size_t max_remembered_lines = 100'000;
 constexpr std::size_t max_origins_read = 300'000;
@@ -33,7 +33,7 @@ std::size_t log_line_start(std::string_view text, std::size_t position) {
 }
 
 std::size_t count_newlines(std::string_view text) {
-  // A sum as narrow as the block allows is vectorized much better than std::count's.
+  // A 16-bit sum is vectorized much better than std::count's 64-bit one.
   static_assert(log_block_bytes < UINT16_MAX);
   std::uint16_t count = 0;
   for (const char byte : text) count += byte == '\n' ? 1 : 0;
@@ -50,7 +50,8 @@ void LogScanner::feed(std::string_view chunk) {
     strip_controls(pending_.size() - part.size());
     if (pending_.size() < log_block_bytes) continue;
 
-    // The last lines may be unfinished, so they wait for the next block, with enough before them to find their start.
+    // The block's last lines may be unfinished. Scan them with the next block, and keep enough text to find their
+    // start.
     const std::size_t dropped = log_block_bytes - 2 * log_line_reach;
     scan(log_block_bytes - log_line_reach);
     lines_before_ += count_newlines(std::string_view(pending_).substr(0, dropped));
@@ -122,7 +123,8 @@ std::size_t LogScanner::match_for(Hits hits) {
   if (rules.empty()) return no_match;
   const Rule* surest = *std::ranges::min_element(
       rules, {}, [](const Rule* rule) { return std::pair(rule->signature.role, rule->signature.confidence); });
-  // Torn lines can combine rules without end, but single rules are few.
+  // Interleaved output can form any number of rule combinations. Past the limit, keep only a line's most confident
+  // rule.
   if (matches_.size() >= max_matches && !match_by_rules_.contains(rules)) rules = {surest};
 
   const auto [entry, is_new] = match_by_rules_.try_emplace(rules, matches_.size());
@@ -142,7 +144,7 @@ std::string LogScanner::quote_at(std::size_t position) const {
   auto start = log_line_start(text, position);
   auto end = log_line_end(text, position);
   if (!secrets_) return quote_line(text.substr(start, end - start), position - start);
-  // For the same reason, a word that goes on beyond reach is left out.
+  // For the same reason, leave out a word that `log_line_reach` cuts in two.
   constexpr std::string_view breaks = " \t\"',;";
   if (position - start == log_line_reach) start = std::min(position, text.find_first_of(breaks, start));
   if (end - position == log_line_reach) {
@@ -154,7 +156,8 @@ std::string LogScanner::quote_at(std::size_t position) const {
 }
 
 void LogScanner::note_origin(LogMatch& match, std::size_t position) {
-  // A flood of one line must not use up the allowance of a later, rarer one.
+  // Always read the labels of a match's first lines, so that a flood of one message cannot use up the limit before a
+  // rarer one.
   constexpr std::size_t always_read = 64;
   if (match.count > always_read && (origins_read_ >= max_origins_read || origin_bytes_ >= max_origin_bytes)) {
     match.origins_complete = false;

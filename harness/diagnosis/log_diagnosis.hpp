@@ -18,14 +18,14 @@ namespace launchmatrix {
 /// Names the causes in a log of any size and content, in bounded memory.
 class LogScanner {
  public:
-  /// For a log whose secrets are hidden already.
+  /// For a log whose secrets are already hidden.
   LogScanner() = default;
   explicit LogScanner(Secrets secrets) : secrets_(std::move(secrets)) {}
 
-  /// The next bytes of the log. Where one chunk ends and the next begins makes no difference.
+  /// Scans the next bytes of the log. The boundaries between chunks do not affect the result.
   void feed(std::string_view chunk);
 
-  /// Ends the log. The findings are best first, and empty if it shows nothing known.
+  /// Ends the log, and returns its findings, best first. Empty if no known cause matches.
   Findings finish();
 
  private:
@@ -42,19 +42,19 @@ class LogScanner {
   const RuleBook* book_ = &RuleBook::instance();
   std::optional<Secrets> secrets_;
   std::string pending_;
-  std::size_t scanned_ = 0;  ///< hits before this place in `pending_` have been dealt with
+  std::size_t scanned_ = 0;  ///< hits before this offset in `pending_` have been processed
   Escape escape_ = Escape::none;
   std::size_t lines_before_ = 0;
 
   ClauseFlags in_log_ = book_->no_clauses();
   std::vector<LogMatch> matches_;
   std::map<std::vector<const Rule*>, std::size_t> match_by_rules_;
-  std::unordered_map<std::uint64_t, std::size_t> match_by_hits_;  ///< spares matching a line like an earlier one
+  std::unordered_map<std::uint64_t, std::size_t> match_by_hits_;  ///< a cache of `match_for`, by a digest of the hits
   std::size_t origins_read_ = 0;
   std::size_t origin_bytes_ = 0;
 };
 
-/// The same for a log that is already in memory.
+/// Runs a LogScanner over a log that is already in memory.
 Findings diagnose_log(std::string_view text);
 
 }  // namespace launchmatrix

@@ -8,7 +8,7 @@
 namespace launchmatrix {
 namespace {
 
-/// What one sighting says on its own.
+/// The causes that one log match suggests, before the other matches are considered.
 struct LineCandidates {
   const LogMatch* match;
   Role role;
@@ -19,13 +19,13 @@ struct LineCandidates {
   bool is_before(const LineCandidates& other) const { return match < other.match; }
 };
 
-/// One thing that happened: the reading that names it, and the lines folded under it.
+/// One failure: the line that names its cause, and the related lines that become its evidence.
 struct FailureChain {
   LineCandidates lead;
   std::vector<LineCandidates> folded;
 };
 
-/// A line means what its strongest signatures say. Only a decided root cause outweighs "harmless".
+/// The sort key of a line's signatures, strongest first. Only a decided root cause outranks a harmless signature.
 auto signature_strength(const Signature& signature) {
   const bool decided_root = signature.role == Role::root && signature.confidence != Confidence::possible;
   return std::tuple(!decided_root, signature.role != Role::harmless, signature.role, signature.confidence);
@@ -40,77 +40,77 @@ std::optional<LineCandidates> read_match(const LogMatch& match, const ClauseFlag
   });
 
   const Signature& best = rules.front()->signature;
-  LineCandidates reading{&match, best.role, best.confidence, {}};
+  LineCandidates line{&match, best.role, best.confidence, {}};
   for (const Rule* rule : rules) {
     const bool as_strong = signature_strength(rule->signature) == signature_strength(best);
-    if (as_strong && !has(reading.causes, rule->cause)) reading.causes.push_back(rule->cause);
+    if (as_strong && !has(line.causes, rule->cause)) line.causes.push_back(rule->cause);
   }
-  if (reading.causes.size() > 1) reading.confidence = Confidence::possible;
-  return reading;
+  if (line.causes.size() > 1) line.confidence = Confidence::possible;
+  return line;
 }
 
-/// Folds `reading` under the story whose cause it allows, if there is one. The surest line leads.
-bool join_chain(std::vector<FailureChain>& stories, LineCandidates reading) {
-  for (auto& chain : stories) {
-    if (!has(reading.causes, chain.lead.causes.front())) continue;
-    if (reading.confidence < chain.lead.confidence) std::swap(reading, chain.lead);
-    chain.folded.push_back(std::move(reading));
+/// Adds `line` to the first chain whose cause is among its candidates, if there is one. The most confident line leads.
+bool join_chain(std::vector<FailureChain>& chains, LineCandidates line) {
+  for (auto& chain : chains) {
+    if (!has(line.causes, chain.lead.causes.front())) continue;
+    if (line.confidence < chain.lead.confidence) std::swap(line, chain.lead);
+    chain.folded.push_back(std::move(line));
     return true;
   }
   return false;
 }
 
-/// Each decided root cause is a story. An undecided line after one of those is taken to follow from it.
-std::vector<FailureChain> root_stories(const std::vector<LineCandidates>& errors) {
-  std::vector<FailureChain> stories;
-  for (const auto& reading : errors) {
-    if (reading.role == Role::root && reading.is_decided() && !join_chain(stories, reading)) {
-      stories.push_back({reading, {}});
+/// Starts a chain for each decided root cause. An undecided line after the first such cause counts as its consequence.
+std::vector<FailureChain> root_chains(const std::vector<LineCandidates>& errors) {
+  std::vector<FailureChain> chains;
+  for (const auto& line : errors) {
+    if (line.role == Role::root && line.is_decided() && !join_chain(chains, line)) {
+      chains.push_back({line, {}});
     }
   }
-  for (const auto& reading : errors) {
-    if (reading.role != Role::root || reading.is_decided() || join_chain(stories, reading)) continue;
-    if (!stories.empty() && stories.front().lead.is_decided() && stories.front().lead.is_before(reading)) {
-      stories.front().folded.push_back(reading);
+  for (const auto& line : errors) {
+    if (line.role != Role::root || line.is_decided() || join_chain(chains, line)) continue;
+    if (!chains.empty() && chains.front().lead.is_decided() && chains.front().lead.is_before(line)) {
+      chains.front().folded.push_back(line);
     } else {
-      stories.push_back({reading, {}});
+      chains.push_back({line, {}});
     }
   }
-  return stories;
+  return chains;
 }
 
-/// Without a root cause, the earliest of the most telling lines leads, unless a later one settles it.
+/// The lead of a log with no root cause: the earliest line of the strongest role or, if that is undecided, a decided
+/// line with one of its causes.
 const LineCandidates& leading_symptom(const std::vector<LineCandidates>& errors) {
   const auto& first = *std::ranges::min_element(errors, {}, &LineCandidates::role);
   if (first.is_decided()) return first;
-  const auto settles = std::ranges::find_if(errors, [&](const LineCandidates& reading) {
-    return reading.is_decided() && has(first.causes, reading.causes.front());
-  });
+  const auto settles = std::ranges::find_if(
+      errors, [&](const LineCandidates& line) { return line.is_decided() && has(first.causes, line.causes.front()); });
   return settles == errors.end() ? first : *settles;
 }
 
-std::vector<FailureChain> error_stories(const std::vector<LineCandidates>& errors) {
+std::vector<FailureChain> error_chains(const std::vector<LineCandidates>& errors) {
   if (errors.empty()) return {};
-  auto stories = root_stories(errors);
-  if (stories.empty()) stories.push_back({leading_symptom(errors), {}});
-  for (const auto& reading : errors) {
-    const bool is_told = reading.role == Role::root || reading.match == stories.front().lead.match;
-    if (!is_told) stories.front().folded.push_back(reading);
+  auto chains = root_chains(errors);
+  if (chains.empty()) chains.push_back({leading_symptom(errors), {}});
+  for (const auto& line : errors) {
+    const bool is_reported = line.role == Role::root || line.match == chains.front().lead.match;
+    if (!is_reported) chains.front().folded.push_back(line);
   }
-  return stories;
+  return chains;
 }
 
 std::string chain_evidence(FailureChain chain) {
   constexpr std::size_t max_quoted = 6;
-  // What is sure, such as a time limit, must not be among the lines left out.
+  // Drop undecided lines first, so that a decided one, such as a time limit, is still quoted.
   std::ranges::sort(chain.folded, {}, [](const auto& one) { return std::tuple(!one.is_decided(), one.match); });
   std::size_t unquoted = 0;
   for (; chain.folded.size() > max_quoted; chain.folded.pop_back()) unquoted += chain.folded.back().match->count;
   std::ranges::sort(chain.folded, {}, &LineCandidates::match);
 
   auto text = "At " + describe(*chain.lead.match);
-  for (const auto& reading : chain.folded) {
-    text += (chain.lead.is_before(reading) ? "\nThen " : "\nEarlier, ") + describe(*reading.match);
+  for (const auto& line : chain.folded) {
+    text += (chain.lead.is_before(line) ? "\nThen " : "\nEarlier, ") + describe(*line.match);
   }
   if (unquoted > 0) text += fmt::format("\nAnd {}.", count_of(unquoted, "more related line"));
   return text;
@@ -125,10 +125,11 @@ void add_chain_findings(const FailureChain& chain, Severity severity, Findings& 
     evidence += fmt::format("\nThe log does not decide between {}.", join(ids, ", "));
   }
   for (const Cause* cause : lead.causes) {
-    const bool is_told = std::ranges::any_of(findings, [&](const Finding& told) {
-      return told.cause == cause->id && (told.severity == severity || told.confidence != Confidence::possible);
+    const bool is_reported = std::ranges::any_of(findings, [&](const Finding& reported) {
+      return reported.cause == cause->id &&
+             (reported.severity == severity || reported.confidence != Confidence::possible);
     });
-    if (is_told) continue;
+    if (is_reported) continue;
     auto& finding =
         findings.emplace_back(make_finding(CauseId::stored(cause->id), evidence, lead.confidence, severity));
     if (lead.confidence != Confidence::certain && !cause->check.empty()) {
@@ -145,16 +146,16 @@ Findings rank_matches(std::span<const LogMatch> matches, const ClauseFlags& in_l
   std::vector<FailureChain> warnings;
   std::vector<FailureChain> notes;
   for (const auto& match : matches) {
-    const auto reading = read_match(match, in_log);
-    if (!reading) continue;
-    if (reading->role < Role::warning) {
-      errors.push_back(*reading);
-    } else if (auto& stories = reading->role == Role::warning ? warnings : notes; !join_chain(stories, *reading)) {
-      stories.push_back({*reading, {}});
+    const auto line = read_match(match, in_log);
+    if (!line) continue;
+    if (line->role < Role::warning) {
+      errors.push_back(*line);
+    } else if (auto& chains = line->role == Role::warning ? warnings : notes; !join_chain(chains, *line)) {
+      chains.push_back({*line, {}});
     }
   }
   Findings findings;
-  for (const auto& chain : error_stories(errors)) add_chain_findings(chain, Severity::error, findings);
+  for (const auto& chain : error_chains(errors)) add_chain_findings(chain, Severity::error, findings);
   for (const auto& chain : warnings) add_chain_findings(chain, Severity::warning, findings);
   for (const auto& chain : notes) add_chain_findings(chain, Severity::note, findings);
   return findings;

@@ -5,9 +5,9 @@
 namespace launchmatrix {
 namespace {
 
-// Libraries report failed probes at these levels, in the words of real errors, and carry on.
+// At these log levels, libraries report failed probes in the words of real errors, and then continue.
 constexpr const char* debug_output_clause = "NCCL INFO | UCX DEBUG | UCX DIAG | UCX TRACE | UCC DEBUG";
-// Another rank's real error can be torn into such a line.
+// These terms mark a real error even in a debug line, since the output of ranks can be interleaved.
 constexpr const char* alarm_clause =
     "NCCL WARN | UCX ERROR | RuntimeError | OutOfMemoryError | CUDA error | Test CUDA failure | Test NCCL failure | "
     "srun: error | slurmstepd | GTL DEBUG | IpcOpenMemHandle";
@@ -40,12 +40,8 @@ RuleBook::RuleBook() {
       rules_.push_back(std::move(rule));
     }
   }
-  Strings terms;
-  for (const auto& [term, clauses] : clauses_by_term_) {
-    terms.push_back(term);
-    clauses_of_term_.push_back(clauses);
-  }
-  matcher_.emplace(terms);
+  for (const auto& [term, clauses] : clauses_by_term_) clauses_of_term_.push_back(clauses);
+  matcher_.emplace(keys_of(clauses_by_term_));
 }
 
 std::size_t RuleBook::add_clause(const std::string& text) {

@@ -22,13 +22,13 @@ constexpr auto byte_symbols = [] {
 std::uint8_t symbol_of(char byte) { return byte_symbols[static_cast<unsigned char>(byte)]; }
 bool is_digit_symbol(char byte) { return symbol_of(byte) >= first_digit_symbol; }
 
-/// "error 2.5" does not hold the number 2.
+/// Whether the byte at `at` is the point of a decimal number, so that "error 2" does not match "error 2.5".
 bool is_decimal_point(std::string_view text, std::size_t at) {
   return text[at] == '.' && at > 0 && at + 1 < text.size() && is_digit_symbol(text[at - 1]) &&
          is_digit_symbol(text[at + 1]);
 }
 
-/// What may stand next to a term that begins or ends with `mark`.
+/// The texts that may adjoin a term that begins or ends with `mark`.
 Strings term_boundaries(char mark) {
   if (mark == '<' || mark == '>') return {" ", "\n"};
   if (mark == '^') return {"\n"};
@@ -36,7 +36,7 @@ Strings term_boundaries(char mark) {
   return {""};
 }
 
-/// The term's words between each pair of boundaries that it allows.
+/// Every spelling of `term`: its words between each pair of boundaries that it allows.
 Strings spellings_of_term(std::string term) {
   const auto starts = term_boundaries(term.at(0));
   const auto ends = term_boundaries(is_digit_symbol(term.back()) ? '>' : term.back());

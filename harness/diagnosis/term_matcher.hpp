@@ -21,7 +21,7 @@ class TermMatcher {
 
   explicit TermMatcher(const Strings& terms);
 
-  /// The places where terms end, in order. `text` begins a line; no term spans lines.
+  /// The positions where terms end, in order. `text` must start at the start of a line. No term spans lines.
   std::vector<Hit> find(std::string_view text) const;
 
   /// The terms that end at a hit, as indices into the constructor's list.

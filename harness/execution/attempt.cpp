@@ -53,7 +53,7 @@ std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector
               secrets);
           auto outcome = watch_command(context, launcher, log, {}, [&] {
             const auto started = std::ssize(rank_record_files(records_of(job)));
-            // If all ranks ran, the complaint is a program's own.
+            // If all ranks started, the error text came from the program and not from a false start of the launcher.
             if (started >= std::max(invocations[job].step.launch.tasks, 1)) return false;
             forget_ranks(records_of(job));
             if (output != nullptr) output->take();

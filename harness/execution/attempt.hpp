@@ -10,11 +10,11 @@ struct Invocation {
   Strings program;
   fs::path log;
   fs::path working_folder;
-  ProgramOutput* listener = nullptr;  ///< sees all of its output
+  ProgramOutput* listener = nullptr;  ///< receives all of the launch's output
 };
 
-/// Runs the invocations at the same time, on the same nodes and under the same MPS daemons. When this returns, or
-/// throws Interrupted, nothing of them is left but their logs.
+/// Runs the invocations concurrently, on the same nodes and under the same MPS daemons. On return, or when Interrupted
+/// is thrown, their processes and records are gone, and only their logs are kept.
 std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector<Invocation>& invocations);
 
 }  // namespace launchmatrix

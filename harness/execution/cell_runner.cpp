@@ -21,14 +21,15 @@ namespace {
 
 using ResultsBySuite = std::map<std::string, SuiteResult>;
 
-/// The worker's one MPI world proves nothing about a program of another MPI, whose singletons would each report
-/// success.
+/// Compares the MPI libraries of `program` and the worker. A mismatch is an error: the program's ranks may start as
+/// singletons that each report success.
 Findings other_mpi(const SiteProgram& program, const Step& step) {
   const auto file = find_program(program.command.front(), step.environment());
   if (!file || step.launch.tasks == 1) return {};
   auto findings = compare_binaries(program.command.front(), read_binary(*file), read_binary(step.stack->worker), {});
-  for (auto& finding : findings)
-    finding.severity = finding.cause == CauseId("pmi-mismatch") ? Severity::error : finding.severity;
+  for (auto& finding : findings) {
+    if (finding.cause == CauseId("pmi-mismatch")) finding.severity = Severity::error;
+  }
   return findings;
 }
 
@@ -36,7 +37,7 @@ bool reads_output(const SiteProgram& program) {
   return !program.success.empty() || !program.failure.empty() || !program.metrics.empty();
 }
 
-/// Runs a cell's jobs at the same time, or one of them alone.
+/// Runs a cell's jobs concurrently, or one job alone. The constructor makes all the launches.
 class JobsRun {
  public:
   JobsRun(const LaunchContext& context, const Matrix& matrix, std::vector<Step> steps, std::string name,
@@ -53,10 +54,8 @@ class JobsRun {
         run_program(group);
       } else if (group.kind == SuiteGroup::Kind::health) {
         // After a hang or a rank that cannot be killed, another launch would only wait.
-        if (std::ranges::any_of(results_.front(),
-                                [](const auto& entry) { return entry.second.status == Status::fail; }))
-          continue;
-        read_health_after_programs(group);
+        const auto failed = [](const auto& entry) { return entry.second.status == Status::fail; };
+        if (std::ranges::none_of(results_.front(), failed)) read_health_after_programs(group);
       } else {
         run_suites(group);
       }
@@ -96,10 +95,9 @@ class JobsRun {
   std::vector<Outcome> launch(const std::vector<Invocation>& invocations) {
     auto outcomes = run_attempt(context_, invocations);
     if (record_.command.empty()) record_.command = outcomes.front().argv;
-    const bool keep_ranks = ranks_.empty();
-    for (const auto& rank : keep_ranks ? std::span(outcomes.front().ranks) : std::span<RankRecord>())
-      local_rank_variables_.insert(rank.local_rank_variable);
-    for (std::size_t job = 0; keep_ranks && job < outcomes.size(); ++job) {
+    if (!ranks_.empty()) return outcomes;
+    for (const auto& rank : outcomes.front().ranks) local_rank_variables_.insert(rank.local_rank_variable);
+    for (std::size_t job = 0; job < outcomes.size(); ++job) {
       for (auto& rank : ranks_of(outcomes[job].ranks, nodes_)) {
         rank.job = job_number(job);
         ranks_.push_back(std::move(rank));
@@ -120,7 +118,7 @@ class JobsRun {
         settled = std::min(settled, judged.size());
         for (auto& result : judged) {
           if (group.kind == SuiteGroup::Kind::eigen) add_findings(result, judge_driven_gpus(outcomes[job].ranks));
-          // A suite is run again if another job broke off. That must not undo a failure.
+          // A suite is launched again if another job crashed or hung in it. Keep an earlier failure.
           auto& kept = results_[job].try_emplace(result.suite, result).first->second;
           if (kept.status == Status::pass) kept = std::move(result);
         }
@@ -135,7 +133,7 @@ class JobsRun {
     std::list<ProgramOutput> outputs;
     for (auto& invocation : invocations) {
       const auto& folder = invocation.working_folder = fs::path(invocation.log).replace_extension(".d");
-      fs::remove_all(folder);  // of an interrupted attempt; links are removed, not followed
+      fs::remove_all(folder);  // left by an interrupted attempt; links are removed, not followed
       fs::create_directory(folder);
       for (const auto& input : program.inputs) fs::create_symlink(input, folder / input.filename());
       auto& output = outputs.emplace_back(program, invocation.step.secrets(invocation.program));
@@ -164,7 +162,8 @@ class JobsRun {
     }
   }
 
-  /// Numbered as the worker's ranks were. Empty if only the output of the whole launch can be judged.
+  /// Each rank's output, with the rank numbers of the worker's launch. Empty if only the whole launch's output can be
+  /// judged.
   std::vector<RankOutput> outputs_by_rank(std::size_t job, const Outcome& outcome, SuiteResult& result) const {
     std::map<std::pair<std::string, int>, int> numbers;
     for (const auto& rank : ranks_) {
@@ -176,7 +175,7 @@ class JobsRun {
           {numbers.try_emplace({rank.host, rank.local_rank}, rank.rank).first->second, rank.host, printed});
     const auto cut = std::ranges::find_if(outcome.ranks, &RankRecord::output_cut);
     if (outputs.empty() || cut == outcome.ranks.end()) return outputs;
-    // If no other rank has a metric, those in the whole output are this rank's.
+    // One rank's copy was cut short. If no other rank printed a metric, the whole output gives that rank's metrics.
     outputs.erase(outputs.begin() + (cut - outcome.ranks.begin()));
     if (std::ranges::any_of(outputs, [](const RankOutput& other) { return !other.printed.metrics.empty(); })) {
       add_findings(result, {make_finding("incomplete-results",
@@ -186,8 +185,8 @@ class JobsRun {
     return {};
   }
 
-  /// A site's program does not read the GPUs' health, so the worker does that after it, and the programs get the
-  /// findings since the reading before them.
+  /// Launches the worker to read the GPUs' health, which a site's program does not do. Each program's result gets the
+  /// findings since the reading before the programs.
   void read_health_after_programs(const SuiteGroup& group) {
     const auto outcomes = launch(prepare(group));
     std::map<std::string, Rank*> readers;
@@ -234,12 +233,10 @@ class JobsRun {
   int attempts_ = 0;
 };
 
-/// What is already known to keep `step` from working.
+/// The findings from set-up and the node survey that would make a launch of `step` fail.
 Findings known_obstacles(const Site& site, const Step& step) {
   const bool as_typed = step.launch.as_typed;
-  if (!as_typed && !step.stack->launchers.at(step.launch.launcher).broken.empty()) {
-    return {make_finding("launch-failed", step.stack->launchers.at(step.launch.launcher).broken)};
-  }
+  if (!as_typed && !step.launcher().broken.empty()) return {make_finding("launch-failed", step.launcher().broken)};
   Findings findings;
   for (const auto index : step.nodes) {
     const Node& node = step.stack->nodes[index];
@@ -247,7 +244,8 @@ Findings known_obstacles(const Site& site, const Step& step) {
       return as_typed || !step.stack->trouble.contains(node.name) ? Findings() : step.stack->trouble.at(node.name);
     if (step.launch.uses_gpus()) append(findings, judge_node(node, step.stack->nodes, site.allocation().manages_gpus));
   }
-  // A user's launch shows its other faults by itself, and may have a cure.
+  // Under `check`, only a missing GPU prevents the launch. The launch itself shows other faults, and a variant may fix
+  // them.
   if (as_typed && !has_cause(findings, "gpu-missing")) return {};
   return findings;
 }
@@ -292,8 +290,8 @@ CellRecord run_cell(const LaunchContext& context, const Matrix& matrix, const st
     } else {
       std::vector<SuiteResult> singly;
       std::vector<SuiteResult> jointly;
-      for (const auto& run : alone) {
-        jointly.push_back(together.result(singly.size(), suite));
+      for (const auto& [job, run] : std::views::enumerate(alone)) {
+        jointly.push_back(together.result(job, suite));
         singly.push_back(run.result(0, suite));
       }
       add_findings(record.results.emplace_back(merge_jobs(singly, jointly)), neighbours);

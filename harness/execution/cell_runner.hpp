@@ -5,7 +5,7 @@
 namespace launchmatrix {
 
 /// Runs the suites of `matrix` in the cell whose jobs are `steps`, launching again after a crash or hang.
-/// Its files in the venue's launches/ begin with `name`. The caller adds what identifies the cell.
+/// The names of its files in the run's launches/ begin with `name`. The caller fills in the cell's id and axes.
 CellRecord run_cell(const LaunchContext& context, const Matrix& matrix, const std::vector<Step>& steps,
                     const std::string& name);
 

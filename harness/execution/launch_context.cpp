@@ -2,16 +2,9 @@
 
 #include "launchers/batch/batch_system.hpp"
 #include "results/store/run_folder.hpp"
-#include "support/error.hpp"
 #include "support/interrupt.hpp"
 
 namespace launchmatrix {
-namespace {
-
-/// A disk with less room than this counts as full.
-constexpr std::size_t room_bytes = 64 << 10;
-
-}  // namespace
 
 AttemptFolder::AttemptFolder(const LaunchContext& context)
     : TransientFolder(context.site.shim(), context.folder, attempt_prefix) {}
@@ -27,16 +20,18 @@ void AttemptFolder::throw_if_full(const LaunchLog& log) const {
                                 "a node cannot write in " + path.parent_path().string());
     }
   }
+  constexpr std::size_t room_bytes = 64 << 10;  // a disk with less free space counts as full
   write_file(path / "room", std::string(room_bytes, ' '));
 }
 
 Outcome watch_command(const LaunchContext& context, SupervisedProcess& command, LaunchLog& log,
                       const std::function<bool()>& enough, const std::function<bool()>& start_over) {
+  constexpr int max_starts = 4;  // including restarts after a launcher's false start
   Outcome outcome;
   try {
     const auto deadline = std::min(seconds_from_now(context.timeout_s + context.queue_s), context.stop_at);
     bool in_time = command.pump(log, deadline, enough);
-    for (int tries = 1; tries < 4; ++tries) {
+    for (int tries = 1; tries < max_starts; ++tries) {
       if (!command.ended() || command.unkillable()) break;
       const auto reason = false_start_in(log.head(), command.status(), context.site.allocation());
       if (!reason || !start_over()) break;

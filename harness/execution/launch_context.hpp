@@ -14,21 +14,21 @@ struct LaunchContext {
   const Site& site;
   fs::path folder;  ///< on a file system that all nodes share
   double timeout_s = 60;
-  double queue_s = 0;                                    ///< more time, for a launcher that must first be given a job
-  Clock::time_point stop_at = Clock::time_point::max();  ///< a launch that is still running then is interrupted
+  double queue_s = 0;                                    ///< extra time for a launcher that queues for a job
+  Clock::time_point stop_at = Clock::time_point::max();  ///< a launch still running at this time is interrupted
 };
 
-/// For one attempt's records.
+/// The temporary folder for the rank records of one attempt.
 struct AttemptFolder : TransientFolder {
   explicit AttemptFolder(const LaunchContext& context);
 
-  /// To be asked before its records are believed, since a full disk looks like ranks that crashed.
-  /// Throws std::system_error if there is no room in it now, or `log` says that there was none.
+  /// Call before reading rank records, since a full disk looks like crashed ranks.
+  /// Throws std::system_error if the disk is full now, or `log` shows that a node found it full.
   void throw_if_full(const LaunchLog& log) const;
 };
 
-/// Relays a command's output until it ends or `enough` holds, and stops it at the timeout. A launcher that
-/// stumbled over another launch's files is started again, if `start_over` agrees.
+/// Copies a command's output to `log` until it ends or `enough` holds, and stops it at the timeout. After a false
+/// start, such as a clash with another launch's files, it restarts the launcher if `start_over` returns true.
 Outcome watch_command(
     const LaunchContext& context, SupervisedProcess& command, LaunchLog& log, const std::function<bool()>& enough = {},
     const std::function<bool()>& start_over = [] { return true; });
@@ -36,8 +36,8 @@ Outcome watch_command(
 /// The command that runs the shim in `mode` on the nodes of `helper`.
 Strings helper_argv(const Site& site, const Step& helper, const std::string& mode, const RankOptions& options);
 
-/// To be asked before a failure is believed: when Slurm ends a job, it may end the steps before it tells us.
-/// Throws Interrupted if it has.
+/// Throws Interrupted if the batch job has ended. Call before recording a failure: when Slurm ends a job, it may kill
+/// the steps before it signals the harness.
 void throw_if_job_ended(const Site& site);
 
 }  // namespace launchmatrix

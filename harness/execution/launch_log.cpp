@@ -17,7 +17,8 @@ LaunchLog::LaunchLog(fs::path path, std::function<void(std::string_view)> listen
 void LaunchLog::add(std::string_view text) {
   if (listener_) listener_(text);
   undecided_ += text;
-  // A secret lies within one line, so only the last, unfinished one has to wait. Of a very long one, only its end does.
+  // A secret never spans lines, so hold back only the unfinished last line, or only the end of that line if it is very
+  // long.
   constexpr std::size_t longest_secret = 16384;
   auto decided = undecided_.find_last_of("\r\n") + 1;
   if (undecided_.size() - decided > 4 * longest_secret) {
@@ -56,10 +57,12 @@ Findings LaunchLog::finish() {
 }
 
 std::string LaunchLog::last_lines() const {
+  constexpr std::size_t max_bytes = 1000;
+  constexpr std::ptrdiff_t max_lines = 4;
   const std::string_view all = tail_.empty() ? head_ : tail_;
-  auto lines = split(all.substr(all.size() - std::min<std::size_t>(all.size(), 1000)), '\n');
+  auto lines = split(all.substr(all.size() - std::min(all.size(), max_bytes)), '\n');
   std::erase_if(lines, [](const std::string& line) { return line.find_first_not_of("-=") == std::string::npos; });
-  lines.erase(lines.begin(), lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), 4));
+  lines.erase(lines.begin(), lines.end() - std::min(std::ssize(lines), max_lines));
   return join(lines, " | ");
 }
 

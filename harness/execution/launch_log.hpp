@@ -13,15 +13,15 @@ class LaunchLog {
  public:
   static constexpr std::size_t kept_bytes = std::size_t{1} << 20U;
 
-  /// An empty path keeps nothing on disk. The head is written as it comes, so that it can be watched.
-  /// Only `listener` sees the `secrets`.
+  /// With an empty `path`, no file is written. The head is written as it arrives, so that a user can follow it.
+  /// `listener` gets the raw output; everywhere else, `secrets` are hidden.
   explicit LaunchLog(fs::path path, std::function<void(std::string_view)> listener = {},
                      Secrets secrets = Secrets(current_environment()));
 
   void add(std::string_view text);
-  /// Leaves what has come so far to the file alone, with `note` behind it.
+  /// Writes the output so far and then `note` to the file, and excludes that output from the diagnosis.
   void start_over(const std::string& note);
-  /// Writes the tail, and gives what the log shows.
+  /// Writes the tail, and returns the log's findings.
   Findings finish();
 
   const std::string& head() const { return head_; }

@@ -3,32 +3,29 @@
 #include <future>
 #include <numeric>
 
+#include "harness/execution/remote_cleanup.hpp"
 #include "harness/judge/blame.hpp"
 #include "launchers/node/survey.hpp"
 #include "results/store/run_folder.hpp"
 #include "support/error.hpp"
-#include "support/interrupt.hpp"
 
 namespace launchmatrix {
 namespace {
 
-/// A driver that is not persistent can take minutes to wake a node's GPUs.
+/// Without persistence mode, the driver can take minutes to initialize a node's GPUs.
 constexpr double waking_s = 150;
+/// Once half of the nodes have answered, the others get this much longer before they are asked one by one.
+constexpr double straggler_wait_s = 2;
+/// A node that is asked alone gets this multiple of the time that half of the nodes took.
+constexpr double straggler_time_factor = 3;
 
 struct SurveyAnswer {
-  std::map<std::size_t, Node> nodes;  ///< by their place in the stack
-  Findings trouble;                   ///< why some are missing
-  double half_s = 0;                  ///< how long it took half of them to answer; zero if they did not
+  std::map<std::size_t, Node> nodes;  ///< by their index in the stack
+  Findings trouble;                   ///< why some nodes did not answer
+  double half_s = 0;                  ///< the time until half of the nodes had answered; zero if fewer did
 };
 
-std::vector<fs::path> node_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::ranges::copy_if(fs::directory_iterator(folder), std::back_inserter(files),
-                       [](const fs::path& file) { return file.extension() == ".node"; });
-  return files;
-}
-
-/// One launch of `helper`. Once half of several nodes have answered, it does not wait long for the others.
+/// Surveys the nodes of `helper` in one launch.
 SurveyAnswer ask_nodes(const LaunchContext& context, const Step& helper, double timeout_s) {
   const AttemptFolder attempt(context);
   auto options = helper.rank_options(attempt.path, "", 0);
@@ -45,8 +42,8 @@ SurveyAnswer ask_nodes(const LaunchContext& context, const Step& helper, double 
   while (helper.nodes.size() > 1 && answer.half_s == 0) {
     survey.pump(log, std::min(seconds_from_now(0.25), context.stop_at));
     const double waited_s = seconds_since(start);
-    if (2 * node_files(attempt.path).size() >= helper.nodes.size()) answer.half_s = waited_s;
-    with_timeout.timeout_s = answer.half_s > 0 ? waited_s + 2 : timeout_s - waited_s;
+    if (2 * hosts_marked(attempt.path, ".node").size() >= helper.nodes.size()) answer.half_s = waited_s;
+    with_timeout.timeout_s = answer.half_s > 0 ? waited_s + straggler_wait_s : timeout_s - waited_s;
     if (survey.ended() || waited_s >= timeout_s || Clock::now() >= context.stop_at) break;
   }
   const auto outcome = watch_command(with_timeout, survey, log);
@@ -59,8 +56,8 @@ SurveyAnswer ask_nodes(const LaunchContext& context, const Step& helper, double 
     const bool by_name = !context.site.allocation().step_launcher.empty();
     indices.emplace(by_name ? helper.stack->nodes[index].name : std::to_string(indices.size()), index);
   }
-  for (const auto& file : node_files(attempt.path)) {
-    Node found = read_node_file(file);
+  for (const auto& host : hosts_marked(attempt.path, ".node")) {
+    Node found = read_node_file(node_file(attempt.path, host));
     if (const auto index = indices.find(found.name); index != indices.end())
       answer.nodes[index->second] = std::move(found);
   }
@@ -82,7 +79,7 @@ void keep_answer(const Allocation& allocation, Stack& stack, SurveyAnswer& answe
   }
 }
 
-/// Launchers give up on all nodes when one does not answer, so each of `silent` gets a launch of its own.
+/// Surveys each node of `silent` in its own launch, since a launcher gives up on all nodes when one does not answer.
 void ask_one_by_one(const LaunchContext& context, Stack& stack, const std::string& launcher, bool gpus,
                     const NodeIndices& silent, double timeout_s) {
   const Allocation& allocation = context.site.allocation();
@@ -121,14 +118,14 @@ void survey_nodes(const LaunchContext& context, Stack& stack, const std::string&
     for (const auto index : nodes) stack.trouble[stack.nodes[index].name] = answer.trouble;
   } else {
     ask_one_by_one(context, stack, launcher, gpus, nodes,
-                   answer.half_s > 0 ? std::max(context.timeout_s, 3 * answer.half_s) : longest_s);
+                   answer.half_s > 0 ? std::max(context.timeout_s, straggler_time_factor * answer.half_s) : longest_s);
     throw_if_job_ended(context.site);
   }
-  // On a few nodes of many, a lost mount is their own fault.
-  const auto is_blind = [](const auto& entry) { return has_cause(entry.second, "runs-folder-not-shared"); };
-  if (const auto blind = std::ranges::count_if(stack.trouble, is_blind); 2 * blind >= std::ssize(stack.nodes)) {
+  // If half of the nodes cannot see the runs folder, the folder is wrong. If fewer cannot, those nodes are faulty.
+  const auto lacks_folder = [](const auto& entry) { return has_cause(entry.second, "runs-folder-not-shared"); };
+  if (const auto count = std::ranges::count_if(stack.trouble, lacks_folder); 2 * count >= std::ssize(stack.nodes)) {
     throw InputError("{}\nChoose a folder on a file system that all nodes share, with --runs (runs-folder-not-shared).",
-                     std::ranges::find_if(stack.trouble, is_blind)->second.front().evidence);
+                     std::ranges::find_if(stack.trouble, lacks_folder)->second.front().evidence);
   }
 }
 

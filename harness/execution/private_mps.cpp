@@ -5,6 +5,14 @@
 #include "harness/execution/remote_cleanup.hpp"
 
 namespace launchmatrix {
+namespace {
+
+/// How long the keepers get to stop once their input is closed.
+constexpr double keeper_grace_s = 15;
+/// Over a host list, closing the input reaches only one keeper, so the others must be signalled soon.
+constexpr double host_list_keeper_grace_s = 2;
+
+}  // namespace
 
 fs::path new_mps_folder() { return "/tmp/launchmatrix-mps-" + random_token(); }
 
@@ -21,9 +29,10 @@ PrivateMps::PrivateMps(const LaunchContext& context, const Step& step, fs::path 
       records_(std::move(records)),
       argv_(keeper_command(context.site, step, records_, folder_)),
       log_(log, nullptr, Secrets(step.stack->environment)),
-      // Not the cell's variables: they are for its ranks. Over a host list, closing the input reaches only one keeper.
-      keepers_(context.site.shim(), {argv_, step.stack->environment},
-               context.site.allocation().kind == Allocation::Kind::host_list ? 2 : 15) {}
+      // The keepers get the stack's environment, since the cell's variables are for its ranks.
+      keepers_(
+          context.site.shim(), {argv_, step.stack->environment},
+          context.site.allocation().kind == Allocation::Kind::host_list ? host_list_keeper_grace_s : keeper_grace_s) {}
 
 std::optional<Outcome> PrivateMps::failure_to_start(const AttemptFolder& attempt) {
   const auto ready = [&] { return hosts_marked(records_, mps_ready_extension).size() == step_.nodes.size(); };
@@ -39,7 +48,7 @@ std::optional<Outcome> PrivateMps::failure_to_start(const AttemptFolder& attempt
 }
 
 Findings PrivateMps::finish() {
-  // A keeper that is killed takes its daemons with it, and says nothing.
+  // A killed keeper leaves no failure mark, but its daemons die with it. So check whether the keepers have ended early.
   const bool lost = keepers_.pump(log_, Clock::now());
   stop_keepers();
   if (!lost && hosts_marked(records_, mps_failed_extension).empty()) return {};

@@ -4,9 +4,10 @@
 
 namespace launchmatrix {
 
-/// The command that keeps the private MPS daemons of `step`; empty if it has none.
+/// The command that starts a keeper on each node of `step`: a shim that owns the node's private MPS daemons. Empty if
+/// `step` has no private MPS.
 Strings keeper_command(const Site& site, const Step& step, const fs::path& attempt, const fs::path& mps_folder);
-/// A new name for such daemons' folder: short, since it holds sockets, and local to each node.
+/// A new path for the daemons' folder. It is short because it holds sockets, and is local to each node.
 fs::path new_mps_folder();
 
 /// The MPS daemons of one attempt, on all nodes of `step`. They end with this object.
@@ -15,9 +16,9 @@ class PrivateMps {
   PrivateMps(const LaunchContext& context, const Step& step, fs::path records, const fs::path& log);
 
   const fs::path& folder() const { return folder_; }
-  /// Waits until they listen. If they do not, gives the outcome of the launches that needed them.
+  /// Waits until the daemons listen. If they fail to start, returns the outcome for the launches that needed them.
   std::optional<Outcome> failure_to_start(const AttemptFolder& attempt);
-  /// Ends them, and gives a finding if one had died.
+  /// Stops the daemons, and returns a finding if one had died.
   Findings finish();
 
  private:

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "launchers/shim/protocol.hpp"
 
 namespace launchmatrix {
@@ -14,7 +12,7 @@ void run_on_hosts(const LaunchContext& context, const Step& step, const std::set
                   const std::string& mode, const RankOptions& options) {
   const Allocation& allocation = context.site.allocation();
   auto nodes = step.nodes;
-  // Another node may be dead, and would fail the whole step. Not all launchers can leave it out.
+  // Use only `hosts` where the launcher allows it, since another node may be dead and would fail the whole step.
   if (!allocation.step_launcher.empty())
     std::erase_if(nodes, [&](std::size_t i) { return !hosts.contains(step.stack->nodes[i].host); });
   if (hosts.empty() || nodes.empty()) return;

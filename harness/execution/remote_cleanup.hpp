@@ -1,6 +1,6 @@
 #pragma once
 
-// A launcher may kill our shims before they have finished. These go back to the nodes for what that left.
+// A launcher may kill the shims before they have cleaned up. These functions finish the clean-up on the nodes.
 
 #include <set>
 
@@ -8,15 +8,15 @@
 
 namespace launchmatrix {
 
-/// The hosts whose shims have left a file with this `extension` among the `records`. Shims never report through their
-/// output, which launchers tear and in which secrets are hidden.
+/// The hosts whose shims left a file with this `extension` in `records`. Shims report through files, since launchers
+/// interleave output and hiding secrets can alter it.
 std::set<std::string> hosts_marked(const fs::path& records, std::string_view extension);
 
 /// Findings for the ranks of `outcome` that still live on other nodes, although their launcher has ended.
 Findings remote_survivors(const LaunchContext& context, const Step& step, const fs::path& records,
                           const Outcome& outcome);
 
-/// Removes `mps_folder` on the nodes whose keeper, by its mark in `records`, did not get to it.
+/// Removes `mps_folder` on the nodes whose keeper did not remove it, as its mark in `records` shows.
 void remove_lost_mps_folders(const LaunchContext& context, const Step& step, const fs::path& records,
                              const fs::path& mps_folder);
 

@@ -36,9 +36,10 @@ void SupervisedProcess::start() {
 
 void SupervisedProcess::release() {
   control_ = {};
-  // Keeps reading, or a launcher that says goodbye into a full pipe would never end.
+  // Drain the output, or the launcher blocks in write() and never exits.
+  constexpr double max_silence_s = 60;  // after which draining stops
   std::array<char, 4096> ignored;
-  while (!ended() && wait_readable({status_.get(), output_.get()}, seconds_from_now(60)) == 1 &&
+  while (!ended() && wait_readable({status_.get(), output_.get()}, seconds_from_now(max_silence_s)) == 1 &&
          ::read(output_.get(), ignored.data(), ignored.size()) > 0) {
   }
   if (const pid_t watchdog = std::exchange(watchdog_, 0); watchdog != 0)
@@ -47,21 +48,21 @@ void SupervisedProcess::release() {
 
 bool SupervisedProcess::relay(LaunchLog& log, Clock::time_point deadline, const std::function<bool()>& enough,
                               int interrupts) {
-  constexpr double poll_s = 0.01;  // `enough` may depend on files, whose changes wake nobody
+  constexpr double poll_s = 0.01;  // `enough` may test files, and poll() does not report their changes
   while (!ended() && !(enough && enough())) {
     const auto ready = wait_readable({interrupts, status_.get(), output_.get()},
                                      enough ? std::min(deadline, seconds_from_now(poll_s)) : deadline);
     if (ready == 0) throw_if_interrupted();
     if (ready == 1) {
       status_text_ = read_all(status_);
-      if (status_text_.empty()) status_text_ = "137";
+      if (status_text_.empty()) status_text_ = std::to_string(killed_status);
     } else if (Clock::now() >= deadline) {
       return false;
     } else if (ready) {
       log.add(read_some(output_));
     }
   }
-  // Nothing writes any more, so what is left is at most one pipe full.
+  // The command has ended, so at most one pipe buffer of output is left.
   while (ended() && wait_readable({output_.get()}, Clock::now())) {
     const auto rest = read_some(output_);
     if (rest.empty()) break;
@@ -76,18 +77,20 @@ bool SupervisedProcess::pump(LaunchLog& log, Clock::time_point deadline, const s
 
 void SupervisedProcess::stop(LaunchLog& log) {
   if (ended()) return;
-  [[maybe_unused]] const auto asked = ::write(control_.get(), "x", 1);  // fails only if the warden has gone
-  relay(log, seconds_from_now(120), {}, -1);
+  [[maybe_unused]] const auto asked = ::write(control_.get(), "x", 1);  // fails only if the watchdog is gone
+  constexpr double max_stop_s = 120;                                    // for a watchdog that never reports
+  relay(log, seconds_from_now(max_stop_s), {}, -1);
 }
 
 std::size_t room_for_launches(std::size_t wanted) {
   constexpr rlim_t descriptors_each = 16;
+  constexpr std::size_t spare = 4;  // the descriptors of this many launches are left for the harness itself
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
-  // No further than needed, since the ranks inherit it.
-  limit.rlim_cur = std::clamp<rlim_t>((wanted + 4) * descriptors_each, limit.rlim_cur, limit.rlim_max);
+  // Raise the limit no further than needed, since the ranks inherit it.
+  limit.rlim_cur = std::clamp<rlim_t>((wanted + spare) * descriptors_each, limit.rlim_cur, limit.rlim_max);
   if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) ::getrlimit(RLIMIT_NOFILE, &limit);
-  return std::max<std::size_t>(limit.rlim_cur / descriptors_each, 5) - 4;
+  return std::max<std::size_t>(limit.rlim_cur / descriptors_each, spare + 1) - spare;
 }
 
 }  // namespace launchmatrix

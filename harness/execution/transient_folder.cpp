@@ -13,10 +13,11 @@
 namespace launchmatrix {
 namespace {
 
+/// A helper process that removes the folders sent to it if the harness is killed.
 class Janitor {
  public:
   explicit Janitor(const fs::path& shim) {
-    // Not a pipe, which would raise SIGPIPE once someone has killed the janitor.
+    // A socket is used because a pipe would raise SIGPIPE if the janitor were killed.
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
     lifeline_ = Fd(ends[0]);
@@ -27,8 +28,6 @@ class Janitor {
                   .descriptors = {theirs.get(), nowhere.get(), nowhere.get(), -1},
                   .own_session = true});
   }
-  Janitor(const Janitor&) = delete;
-  Janitor& operator=(const Janitor&) = delete;
 
   ~Janitor() {
     ::kill(pid_, SIGKILL);
@@ -49,7 +48,7 @@ class Janitor {
 TransientFolder::TransientFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix)
     : path(parent / (prefix + random_token())) {
   static const Janitor janitor(shim);
-  janitor.entrust(path);  // first, so that the folder is never without one
+  janitor.entrust(path);  // before the folder exists, so that a kill cannot leak it
   make_private_folder(path);
 }
 

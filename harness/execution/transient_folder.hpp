@@ -4,10 +4,11 @@
 
 namespace launchmatrix {
 
-/// A new private folder that goes with this object. If this process is killed, its janitor removes it.
+/// A new private folder that is removed with this object. If the harness is killed, a janitor process removes it.
 class TransientFolder {
  public:
-  /// Its name in `parent` begins with `prefix`. The first one starts `shim` as the janitor.
+  /// Creates the folder in `parent`, with a name that begins with `prefix`. The first call starts `shim` as the
+  /// janitor.
   TransientFolder(const fs::path& shim, const fs::path& parent, const std::string& prefix);
   TransientFolder(const TransientFolder&) = delete;
   TransientFolder& operator=(const TransientFolder&) = delete;

@@ -11,7 +11,7 @@
 namespace launchmatrix {
 namespace {
 
-/// What lies beyond the end of the file reads as zeros.
+/// Reads a `T` at `offset`. Bytes beyond the end of the file read as zeros.
 template <class T>
 T read_at(const Fd& file, std::uint64_t offset) {
   T value{};
@@ -23,7 +23,7 @@ std::string text_at(const Fd& file, std::uint64_t offset) {
   return {letters.data(), ::strnlen(letters.data(), letters.size())};
 }
 
-/// The section is a row of containers, each a row of images for one architecture.
+/// Reads the .nv_fatbin section: a sequence of containers, each a sequence of images, one for each GPU architecture.
 void read_fat_binaries(const Fd& file, const Elf64_Shdr& section, BinaryInfo& info) {
   struct Container {
     std::uint32_t magic;
@@ -39,23 +39,29 @@ void read_fat_binaries(const Fd& file, const Elf64_Shdr& section, BinaryInfo& in
     std::array<std::uint32_t, 3> unused;
     std::uint32_t architecture;
   };
+  constexpr std::uint32_t fatbin_magic = 0xBA55ED50;
+  constexpr std::uint16_t ptx_kind = 1;
+  constexpr std::uint16_t cubin_kind = 2;
   for (std::uint64_t at = 0; at < section.sh_size;) {
     const auto container = read_at<Container>(file, section.sh_offset + at);
-    if (container.magic != 0xBA55ED50 || container.header_bytes == 0 || container.bytes > section.sh_size) return;
+    if (container.magic != fatbin_magic || container.header_bytes == 0 || container.bytes > section.sh_size) return;
     const auto end = (at += container.header_bytes) + container.bytes;
     while (at < end) {
       const auto image = read_at<Image>(file, section.sh_offset + at);
       if (image.header_bytes == 0 || image.bytes > section.sh_size) return;
-      if (image.kind == 1 || image.kind == 2)
-        (image.kind == 1 ? info.gpu_ptx : info.gpu_code).insert(static_cast<int>(image.architecture));
+      if (image.kind == ptx_kind) info.gpu_ptx.insert(static_cast<int>(image.architecture));
+      if (image.kind == cubin_kind) info.gpu_code.insert(static_cast<int>(image.architecture));
       at += image.header_bytes + image.bytes;
     }
     at = (end + 7) / 8 * 8;
   }
 }
 
-bool links_library(const BinaryInfo& binary, std::string_view start) {
-  return std::ranges::any_of(binary.libraries, [&](const std::string& library) { return library.starts_with(start); });
+/// Whether the name of a library that `binary` links begins with one of `prefixes`.
+bool links_library(const BinaryInfo& binary, const Strings& prefixes) {
+  return std::ranges::find_first_of(binary.libraries, prefixes, [](const auto& library, const auto& prefix) {
+           return library.starts_with(prefix);
+         }) != binary.libraries.end();
 }
 
 bool has_code_for(const BinaryInfo& binary, const Gpu& gpu) {
@@ -90,13 +96,11 @@ BinaryInfo read_binary(const fs::path& path) {
 }
 
 std::string mpi_of(const BinaryInfo& binary) {
-  const auto links_any = [&](const Strings& starts) {
-    return std::ranges::any_of(starts, [&](const std::string& start) { return links_library(binary, start); });
-  };
-  if (links_any({"libmpi_cray", "libmpi_gnu", "libmpi_nvidia", "libmpi_intel", "libmpi_aocc", "libmpi_gtl"}))
+  if (links_library(binary,
+                    {"libmpi_cray", "libmpi_gnu", "libmpi_nvidia", "libmpi_intel", "libmpi_aocc", "libmpi_gtl"}))
     return "Cray MPICH";
-  if (links_any({"libmpich", "libmpi.so.12", "libmpifort"})) return "MPICH";
-  return links_any({"libmpi.so.40", "libmpi.so.20", "libmpi_mpifh"}) ? "Open MPI" : "";
+  if (links_library(binary, {"libmpich", "libmpi.so.12", "libmpifort"})) return "MPICH";
+  return links_library(binary, {"libmpi.so.40", "libmpi.so.20", "libmpi_mpifh"}) ? "Open MPI" : "";
 }
 
 Findings compare_binaries(const std::string& name, const BinaryInfo& program, const BinaryInfo& worker,
@@ -111,7 +115,7 @@ Findings compare_binaries(const std::string& name, const BinaryInfo& program, co
                                      "worker that was built with the same MPI.",
                                      name, mpi, mpi_of(worker)));
   }
-  if (mpi == "Cray MPICH" && !links_library(program, "libmpi_gtl"))
+  if (mpi == "Cray MPICH" && !links_library(program, {"libmpi_gtl"}))
     warn("gtl-not-linked", name + " links Cray MPICH without its GTL library.");
   const auto unserved = std::ranges::find_if(gpus, [&](const Gpu& gpu) { return !has_code_for(program, gpu); });
   if (unserved != gpus.end() && !(program.gpu_code.empty() && program.gpu_ptx.empty())) {

@@ -8,14 +8,14 @@
 
 namespace launchmatrix {
 
-/// What a program's file says of it. Libraries that it loads are not looked into.
+/// What a program's ELF file declares. The libraries that it loads are not read.
 struct BinaryInfo {
   Strings libraries;
   std::set<int> gpu_code;  ///< architectures with machine code, such as 80
-  std::set<int> gpu_ptx;   ///< and with PTX, which newer GPUs can compile
+  std::set<int> gpu_ptx;   ///< architectures with PTX, which newer GPUs can compile
 };
 
-/// Reads a 64-bit ELF file without running it. Anything else, or a damaged one, gives what could be read.
+/// Reads a 64-bit ELF file without running it. For a damaged file or another format, returns what could be read.
 BinaryInfo read_binary(const fs::path& file);
 
 /// "Open MPI", "MPICH", "Cray MPICH", or empty.

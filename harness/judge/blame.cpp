@@ -14,14 +14,15 @@
 namespace launchmatrix {
 namespace {
 
-/// The best error that says more than how something ended.
+/// The best error that names a cause and not only a symptom, such as a crash. Null if there is none.
 const Finding* first_cause(const Findings& findings) {
   const auto found = std::ranges::find_if(
       findings, [](const Finding& finding) { return is_error(finding) && !is_symptom_only(finding.cause); });
   return found == findings.end() ? nullptr : &*found;
 }
 
-/// What the records show to stand between `rank` and the other ranks of its node.
+/// A finding if the records show that a device cgroup or a PID namespace separates `rank` from another rank of its
+/// node.
 std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& ranks, const std::string& evidence,
                                     Confidence confidence) {
   for (const auto& peer : ranks) {
@@ -47,14 +48,14 @@ std::string where(const RankRecord& rank) {
   return fmt::format("in {}{}", rank.suite.empty() ? "" : rank.suite + ", ", rank.activity);
 }
 
-/// Libraries meet isolation deep inside, and then fail or hang without naming it.
+/// Corrects `finding` by what the records show about isolation, since libraries fail or hang on it without naming it.
 Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecords& ranks, const std::string& suite) {
   const bool names_isolation =
       finding.cause == CauseId("ipc-cgroup-isolation") || finding.cause == CauseId("ipc-namespace-isolation");
   const bool vague = finding.cause != CauseId("wrong-result") &&
                      (is_symptom_only(finding.cause) || finding.confidence == Confidence::possible);
   if (vague && rank.worker_phase == Phase::mpi_init) {
-    // Shared-memory transports find their peers by process id. They need no GPU to start, so a cgroup is not why.
+    // Shared-memory transports find their peers by process id and need no GPU, so only a namespace can break MPI_Init.
     const auto shown = isolation_of(rank, ranks, finding.evidence, Confidence::likely);
     return shown && shown->cause == CauseId("ipc-namespace-isolation") ? *shown : finding;
   }
@@ -63,7 +64,8 @@ Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecord
   if (auto shown =
           isolation_of(rank, ranks, finding.evidence, names_isolation ? Confidence::certain : Confidence::likely))
     return *shown;
-  // The records outrank the text, or an expected isolation would hide a real fault. A site's program leaves none.
+  // The text suggests isolation but the records show none. Trust the records, or an expected isolation failure would
+  // hide a real fault. A site's program has no such records.
   if (names_isolation && rank.placed) return make_finding("peer-access-failed", finding.evidence, Confidence::likely);
   return finding;
 }
@@ -80,7 +82,7 @@ Finding explain_fault(const Launch& launch, const RankRecords& ranks, const Rank
   return with_isolation(std::move(finding), rank, ranks, fault.suite);
 }
 
-/// A rank that ended by itself, before its work was done.
+/// A rank that ended early without being stopped. Signals that a launcher sends after a failure rank last.
 const RankRecord* first_to_die(const RankRecords& ranks) {
   const RankRecord* early = nullptr;
   for (const auto& rank : ranks) {
@@ -102,10 +104,9 @@ Finding explain_death(const Launch& launch, const Outcome& outcome, const RankRe
         outcome.ranks, rank.suite);
   }
   const bool touched_bad_memory = rank.signal == SIGSEGV || rank.signal == SIGBUS;
-  if (rank.suite == "mpi" && launch.uses_gpus() &&
-      (rank.worker_phase == Phase::check || rank.worker_phase == Phase::host_control)) {
+  if (rank.suite == "mpi" && launch.uses_gpus()) {
     if (rank.worker_phase == Phase::host_control) return make_finding("mpi-broken", evidence);
-    if (touched_bad_memory)
+    if (rank.worker_phase == Phase::check && touched_bad_memory)
       return make_finding("mpi-not-gpu-aware", evidence + " The same calls worked on host buffers.",
                           Confidence::likely);
   }
@@ -152,7 +153,8 @@ Findings explain_faults(const Launch& launch, const RankRecords& ranks, const st
     const auto fault = std::ranges::find(rank.faults, suite, &Fault::suite);
     if (fault != rank.faults.end()) findings.push_back(explain_fault(launch, ranks, rank, *fault));
   }
-  // Ranks that wait for a failed one, or lose their connection to it, add nothing.
+  // Drop the hangs, crashes and uncertain findings of ranks that only waited for a failed rank or lost their connection
+  // to it.
   const auto follows = [](const Finding& finding) {
     return finding.cause == CauseId("hang") || finding.cause == CauseId("crash") ||
            finding.confidence == Confidence::possible;
@@ -166,13 +168,13 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   if (auto outside = explain_faults(launch, outcome.ranks, ""); has_cause(outside, "unkillable-rank")) return outside;
   const auto* dead = first_to_die(outcome.ranks);
   auto faults = explain_faults(launch, outcome.ranks, suite);
-  // A rank that died without a word came before those that then reported trouble with it.
+  // If a rank died of a signal and reported no fault, the other ranks' symptoms are consequences of its death.
   const bool silent_death = dead != nullptr && dead->signal != 0 && dead->faults.empty();
   if (!faults.empty() && !(silent_death && is_symptom_only(faults.front().cause))) return faults;
   if (dead != nullptr) return {explain_death(launch, outcome, *dead)};
 
   const auto* logged = first_cause(outcome.log);
-  // srun has one text for a binding that is impossible and for one that was inherited.
+  // srun prints the same text for an impossible binding and for an inherited one. Here the launch itself asked for it.
   const auto unbound = std::ranges::find(outcome.log, "cpu-bind-unsatisfied", &Finding::cause);
   if (outcome.ranks.empty() && unbound != outcome.log.end() && is_error(*unbound) &&
       (!launch.as_typed || launch.cpu_bind.contains("_cpu:")))

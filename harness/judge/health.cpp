@@ -4,29 +4,27 @@
 
 #include <set>
 
-#include "harness/judge/placement/placement.hpp"
-
 namespace launchmatrix {
 namespace {
 
-/// Less than this, in a launch of seconds, does not move a median.
+/// Shorter thermal throttling does not move the median of a launch that takes seconds.
 constexpr std::uint64_t min_hot_ms = 10;
 
 std::string gpu_and_host(const Rank& rank) { return fmt::format("{} on {}", short_uuid(rank.gpu), rank.host); }
 
-/// The power cap is no fault: it is how a healthy GPU works under load.
+/// Why the GPU was throttled, or empty. The power cap does not count, since a healthy GPU reaches it under load.
 std::string throttled_by(const GpuHealth& before, const GpuHealth& after) {
   if (before.too_hot_ms && after.too_hot_ms >= *before.too_hot_ms + min_hot_ms) return by_heat;
   for (const char* reason : {by_heat, by_power_brake}) {
     if (has(before.held_back_by, reason) || has(after.held_back_by, reason)) return reason;
   }
-  // The driver also reports this one for a moment whenever the clocks change.
+  // The driver reports a hardware slowdown briefly whenever the clocks change, so both readings must show it.
   return &before != &after && has(before.held_back_by, by_hardware) && has(after.held_back_by, by_hardware)
              ? by_hardware
              : "";
 }
 
-/// How many of `pids` at least are not of `ranks`, the launch's on the host of `reader`.
+/// A lower bound on how many of `pids` are foreign. `ranks` are the launch's ranks on the host of `reader`.
 std::ptrdiff_t count_foreign_processes(const std::vector<int>& pids, const Rank& reader,
                                        const std::vector<const Rank*>& ranks, bool mps_asked) {
   // The reader uses the GPU, so it finds itself unless the driver numbers processes in another namespace.

@@ -11,7 +11,7 @@ namespace launchmatrix {
 /// Uncorrected ECC errors, throttling and narrowed links, from the first and the last reading of each of `ranks`.
 Findings judge_health(const Launch& launch, const std::vector<const Rank*>& ranks);
 
-/// Warns of GPUs that held more processes than `ranks`, those of all of `launches`, and their MPS server account for.
+/// Warns of GPUs that held other processes than the `ranks` of all `launches` and their MPS server.
 Findings judge_other_processes(std::span<const Launch> launches, const std::vector<const Rank*>& ranks);
 
 }  // namespace launchmatrix

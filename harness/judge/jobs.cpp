@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "harness/judge/health.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/judge/placement/placement.hpp"
 #include "results/compare/speed.hpp"
-#include "results/record/workload.hpp"
 #include "support/index_set.hpp"
 
 namespace launchmatrix {
@@ -21,7 +17,7 @@ void judge_pair(const Rank& first, const Rank& second, const std::vector<Launch>
   const auto both = fmt::format("On {}, rank {} of job {} and rank {} of job {} both use", first.host, first.rank,
                                 first.job, second.rank, second.job);
   if (!first.gpu.empty() && first.gpu == second.gpu) {
-    // More ranks than GPUs ask for sharing, and so does the same list of GPUs in both masks.
+    // Sharing is intended if there are more ranks than GPUs, or both masks list the same GPUs.
     const auto gpus = node != nullptr ? node->worker.gpus.size() : first.granted.size();
     const bool asked = ranks_on_node > gpus || (one.mask == other.mask && starts_with_digit(one.mask));
     findings.push_back(make_finding("ranks-share-one-gpu", fmt::format("{} {}.", both, short_uuid(first.gpu)),
@@ -56,6 +52,9 @@ Findings judge_neighbours(const std::vector<Launch>& launches, const std::vector
 
 SuiteResult merge_jobs(const std::vector<SuiteResult>& alone, const std::vector<SuiteResult>& together) {
   SuiteResult merged{.suite = together.front().suite, .status = Status::pass};
+  const bool side_by_side = std::ranges::all_of(together, [](const SuiteResult& each) {
+    return each.status == Status::pass && !has(each.labels, to_string(Label::jobs_apart));
+  });
   for (std::size_t i = 0; i < together.size(); ++i) {
     const auto job = fmt::format("job {}", i + 1);
     for (const auto* result : {&together[i], &alone[i]}) {
@@ -77,9 +76,6 @@ SuiteResult merge_jobs(const std::vector<SuiteResult>& alone, const std::vector<
       for (auto& part : metric.parts) part.job = static_cast<int>(i) + 1;
       merged.metrics.push_back(std::move(metric));
     }
-    const bool side_by_side = std::ranges::all_of(together, [](const SuiteResult& each) {
-      return each.status == Status::pass && !has(each.labels, to_string(Label::jobs_apart));
-    });
     if (const auto ratio = time_ratio(together[i], alone[i]); ratio && side_by_side)
       merged.metrics.push_back({job + " slowdown", *ratio, Better::lower});
   }

@@ -29,7 +29,7 @@ const SuiteProgress& progress_in(const RankRecord& rank, const std::string& suit
   return found == rank.suites.end() ? none : found->second;
 }
 
-/// Every planned check in every rank, and every planned size of every series, must be there by name.
+/// A finding if a rank's record lacks a planned check, or a planned series lacks a size.
 Findings missing_parts(const SuiteResult& result, const RankRecords& ranks, const Shape& shape,
                        const Workload& workload) {
   for (const auto& check : planned_checks(result.suite, shape)) {
@@ -73,15 +73,15 @@ SuiteResult collect_result(const std::string& suite, const Launch& launch, const
   return result;
 }
 
-/// What the log of a launch that went well still has to say.
+/// The log's findings that are worth reporting for a launch that ended cleanly.
 Findings log_warnings(const Launch& launch, const Outcome& outcome) {
   Findings kept;
   for (auto finding : outcome.log) {
     if (finding.severity == Severity::note || finding.confidence == Confidence::possible ||
         is_symptom_only(finding.cause))
       continue;
-    // Slurm reports an unsatisfied binding and then runs the step on other GPUs. A hardware fault fails a machine
-    // whatever its data. Anything else did not stop the checks from passing.
+    // Two causes stay errors: an unsatisfied GPU binding, after which Slurm runs the step on other GPUs, and a hardware
+    // fault. The others become warnings, since the checks passed.
     const bool is_sick =
         finding.cause == CauseId("gpu-hardware-fault") && launch.severity_of("gpu-hardware-fault") == Severity::error;
     if (finding.cause != CauseId("gpu-bind-unsatisfied") && !is_sick) finding.severity = Severity::warning;
@@ -113,7 +113,7 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
   const bool started = !ranks.empty() && std::ranges::all_of(ranks, [&](const RankRecord& rank) {
     return rank.placed && (!uses_mpi || rank.world_size > 0);
   });
-  // What holds for the launch holds for each of its suites.
+  // Findings about the whole launch, which every suite gets.
   auto common = started ? judge_placement(launch, nodes, ranks) : blame(launch, outcome, "");
   bool launch_is_wrong = has_error(common);
 
@@ -136,15 +136,15 @@ std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, 
   if (!broke) {
     const bool clean = ended_cleanly(outcome) && std::ranges::all_of(ranks, &RankRecord::worker_done);
     auto ending = clean ? log_warnings(launch, outcome) : blame(launch, outcome, "");
-    // A suite's failure is in the log too.
+    // Drop the log's warnings, which repeat a fault that a suite has reported.
     if (std::ranges::any_of(ranks, [](const RankRecord& rank) { return !rank.faults.empty(); }))
       std::erase_if(ending, [](const Finding& finding) { return !is_error(finding); });
     append(common, ending);
   }
-  // These hold for every suite, and explain the rest: ranks whose daemon has died are no MPS clients either.
+  // Obstacles come first, since they explain other findings: for example, ranks of a dead daemon are not MPS clients.
   common.insert(common.begin(), outcome.obstacles.begin(), outcome.obstacles.end());
   append(common, judge_health(launch, pointers_to(ranks)));
-  // One job cannot tell the other jobs' ranks from strangers, so `judge_neighbours` does that for all of them.
+  // With concurrent jobs, `judge_neighbours` checks for foreign processes, since it knows the ranks of all jobs.
   if (launch.sharing != Launch::Sharing::beside_jobs)
     append(common, judge_other_processes({&launch, 1}, pointers_to(ranks)));
   for (auto& result : results) {

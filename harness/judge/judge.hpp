@@ -7,8 +7,8 @@
 
 namespace launchmatrix {
 
-/// Results for the first of `workload.suites` at least, in order. Suites that a crash or hang kept from starting have
-/// none, and are to be launched again. `uses_mpi` is false for a launch whose ranks only report.
+/// Results for `workload.suites`, in order, and at least for the first. Suites that a crash or hang kept from starting
+/// get no result, and must be launched again. `uses_mpi` is false if the ranks do not initialize MPI.
 std::vector<SuiteResult> judge_suites(const Launch& launch, const Nodes& nodes, const Workload& workload,
                                       const Outcome& outcome, bool uses_mpi = true);
 
@@ -18,7 +18,7 @@ Findings judge_program_launch(const Launch& launch, const Nodes& nodes, const Ou
 /// The stored part of the records, with each rank's cores and NUMA nodes.
 std::vector<Rank> ranks_of(const RankRecords& records, const Nodes& nodes);
 
-/// Adds `findings` to `result`, fails it if one is an error, and labels it if one is of a busy or throttled GPU.
+/// Adds `findings` to `result`. An error fails the result, and a busy or throttled GPU adds a label.
 void add_findings(SuiteResult& result, const Findings& findings);
 
 }  // namespace launchmatrix

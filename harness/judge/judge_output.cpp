@@ -29,7 +29,7 @@ std::expected<Metric, std::string> read_metric(const MetricRule& rule, const std
     for (const auto& [label, values] : by_label->second) {
       const auto reading = value_taken(rule, values);
       if (!std::isfinite(reading.value)) return std::unexpected(reading.trouble);
-      // A label that is the only one of its rank adds nothing to the rank's own name.
+      // Keep the label only if the rank printed several.
       metric.parts.push_back(
           {.ranks = {output.rank}, .value = reading.value, .label = by_label->second.size() > 1 ? label : ""});
       append(extremes, {values.min, values.max});
@@ -45,7 +45,7 @@ std::expected<Metric, std::string> read_metric(const MetricRule& rule, const std
   return metric;
 }
 
-/// In a program whose ranks each report for themselves, what the first rank that falls short did not print.
+/// If every rank must report, describes a success text or metric that some rank did not print. Otherwise empty.
 std::string unreported_by_a_rank(const SiteProgram& program, const std::vector<RankOutput>& by_rank) {
   std::map<std::string, std::vector<const RankOutput*>> lacking;
   for (const auto& output : by_rank) {
@@ -77,7 +77,7 @@ void judge_output(const SiteProgram& program, const Printed& whole, const std::v
                   SuiteResult& result) {
   auto outputs = by_rank;
   if (outputs.empty()) outputs.emplace_back().printed = whole;
-  // A launcher may tear a line that a rank's own copy has whole.
+  // Search each rank's own copy too, since a launcher may interleave lines.
   const auto is_printed = [&](const std::string& text) {
     return whole.success_texts.contains(text) || std::ranges::any_of(outputs, [&](const RankOutput& output) {
              return output.printed.success_texts.contains(text);

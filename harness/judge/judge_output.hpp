@@ -12,8 +12,9 @@ struct RankOutput {
   Printed printed;
 };
 
-/// Adds a program's metrics to `result`, and a finding for text that is missing or should be. `whole` is the output of
-/// the launch or the program's file. `by_rank` is empty if the ranks' own output is not known.
+/// Adds a program's metrics to `result`, and a finding for failure text or for a missing success text or metric.
+/// `whole` is the launch's output or the program's output file. `by_rank` is empty if the ranks' own output is not
+/// known.
 void judge_output(const SiteProgram& program, const Printed& whole, const std::vector<RankOutput>& by_rank,
                   SuiteResult& result);
 

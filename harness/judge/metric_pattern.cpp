@@ -10,8 +10,10 @@
 namespace launchmatrix {
 namespace {
 
-/// After so many searches that reached the bound, the pattern is not tried again.
+/// After this many searches have hit Boost's complexity limit, the pattern is not tried again.
 constexpr int max_lines_given_up = 10;
+/// Bounds the nesting of a pattern.
+constexpr int max_pattern_groups = 100;
 
 /// Rewrites the few forms to which Boost, following Perl, gives another meaning than ECMAScript does.
 std::string in_boost_syntax(const std::string& pattern) {
@@ -20,7 +22,7 @@ std::string in_boost_syntax(const std::string& pattern) {
                               boost::format_all);
 }
 
-/// Whether the match begins or ends at the comma of "12,5" or "1,250", and so takes a part for the whole.
+/// Whether the match begins or ends at the comma of "12,5" or "1,250", and so captures only part of a number.
 bool cuts_at_comma(std::string_view line, const boost::cmatch& match) {
   const auto comma_at = [&](std::ptrdiff_t at) {
     return at > 0 && at + 1 < std::ssize(line) && line[at] == ',' && starts_with_digit(line.substr(at - 1)) &&
@@ -53,7 +55,8 @@ struct MetricPattern::Compiled {
 
 MetricPattern::MetricPattern(const std::string& pattern) {
   if (pattern.size() > longest_pattern) throw InputError("the pattern has over {} characters.", longest_pattern);
-  if (std::ranges::count(pattern, '(') > 100) throw InputError("the pattern has over 100 groups.");
+  if (std::ranges::count(pattern, '(') > max_pattern_groups)
+    throw InputError("the pattern has over {} groups.", max_pattern_groups);
   try {
     compiled_ = std::make_shared<Compiled>(
         boost::regex(in_boost_syntax(pattern), boost::regex::ECMAScript | boost::regex::no_mod_m));

@@ -13,7 +13,7 @@ inline constexpr std::size_t longest_metric_line = 4096;
 /// What a pattern found in one line.
 struct MetricReading {
   double value = 0;     ///< NaN where the line gives no number
-  std::string trouble;  ///< why, if that is more than text in the number's place
+  std::string trouble;  ///< why there is no number; empty if the group simply holds other text
   std::string label;    ///< the GPU or rank that the line names, as in "GPU 1: 51000 Gflop/s"
 };
 

@@ -12,12 +12,12 @@ struct Outcome {
   RankRecords ranks;
   int status = 0;
   double timed_out_after_s = 0;  ///< zero if it ended by itself
-  Findings log;                  ///< what its output shows
+  Findings log;                  ///< the diagnosis of the launch's output
   std::string last_lines;
-  // For a site's program: what its whole output holds, and that of each of `ranks` if there are several.
+  // For a site's program: what was found in the whole output, and in each rank's output if there are several ranks.
   Printed printed;
   std::vector<Printed> printed_by_rank;
-  Findings obstacles;  ///< what kept it from starting or from being cleaned up, whatever its ranks say
+  Findings obstacles;  ///< failures to start or to clean up, which rank records do not show
 };
 
 }  // namespace launchmatrix

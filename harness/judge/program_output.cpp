@@ -7,11 +7,6 @@
 #include <utility>
 
 namespace launchmatrix {
-namespace {
-
-constexpr std::size_t longest_output_line = std::size_t{1} << 20U;
-
-}  // namespace
 
 ProgramOutput::ProgramOutput(const SiteProgram& program, Secrets secrets)
     : program_(program), secrets_(std::move(secrets)) {
@@ -25,6 +20,7 @@ void ProgramOutput::feed(std::string_view chunk) {
     partial_.clear();
     chunk.remove_prefix(end + 1);
   }
+  constexpr std::size_t longest_output_line = std::size_t{1} << 20U;  // bounds the memory for one line
   if (partial_.append(chunk).size() > longest_output_line) {
     read_line(partial_);
     partial_.erase(0, partial_.size() - longest_metric_line);  // a text may span the cut

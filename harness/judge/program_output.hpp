@@ -11,7 +11,7 @@ namespace launchmatrix {
 /// All values that one output gives for one metric under one label.
 struct PrintedValues {
   MetricReading last;
-  std::string trouble;  ///< of any reading
+  std::string trouble;  ///< the last `trouble` that any reading had
   double min = 0;
   double max = 0;
   double sum = 0;  ///< NaN if any reading had no number
@@ -34,7 +34,7 @@ class ProgramOutput {
   void feed(std::string_view chunk);
   /// Feeds a whole file, if it exists, and ends its last line.
   void feed_file(const fs::path& file);
-  /// Gives what was found, and starts again as if nothing had been fed.
+  /// Returns what was found, and resets the search.
   Printed take();
 
  private:

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "results/record/links.hpp"
-#include "results/record/workload.hpp"
 #include "support/host_list.hpp"
 
 namespace launchmatrix {
@@ -17,8 +16,8 @@ bool switches_on(const Launch& launch, const char* variable) {
   return parse_int(setting_of(launch, variable)).value_or(0) != 0;
 }
 
-/// Empty unless every host has an RDMA adapter and some port is active. One node whose ports are down is enough to send
-/// all ranks to sockets.
+/// Describes the hosts' RDMA ports. Empty unless every host has an RDMA adapter and some port is active. One node whose
+/// ports are down makes all ranks fall back to sockets.
 std::string rdma_evidence(const GpusByHost& hosts, const NodesByHost& nodes) {
   std::string active;
   Strings down;
@@ -68,7 +67,7 @@ Findings judge_transports(const Launch& launch, const Nodes& nodes, const RankRe
   const bool asked_for_staging = launch.nccl_transport == NcclTransport::network ||
                                  switches_on(launch, "NCCL_P2P_DISABLE") ||
                                  has(Strings{"loc", "0"}, setting_of(launch, "NCCL_P2P_LEVEL"));
-  // Between nodes the network is the right way, and one pair of GPUs without NVLink may be why there is SHM.
+  // NET counts as host staging only on a single node. SHM is expected if any pair of GPUs lacks NVLink.
   const auto staged = std::ranges::find_if(transports, [&](const std::string& transport) {
     return transport == "SHM" || (transport.starts_with("NET") && hosts.size() == 1);
   });

@@ -6,7 +6,8 @@
 
 namespace launchmatrix {
 
-/// Warns where NCCL's `transports` pass over the RDMA ports or NVLink of the ranks' nodes, unless `launch` asked so.
+/// Warns if NCCL's `transports` bypass the RDMA ports or the NVLink of the ranks' nodes, unless `launch` asked for
+/// that.
 Findings judge_transports(const Launch& launch, const Nodes& nodes, const RankRecords& ranks,
                           const Strings& transports);
 

@@ -69,8 +69,7 @@ std::string canonical_gpu_bind(const std::string& value, const Matrix& /*matrix*
 }
 
 std::string canonical_pmi(const std::string& value, const Matrix& /*matrix*/) {
-  const auto word = to_lower(value);
-  if (word.starts_with("pmix_v") && parse_int(word.substr(6))) return to_lower(value);
+  if (auto word = to_lower(value); word.starts_with("pmix_v") && parse_int(word.substr(6))) return word;
   return one_of(value, {"auto", "pmix", "pmi2", "none", "cray_shasta"});
 }
 
@@ -87,7 +86,7 @@ std::string defined_name(const std::string& value, const Matrix& matrix) {
 
 using Value = const std::string&;
 
-/// "all" and "auto" leave the count at zero, which stands for not stated.
+/// "all" and "auto" set the count to zero, which means that it is not stated.
 template <auto Member>
 void set_count(Launch& launch, Value value) {
   launch.*Member = parse_int(value).value_or(0);
@@ -106,32 +105,56 @@ void set_enum(Launch& launch, Value value) {
 }  // namespace
 
 std::span<const Axis> all_axes() {
-  // The order is that of a cell's id, which stored runs depend on, so a new axis goes last. The last varies fastest.
-  // clang-format off
+  // Cell ids follow this order and stored runs depend on the ids, so add a new axis last. The last axis varies fastest.
   static const std::vector<Axis> table{
       {.name = "launcher", .parse = canonical_launcher, .apply = set_text<&Launch::launcher>, .per_job = false},
-      {.name = "nodes", .default_value = "1", .parse = [](Value value, const Matrix&) { return count_or(value, "all"); },
+      {.name = "nodes",
+       .default_value = "1",
+       .parse = [](Value value, const Matrix&) { return count_or(value, "all"); },
        .per_job = false},
-      {.name = "tasks_per_node", .default_value = "1",
+      {.name = "tasks_per_node",
+       .default_value = "1",
        .parse = [](Value value, const Matrix&) { return std::to_string(count_from(value)); },
        .apply = set_count<&Launch::tasks_per_node>},
-      {.name = "cpus_per_task", .default_value = "auto",
+      {.name = "cpus_per_task",
+       .default_value = "auto",
        .parse = [](Value value, const Matrix&) { return count_or(value, "auto"); },
        .apply = set_count<&Launch::cpus_per_task>},
-      {.name = "gpus_per_task", .default_value = "all",
+      {.name = "gpus_per_task",
+       .default_value = "all",
        .parse = [](Value value, const Matrix&) { return count_or(value, "all"); },
-       .apply = set_count<&Launch::gpus_per_task>, .gpu_only = true},
-      {.name = "gpu_bind", .default_value = "default", .parse = canonical_gpu_bind, .apply = set_text<&Launch::gpu_bind>,
+       .apply = set_count<&Launch::gpus_per_task>,
        .gpu_only = true},
-      {.name = "mask", .default_value = "inherit", .parse = canonical_mask, .apply = set_text<&Launch::mask>,
+      {.name = "gpu_bind",
+       .default_value = "default",
+       .parse = canonical_gpu_bind,
+       .apply = set_text<&Launch::gpu_bind>,
        .gpu_only = true},
-      {.name = "mps", .default_value = "off", .parse = canonical_mps, .apply = set_enum<&Launch::mps>, .per_job = false,
+      {.name = "mask",
+       .default_value = "inherit",
+       .parse = canonical_mask,
+       .apply = set_text<&Launch::mask>,
        .gpu_only = true},
-      {.name = "cpu_bind", .default_value = "default", .choices = names_of<CpuBind>(), .apply = set_text<&Launch::cpu_bind>},
+      {.name = "mps",
+       .default_value = "off",
+       .parse = canonical_mps,
+       .apply = set_enum<&Launch::mps>,
+       .per_job = false,
+       .gpu_only = true},
+      {.name = "cpu_bind",
+       .default_value = "default",
+       .choices = names_of<CpuBind>(),
+       .apply = set_text<&Launch::cpu_bind>},
       {.name = "pmi", .default_value = "auto", .parse = canonical_pmi, .apply = set_text<&Launch::pmi>},
-      {.name = "nccl_transport", .default_value = "auto", .choices = names_of<NcclTransport>(),
-       .apply = set_enum<&Launch::nccl_transport>, .gpu_only = true},
-      {.name = "memory", .default_value = "device", .choices = names_of<Memory>(), .apply = set_enum<&Launch::memory>,
+      {.name = "nccl_transport",
+       .default_value = "auto",
+       .choices = names_of<NcclTransport>(),
+       .apply = set_enum<&Launch::nccl_transport>,
+       .gpu_only = true},
+      {.name = "memory",
+       .default_value = "device",
+       .choices = names_of<Memory>(),
+       .apply = set_enum<&Launch::memory>,
        .per_job = false},
       {.name = "stack", .default_value = "default", .parse = defined_name<&Matrix::stacks>, .per_job = false},
       {.name = "env", .default_value = "none", .parse = defined_name<&Matrix::envs>},

@@ -10,10 +10,10 @@ namespace launchmatrix {
 struct Axis {
   std::string_view name;
   std::string_view default_value;  ///< a cell's id leaves it out
-  /// The values that it can have. If they are not a fixed list, `parse` gives a value's canonical spelling instead.
+  /// The axis's values, if they are a fixed list. Otherwise `parse` returns a value's canonical spelling.
   Strings choices;
   std::string (*parse)(const std::string& value, const Matrix& matrix) = nullptr;
-  /// Its effect on a launch, which has the cell's `env` among its variables already. Null if the Planner reads it
+  /// Applies a value to a launch, whose variables already include the cell's `env`. Null if the Planner reads the axis
   /// itself.
   void (*apply)(Launch& launch, const std::string& value) = nullptr;
   bool per_job = true;    ///< one of several `jobs` may have a value of its own
@@ -23,7 +23,7 @@ struct Axis {
   std::string canonical(const std::string& value, const Matrix& matrix) const;
 };
 
-/// The first rows of the table, which code outside it asks for. A row after them needs no entry.
+/// The indices of the table's first rows. A new axis needs an entry only if other code looks it up.
 enum class AxisId {
   launcher,
   nodes,
@@ -49,7 +49,7 @@ Strings axis_names();
 /// Throws InputError for an unknown name.
 std::size_t axis_index(std::string_view name);
 
-/// `value`, which must be one of `choices` in any letter case and with "_" for "-", as `choices` spells it.
+/// The entry of `choices` that `value` names, ignoring letter case and treating "_" as "-". Throws InputError.
 std::string one_of(const std::string& value, const Strings& choices);
 /// Throws InputError unless `value` is a whole number from 1 to `most`.
 int count_from(const std::string& value, int most = 100000);

@@ -11,17 +11,12 @@ namespace {
 
 std::string yaml_counts(const std::set<int>& counts) { return fmt::format("[{}]", fmt::join(counts, ", ")); }
 
-/// What every node of the allocation has.
+/// The GPUs and tasks that the smallest node of the allocation can hold.
 struct Resources {
   Resources(const Allocation& allocation, const Nodes& nodes)
       : gpus(std::max(std::ranges::min(nodes, {}, &Node::gpu_count).gpu_count, 1)),
         // Steps cannot have more tasks than CPUs. Elsewhere two ranks can share a core.
         max_tasks(std::max(std::ranges::min(nodes, {}, &Node::cpus).cpus, allocation.grants_cpus ? 1 : 2)) {}
-
-  std::set<int> fitted(std::set<int> counts) const {
-    std::erase_if(counts, [&](int count) { return count > max_tasks; });
-    return counts;
-  }
 
   int gpus;
   int max_tasks;
@@ -73,7 +68,8 @@ std::string expected_failures(const Allocation& allocation, const Nodes& nodes, 
 
 std::string built_in_matrix(const Allocation& allocation, const Nodes& nodes, bool has_mpirun, bool host_only) {
   const Resources node(allocation, nodes);
-  const auto tasks = node.fitted(host_only ? std::set{1, 2, 4} : std::set{1, 2, 4, node.gpus, 2 * node.gpus});
+  auto tasks = host_only ? std::set{1, 2, 4} : std::set{1, 2, 4, node.gpus, 2 * node.gpus};
+  std::erase_if(tasks, [&](int count) { return count > node.max_tasks; });
   auto sharing = tasks;
   std::erase_if(sharing, [&](int count) { return count <= node.gpus; });
   const auto launchers = has_mpirun && !allocation.step_launcher.empty()

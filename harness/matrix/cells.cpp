@@ -1,5 +1,6 @@
 #include "harness/matrix/cells.hpp"
 
+#include <ranges>
 #include <unordered_set>
 
 #include "support/error.hpp"
@@ -9,11 +10,9 @@ namespace {
 
 /// "srun/1x2/mask=0,2/mps=on": the launcher, nodes times tasks per node, then whatever is not the default.
 std::string id_of(const Cell& cell) {
-  std::string id;
-  id.append(cell.values[0]).append("/").append(cell.values[1]).append("x").append(cell.values[2]);
-  for (std::size_t i = 3; i < all_axes().size(); ++i) {
-    const Axis& axis = all_axes()[i];
-    if (cell.values[i] != axis.default_value) id.append("/").append(axis.name).append("=").append(cell.values[i]);
+  auto id = fmt::format("{}/{}x{}", cell.values[0], cell.values[1], cell.values[2]);
+  for (const auto& [axis, value] : std::views::zip(all_axes(), cell.values) | std::views::drop(3)) {
+    if (value != axis.default_value) id.append("/").append(axis.name).append("=").append(value);
   }
   return id;
 }
@@ -22,7 +21,7 @@ std::string id_of(const Cell& cell) {
 
 Axes Cell::axes() const {
   Axes named;
-  for (std::size_t i = 0; i < all_axes().size(); ++i) named.emplace(all_axes()[i].name, values[i]);
+  for (const auto& [axis, value] : std::views::zip(all_axes(), values)) named.emplace(axis.name, value);
   return named;
 }
 
@@ -42,8 +41,8 @@ std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view default_l
   std::unordered_set<std::string> seen;
   double total = 0;
   for (const auto& block : matrix.blocks) {
-    std::vector<std::vector<std::string_view>> choices(all_axes().size());
-    for (std::size_t i = 0; i < all_axes().size(); ++i) choices[i] = {all_axes()[i].default_value};
+    std::vector<std::vector<std::string_view>> choices;
+    for (const auto& axis : all_axes()) choices.push_back({axis.default_value});
     choices[axis_index("launcher")] = {default_launcher};
     for (const auto& [axis, values] : block) choices[axis_index(axis)].assign(values.begin(), values.end());
     if (host_only) choices[axis_index("memory")] = {"host"};
@@ -67,8 +66,6 @@ std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view default_l
   if (cells.empty()) throw InputError("the matrix is empty: `exclude` removes every cell.");
   return cells;
 }
-
-bool any_uses_gpus(const std::vector<Cell>& cells) { return std::ranges::any_of(cells, &Cell::uses_gpus); }
 
 void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cells) {
   AxisValues selector;

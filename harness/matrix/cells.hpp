@@ -14,7 +14,7 @@ struct Cell {
   bool uses_gpus() const { return (*this)[AxisId::memory] == to_string(Memory::device); }
   Axes axes() const;
   bool matches(const AxisValues& selector) const;
-  /// This cell as one of its `jobs` has it.
+  /// A copy of this cell with the axis values of one of its `jobs`.
   Cell with(const AxisValues& overrides) const;
 };
 
@@ -23,8 +23,6 @@ inline constexpr std::size_t max_cells = 1'000'000;
 /// The cells of all blocks in order, each once, less the excluded. With `host_only`, all use host memory.
 /// Throws InputError if there is none, or too many.
 std::vector<Cell> expand_matrix(const Matrix& matrix, std::string_view default_launcher, bool host_only);
-
-bool any_uses_gpus(const std::vector<Cell>& cells);
 
 /// Applies `--only KEY=VALUE` filters: a KEY is an axis, `suite` or `id`, and values of one KEY are alternatives.
 /// Throws InputError if nothing is left, or no cell has one of the ids.

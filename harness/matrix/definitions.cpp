@@ -10,9 +10,10 @@ namespace launchmatrix {
 namespace {
 
 void check_name(const Field& field, const std::string& name) {
-  if (name.size() > 64 || name.starts_with('.') || !is_word(name, "-_.+")) {
-    field.fail(
-        fmt::format("the name \"{}\" must be 1 to 64 letters, digits or \"-_.+\", and not start with a dot.", name));
+  constexpr std::size_t max_length = 64;  // names become part of cell ids and file names
+  if (name.size() > max_length || name.starts_with('.') || !is_word(name, "-_.+")) {
+    field.fail(fmt::format("the name \"{}\" must be 1 to {} letters, digits or \"-_.+\", and not start with a dot.",
+                           name, max_length));
   }
 }
 
@@ -37,7 +38,7 @@ Strings command_of(const Field& field, const fs::path& folder) {
   return words;
 }
 
-/// A command that stands behind a launcher's options.
+/// A command that follows a launcher's options on its command line.
 Strings launched_command_of(const Field& field, const fs::path& folder) {
   auto words = command_of(field, folder);
   if (has(words, "") || has(words, ":")) {

@@ -10,7 +10,7 @@ void read_definitions(const Field& field, const fs::path& folder, Matrix& matrix
 
 SiteProgram read_site_program(const Field& field, const fs::path& folder);
 
-/// The key of `field`, which must be fit to stand in a cell's id and in file names.
+/// The key of `field`. Throws InputError unless it is valid in a cell's id and in file names.
 const std::string& checked_name(const Field& field);
 
 }  // namespace launchmatrix

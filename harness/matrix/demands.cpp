@@ -17,7 +17,7 @@ double quantity_in(const std::string& text, const std::map<std::string, double>&
   return number * units.at(unit);
 }
 
-/// Letter case is all that tells bits from bytes, so "gb/s" is refused.
+/// Parses a bandwidth into GB/s. Only letter case tells bits from bytes, so "gb/s" is refused.
 double gb_per_s_from(const std::string& text) {
   std::map<std::string, double> units;
   for (const auto& [prefix, scale] : std::map<std::string, double>{{"k", 1e-6}, {"M", 1e-3}, {"G", 1}, {"T", 1e3}}) {
@@ -29,7 +29,7 @@ double gb_per_s_from(const std::string& text) {
 }
 
 double microseconds_from(const std::string& text) {
-  // The micro sign, then the Greek letter.
+  // Both the micro sign (U+00B5) and the Greek mu (U+03BC) are accepted.
   return quantity_in(
       text,
       {{"ns", 1e-3}, {"us", 1}, {"usec", 1}, {"\u00b5s", 1}, {"\u03bcs", 1}, {"ms", 1e3}, {"msec", 1e3}, {"s", 1e6}},
@@ -64,10 +64,11 @@ std::string model_from(const std::string& text) {
 }
 
 std::string driver_from(const std::string& text) {
+  constexpr int min_driver_major = 100;  // a lower number, such as CUDA's 12.4, is not a driver's version
   const auto parts = split(text, '.');
   if (!is_word(text, ".") || parts.size() > 3 ||
       !std::ranges::all_of(parts, [](const auto& part) { return parse_int(part) >= 0; }) ||
-      parse_int(parts.front()) < 100) {
+      parse_int(parts.front()) < min_driver_major) {
     throw InputError(
         "\"{}\" is not a driver's version, such as 580 or 580.65.06. For that or a later one, use `min_driver`.", text);
   }

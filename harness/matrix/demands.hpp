@@ -12,7 +12,7 @@ enum class DemandSubject { benchmark, metric, transport, node };
 std::pair<double, std::string> leading_number(const std::string& text);
 
 DemandSubject subject_of(LimitKind kind);
-/// A limit that selects nothing yet: its kind, its bound or wanted values, and the start of its text.
+/// Reads a limit's kind, its bound or wanted values, and the start of its text. The caller adds its cells and figures.
 Limit read_demand(const Field& field);
 
 }  // namespace launchmatrix

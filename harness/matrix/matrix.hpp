@@ -10,7 +10,7 @@
 
 namespace launchmatrix {
 
-/// Values by axis name. As a block it stands for their cross product; as a selector, for cells that have one of the
+/// Values by axis name. As a block it means their cross product. As a selector it means the cells that have one of the
 /// values in each axis that it names.
 using AxisValues = std::map<std::string, Strings>;
 
@@ -44,7 +44,7 @@ struct SiteProgram {
   Strings success;
   Strings failure;
   std::vector<MetricRule> metrics;
-  std::optional<ReportedBy> reported_by;  ///< if it is not stated, all must as soon as several print the same one
+  std::optional<ReportedBy> reported_by;  ///< by default, all ranks must once several report
 };
 
 struct StackDefinition {

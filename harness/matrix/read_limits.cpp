@@ -18,16 +18,21 @@ Strings series_named(const std::string& suite, const std::string& name) {
   return names;
 }
 
+/// Sets the suite of `limit` to the one suite that has the figure `name`.
+void select_suite(const Field& field, const std::string& name, const Strings& having, Limit& limit) {
+  if (having.size() > 1) field.fail(fmt::format("{} is in {}. Add `suite` to say which.", name, join(having, " and ")));
+  limit.suite = having.front();
+  limit.text += fmt::format(" for {} {}", limit.suite, name);
+}
+
 void select_benchmark(const Field& field, const Strings& suites, Limit& limit) {
   const auto name = field.as([&](const std::string& text) { return one_of(text, limit_benchmarks()); });
   Strings having;
   std::ranges::copy_if(suites, std::back_inserter(having),
                        [&](const auto& suite) { return !series_named(suite, name).empty(); });
   if (having.empty()) field.fail(fmt::format("there is no {} in {}.", name, join(suites, ", ")));
-  if (having.size() > 1) field.fail(fmt::format("{} is in {}. Add `suite` to say which.", name, join(having, " and ")));
-  limit.suite = having.front();
+  select_suite(field, name, having, limit);
   limit.figures = series_named(limit.suite, name);
-  limit.text += fmt::format(" for {} {}", limit.suite, name);
 }
 
 void select_metric(const Field& field, const Strings& suites, const Matrix& matrix, Limit& limit) {
@@ -39,14 +44,11 @@ void select_metric(const Field& field, const Strings& suites, const Matrix& matr
   }
   if (programs.empty()) field.fail("this needs one of your own programs with `metrics`.");
   const auto name = field.as([&](const std::string& text) { return one_of(text, keys_of(programs)); });
-  if (programs[name].size() > 1)
-    field.fail(fmt::format("{} is in {}. Add `suite` to say which.", name, join(programs[name], " and ")));
-  limit.suite = programs[name].front();
+  select_suite(field, name, programs[name], limit);
   limit.figures = {name};
-  limit.text += fmt::format(" for {} {}", limit.suite, name);
 }
 
-/// Takes the keys that `limit` has a use for out of `unused`.
+/// Selects the suite, figures and sizes that `limit` applies to, and removes the keys that it reads from `unused`.
 void select_figures(const Field& demand, const FieldsByKey& fields, const Matrix& matrix, Limit& limit,
                     Strings& unused) {
   const auto needed = [&](const char* key) -> const Field& {
@@ -115,7 +117,7 @@ std::vector<Limit> read_limits(const Field& entry, const Matrix& matrix) {
     Limit& limit = limits.emplace_back(read_demand(demand));
     select_figures(demand, fields, matrix, limit, unused);
     limit.cells = cells;
-    // Host memory never stands in for a GPU's unasked.
+    // Unless the entry names `memory`, a result in host memory must not satisfy a limit meant for GPUs.
     if (!limit.suite.empty() && plans_gpus(matrix)) limit.cells.try_emplace("memory", Strings{"device"});
     if (!selector.empty()) limit.text += " with " + join(selector, " ");
   }

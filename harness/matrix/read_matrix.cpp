@@ -113,15 +113,16 @@ void read_setting(const Field& field, const fs::path& folder, Matrix& matrix) {
   }
 }
 
-/// A definition that no cell uses was surely meant to have an effect.
+/// Refuses a definition that no cell uses, since its author expected it to have an effect.
 void refuse_unused(const Field& field, const Matrix& matrix) {
   const auto& axis = field.key();
   if (!has(axis_names(), axis)) return;
   auto users = matrix.blocks;
   for (const auto& [name, jobs] : matrix.jobs) append(users, jobs);
-  const std::string usual(all_axes()[axis_index(axis)].default_value);
+  const std::string default_value(all_axes()[axis_index(axis)].default_value);
   const auto entries = field.entries();
-  if (entries.empty() || std::ranges::any_of(entries, [&](const Field& entry) { return entry.key() == usual; }) ||
+  if (entries.empty() ||
+      std::ranges::any_of(entries, [&](const Field& entry) { return entry.key() == default_value; }) ||
       std::ranges::any_of(users, [&](const AxisValues& values) { return values.contains(axis); })) {
     return;
   }

@@ -9,7 +9,7 @@ namespace launchmatrix {
 Strings read_axis(const Field& field, const Matrix& matrix);
 /// One size, a range, or a list of those.
 Sizes read_sizes(const Field& field);
-/// Ours, and the matrix's own programs.
+/// The built-in suites and the matrix's own programs.
 Strings selectable_suites(const Matrix& matrix);
 
 }  // namespace launchmatrix

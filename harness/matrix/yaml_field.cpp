@@ -1,5 +1,6 @@
 #include "harness/matrix/yaml_field.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "harness/matrix/yaml_limits.hpp"
@@ -8,11 +9,9 @@
 namespace launchmatrix {
 namespace {
 
-/// Slips that YAML reads as something else, or reports far from their cause.
+/// Refuses typing mistakes that YAML would misread, or would report far from their cause.
 void refuse_typing_slips(const std::string& text, const std::string& file) {
-  int number = 0;
-  for (const auto line : split_lines(text)) {
-    ++number;
+  for (const auto& [number, line] : std::views::zip(std::views::iota(1), split_lines(text))) {
     const auto content = line.substr(0, line.find('#'));
     if (trim(content).empty()) continue;
     if (has(content.substr(0, content.find_first_not_of(" \t")), '\t')) {
@@ -55,7 +54,7 @@ Field Field::parse(const std::string& text, const std::string& file) {
 }
 
 void Field::fail(const std::string& message) const {
-  // A key that is no name may have run into its value, as in TOKEN:value.
+  // Quote the key only if it is a plain name. Otherwise it may include a secret value, as in TOKEN:value.
   throw InputError("{}:{}: {}{}", source_->file, line_ + 1, is_word(key_, "-_.+ ") ? key_ + ": " : "", message);
 }
 

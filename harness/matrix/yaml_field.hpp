@@ -10,7 +10,7 @@
 
 namespace launchmatrix {
 
-/// A value in a YAML file that knows where it stands, so that every complaint has a file and a line.
+/// A value in a YAML file with its position, so that every error names a file and a line.
 class Field {
  public:
   /// The one document in `text`. Throws InputError.
@@ -32,7 +32,7 @@ class Field {
 
   [[noreturn]] void fail(const std::string& message) const;
 
-  /// Calls `read`, and adds the place to an InputError from it.
+  /// Calls `read`, and adds the file and line to an InputError from it.
   template <class Read>
   auto located(const Read& read) const {
     try {
@@ -42,7 +42,7 @@ class Field {
     }
   }
 
-  /// The same for a `read` that takes the text.
+  /// Like `located`, for a `read` that takes the value's text.
   template <class Read>
   auto as(const Read& read) const {
     const auto value = text();

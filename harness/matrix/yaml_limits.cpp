@@ -19,7 +19,7 @@ constexpr std::size_t longest_yaml_line = std::size_t{64} << 10U;
 constexpr std::size_t max_yaml_values = 100'000;
 constexpr std::size_t deepest_yaml = 32;
 
-/// Aliases can make a small file stand for a huge one, so each counts as all that it stands for.
+/// Counts a document's values and bytes with its aliases expanded, since aliases can make a small file huge.
 class YamlMeter : public YAML::EventHandler {
  public:
   explicit YamlMeter(const std::string& file) : file_(file) {}

@@ -7,13 +7,16 @@
 namespace launchmatrix {
 
 Estimate estimate_cell(const Matrix& matrix, const std::vector<Step>& steps) {
+  constexpr double default_point_s = 0.015;  // to measure one size at the default precision
+  constexpr double gpu_start_s = 3.5;        // to start and end a launch
+  constexpr double host_start_s = 0.5;
   const Launch& launch = steps.front().launch;
   const Shape shape{launch.nodes, launch.tasks_per_node, launch.uses_gpus()};
-  const double point_s = 0.015 * std::max(std::pow(Workload{}.precision / matrix.workload.precision, 2), 1.0);
+  const double point_s = default_point_s * std::max(std::pow(Workload{}.precision / matrix.workload.precision, 2), 1.0);
   const double launches = steps.size() == 1 ? 1 : static_cast<double>(steps.size()) + 1;
   Estimate estimate;
   for (const auto& group : suite_groups(matrix, steps.front())) {
-    double seconds = launch.uses_gpus() ? 3.5 : 0.5;
+    double seconds = launch.uses_gpus() ? gpu_start_s : host_start_s;
     for (const auto& suite : group.suites) {
       seconds += point_s * static_cast<double>(planned_series(suite, shape, matrix.workload).size() *
                                                matrix.workload.sizes.size());

@@ -12,7 +12,7 @@ struct Estimate {
 /// For one round of the cell whose jobs are `steps`.
 Estimate estimate_cell(const Matrix& matrix, const std::vector<Step>& steps);
 
-/// For a run of such rounds, which a burn-in of `duration_s` repeats until it is over.
+/// The estimate for `rounds` rounds, or for a burn-in that repeats the round for `duration_s`.
 Estimate estimate_rounds(const Estimate& round, int rounds, double duration_s);
 
 }  // namespace launchmatrix

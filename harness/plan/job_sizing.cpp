@@ -8,8 +8,10 @@ namespace launchmatrix {
 
 namespace {
 
-/// The rounds to allow for measuring suspects again, and for meeting more partners.
+/// The extra rounds to allow in a sweep, for retrying suspects and for pairing nodes with more partners.
 constexpr int spare_rounds = 4;
+/// The time that a job needs besides its launches.
+constexpr double job_overhead_s = 180;
 
 /// A burn-in goes on for its duration, and then finishes its last round.
 double time_for(double round_s, double swept_round_s, int rounds, const Sweep& sweep) {
@@ -37,14 +39,14 @@ JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep) {
     if (cell.uses_gpus())
       needs.gpus_per_node = std::max(needs.gpus_per_node, static_cast<int>(std::min<long>(demand.gpus, INT_MAX)));
   }
-  // The rounds of a resumed burn-in are mostly those that it has behind it.
-  needs.seconds = 180 + time_for(round_s, swept_round_s, sweep.burned_s > 0 ? 1 : matrix.repeat, sweep);
+  // A resumed burn-in's `repeat` mostly counts finished rounds, so allow for one round.
+  needs.seconds = job_overhead_s + time_for(round_s, swept_round_s, sweep.burned_s > 0 ? 1 : matrix.repeat, sweep);
   return needs;
 }
 
 JobNeeds built_in_needs(const MatrixOptions& options, const Sweep& sweep) {
   JobNeeds needs{.gpus_per_node = options.host ? 0 : 1};
-  // Only the cells that raised a doubt are run again.
+  // A sweep retries only its suspects, so allow one extra round in all.
   needs.seconds = time_for(needs.seconds, sweep.covers_nodes() ? needs.seconds / spare_rounds : 0,
                            std::max(options.repeat, 1), sweep);
   return needs;

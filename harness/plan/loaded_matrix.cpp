@@ -8,7 +8,7 @@ namespace launchmatrix {
 
 namespace {
 
-/// A set-up line that fails may print what an earlier one has set.
+/// Prepares a stack, and hides secrets in its error: a failing set-up line may print what an earlier one has set.
 Stack& set_up_stack(Site& site, const Matrix& matrix, const std::string& name, bool gpus) {
   try {
     return site.prepare_stack(name, matrix.stacks.at(name), gpus);

@@ -22,7 +22,7 @@ struct LoadedMatrix {
   LoadedMatrix(const LoadedMatrix&) = delete;
   LoadedMatrix& operator=(const LoadedMatrix&) = delete;
 
-  bool uses_gpus() const { return any_uses_gpus(cells); }
+  bool uses_gpus() const { return std::ranges::any_of(cells, &Cell::uses_gpus); }
 
   std::string text;
   fs::path folder;
@@ -32,14 +32,14 @@ struct LoadedMatrix {
 };
 
 LoadedMatrix load_matrix_file(const MatrixOptions& options, const std::string& default_launcher);
-/// The matrix of a run, with the options that it was run with. Throws InputError if those `given` again differ.
+/// The matrix of a stored run, with its original options. Throws InputError if the `given` options differ from those.
 LoadedMatrix load_stored_matrix(const RunFolder& folder, const MatrixOptions& given,
                                 const std::string& default_launcher);
 /// The built-in matrix, fitted to what `site` knows of its nodes so far.
 std::string fitted_matrix(Site& site, bool host);
 LoadedMatrix load_matrix(const MatrixOptions& options, Site& site);
 
-/// Runs the set-up lines of the stacks that the cells name, and looks at their workers and launchers.
+/// Runs the set-up lines of the stacks that the cells name, and probes their workers and launchers.
 void set_up_stacks(Site& site, const LoadedMatrix& loaded);
 
 }  // namespace launchmatrix

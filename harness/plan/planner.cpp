@@ -151,7 +151,7 @@ PlannedCell Planner::plan(const Cell& cell) const {
   const auto nodes = choose_nodes(cell, [](std::size_t) { return true; });
   if (nodes.size() >= node_count(cell)) return plan(cell, nodes);
 
-  // The command is still worth showing, as for a machine on which it would fit.
+  // The cell does not fit. Plan it on the first node anyway, so that `plan` can show its command.
   auto planned = plan(cell, {0});
   const auto small = std::ranges::find_if(all, [&](const Node& node) { return too_small(cell, node).has_value(); });
   if (planned.skip.empty()) {

@@ -10,8 +10,8 @@ namespace launchmatrix {
 /// A cell on particular nodes.
 struct PlannedCell {
   std::vector<Step> steps;  ///< one for each of its jobs; empty if no command can express it
-  std::string skip;         ///< why it cannot exist here
-  bool too_large = false;   ///< it could in a larger allocation
+  std::string skip;         ///< why the cell cannot run here; empty if it can
+  bool too_large = false;   ///< the cell could run in a larger allocation
 };
 
 /// What a cell's jobs together ask of each of its nodes.
@@ -23,7 +23,7 @@ struct NodeDemand {
 
 NodeDemand demand_of(const Matrix& matrix, const Cell& cell);
 
-/// Turns cells into steps. It starts nothing, and may be used from several threads.
+/// Converts cells into steps. It starts nothing, and may be used from several threads.
 class Planner {
  public:
   /// The stacks and launchers of the cells must have been set up in `site`.
@@ -35,12 +35,12 @@ class Planner {
   NodeIndices choose_nodes(const Cell& cell, const std::function<bool(std::size_t)>& available) const;
 
   PlannedCell plan(const Cell& cell, const NodeIndices& nodes) const;
-  /// The same, or a skip if one of `nodes` is too small.
+  /// Like `plan`, but returns a skip if one of `nodes` is too small.
   PlannedCell plan_if_it_fits(const Cell& cell, const NodeIndices& nodes) const;
-  /// On the first nodes that fit.
+  /// Plans `cell` on the first nodes that are large enough.
   PlannedCell plan(const Cell& cell) const;
 
-  /// Why `suite` cannot run in a cell that can, or nothing.
+  /// Why `suite` must be skipped in a cell that otherwise runs, or nothing.
   static std::optional<std::string> suite_skip(const Launch& launch, const std::string& suite);
 
  private:

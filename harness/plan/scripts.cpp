@@ -17,8 +17,6 @@ std::string export_lines(const Environment& variables, const Secrets& secrets) {
   return text;
 }
 
-bool needs_x_option(const Step& step) { return step.stack->launchers.at(step.launch.launcher).needs_x_option(); }
-
 std::string setup_lines(const Stack& stack) {
   return stack.definition.setup.empty()
              ? ""
@@ -42,7 +40,6 @@ std::string local_rank_lines(const std::string& variable) {
 /// The body of a shell function that gives each local rank of `job` the GPUs that it had, and starts the program.
 std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, int job,
                           const std::string& local_rank_variable) {
-  const bool private_mps = has_private_mps(launch);
   // An MPS server numbers its GPUs anew, so masks under MPS hold UUIDs.
   const bool by_uuid = launch.uses_gpus() && launch.mps != Mps::off;
   const bool masks = launch.uses_gpus() && (launch.mask != "inherit" || by_uuid ||
@@ -66,7 +63,7 @@ std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, 
     text += fmt::format("  {}\n{}  masks=({})\n  export CUDA_VISIBLE_DEVICES=${{masks[rank]}}\n", own_gpus_line,
                         by_uuid ? fmt::format("  {}\n", uuids_line) : "", join(table, " "));
   }
-  if (private_mps)
+  if (has_private_mps(launch))
     text += fmt::format("  export CUDA_MPS_PIPE_DIRECTORY=$mps-$(hostname){}\n",
                         launch.mps == Mps::per_gpu ? "/${CUDA_VISIBLE_DEVICES:0:17}" : "");
   if (launch.nccl_transport == NcclTransport::network) {
@@ -77,14 +74,14 @@ std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, 
 }
 
 std::string mps_lines(const Allocation& allocation, const Step& step) {
-  const auto& mps = step.launch.mps;
   if (!has_private_mps(step.launch)) return "";
   const auto each_daemon =
-      mps == Mps::on ? std::string("  daemon \"$mps-$(hostname)\"\n")
-                     : fmt::format(
-                           "  {}\n  {}\n  for gpu in \"${{gpus[@]}}\"; do\n    uuid=$(uuids \"$gpu\")\n"
-                           "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$mps-$(hostname)/${{uuid:0:17}}\"\n  done\n",
-                           own_gpus_line, uuids_line);
+      step.launch.mps == Mps::on
+          ? std::string("  daemon \"$mps-$(hostname)\"\n")
+          : fmt::format(
+                "  {}\n  {}\n  for gpu in \"${{gpus[@]}}\"; do\n    uuid=$(uuids \"$gpu\")\n"
+                "    CUDA_VISIBLE_DEVICES=$uuid daemon \"$mps-$(hostname)/${{uuid:0:17}}\"\n  done\n",
+                own_gpus_line, uuids_line);
   // One node's daemon needs no launcher, if the script runs on that node.
   const auto helper = helper_step(allocation, *step.stack, step.launch.launcher, step.nodes, true);
   const auto starter = allocation.kind == Allocation::Kind::host_list ? helper.launcher_words()
@@ -105,7 +102,8 @@ std::string mps_lines(const Allocation& allocation, const Step& step) {
       "coproc keeper {{ {}bash -c \"$(declare -f keep_mps); keep_mps\"; }}\n"
       "trap 'exec {{keeper[1]}}>&-; wait' EXIT\n"
       "for _ in $(seq {}); do read -r word <&\"${{keeper[0]}}\" && [[ $word == ready ]] || exit; done\n",
-      each_daemon, starter.empty() ? "" : shell_join(starter) + (needs_x_option(helper) ? " -x mps --stdin all " : " "),
+      each_daemon,
+      starter.empty() ? "" : shell_join(starter) + (helper.launcher().needs_x_option() ? " -x mps --stdin all " : " "),
       step.launch.nodes);
 }
 
@@ -117,7 +115,7 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
       "#!/usr/bin/env bash\n# Repeats one launch. It needs the same nodes, and prints the worker's own report.\n" +
       setup_lines(*step.stack);
   auto cleared = step.stack->cleared;
-  std::erase(cleared, mask_variable);  // with no record of the nodes, it is what keeps ranks on the job's GPUs
+  std::erase(cleared, mask_variable);  // without node records, only this keeps ranks on the job's GPUs
   if (!cleared.empty()) text += "unset " + shell_join(cleared) + "\n";
 
   if (own != nullptr) {
@@ -157,16 +155,16 @@ std::string job_script(const Allocation& allocation, const std::vector<Step>& st
   for (std::size_t job = 0; job < steps.size(); ++job) {
     const Step& step = steps[job];
     const Secrets secrets = step.secrets();
-    // Without a job of its own shape, the line has to name the hosts.
+    // Over a host list there is no batch job to supply the nodes, so the launch line must name the hosts.
     auto line =
         secrets.shell_words(allocation.kind == Allocation::Kind::host_list ? step.launcher_words() : step.command.line);
     text += (steps.size() > 1 ? "(\n" : "") + export_lines(step.launch.variables, secrets);
     if (step.launch.uses_gpus() && step.launch.mps == Mps::off) {
       text += fmt::format("export {}={}  # keeps a site's MPS daemon from taking the ranks\n", mps_pipe_variable,
                           no_mps_folder);
-      if (needs_x_option(step)) line += fmt::format(" -x {}", mps_pipe_variable);
+      if (step.launcher().needs_x_option()) line += fmt::format(" -x {}", mps_pipe_variable);
     }
-    if (has_private_mps(step.launch) && needs_x_option(step)) line += " -x mps";
+    if (has_private_mps(step.launch) && step.launcher().needs_x_option()) line += " -x mps";
     const auto body =
         placing_lines(step.launch, ranks, steps.size() > 1 ? static_cast<int>(job) + 1 : 0, local_rank_variable);
     const bool counts_ranks = !body.empty() && local_rank_variable.empty();

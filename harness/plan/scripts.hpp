@@ -10,7 +10,8 @@ std::string repeat_script(const Site& site, const Step& step, const Strings& pro
                           const SiteProgram* own);
 
 /// A job script that gives a user's own program the launch of `steps`, and needs nothing of launchmatrix.
-/// `ranks` is what those steps got, from which it takes the masks. `local_rank_variable` is the one that the shim read.
+/// The masks are taken from `ranks`, the ranks of those steps. `local_rank_variable` is the variable that the shim
+/// read.
 std::string job_script(const Allocation& allocation, const std::vector<Step>& steps, const std::vector<Rank>& ranks,
                        const std::string& local_rank_variable);
 

@@ -25,7 +25,7 @@ fs::path find_worker(const std::string& name, const Environment& environment) {
 
 Environment after_setup(const Strings& lines, const Environment& environment, const std::string& what) {
   if (lines.empty()) return environment;
-  // Not `set -e`, which the `module` function is not written for.
+  // Each line gets `|| exit`, since the `module` function does not work under `set -e`.
   std::string script = "exec 3>&1 1>&2\n";
   for (const auto& line : lines) script += fmt::format("{{ {}\n}} || exit\n", line);
   const auto answer = capture({"bash", "-c", script + "env -0 >&3"}, environment);
@@ -41,7 +41,7 @@ Environment after_setup(const Strings& lines, const Environment& environment, co
 StackRecord Stack::record() const {
   StackRecord record{name, worker.string(), split(lookup(environment, "LOADEDMODULES").value_or(""), ':'),
                      info.software, software_variables(environment)};
-  // A login node has no driver.
+  // Take the library versions from a surveyed node, since a login node has no GPU driver.
   const Node& answered = *std::ranges::min_element(nodes, {}, [](const Node& node) { return node.host.empty(); });
   for (const auto& [library, version] : answered.worker.software) record.software[library] = version;
   for (const auto& [launcher_name, launcher] : launchers) {

@@ -5,7 +5,7 @@
 
 namespace launchmatrix {
 
-/// One software stack, set up and looked at.
+/// One software stack: its environment, its worker and launchers, and what its worker found on the nodes.
 struct Stack {
   std::string name;
   StackDefinition definition;
@@ -26,7 +26,7 @@ struct SiteOptions {
   fs::path worker;  ///< instead of the one beside launchmatrix
 };
 
-/// Where we are: the allocation, our own programs, and the stacks. It starts nothing on other nodes.
+/// The allocation, launchmatrix's own programs, and the stacks. A Site starts nothing on other nodes.
 class Site {
  public:
   Site(const SiteOptions& options, const Environment& environment)
@@ -38,7 +38,8 @@ class Site {
   const fs::path& worker() const { return worker_; }
   const fs::path& shim() const { return shim_; }
 
-  /// Both set it up on first use. Throws InputError if its set-up lines fail or its worker does not exist.
+  /// These set up a stack or launcher on first use. `prepare_stack` throws InputError if a set-up line fails or the
+  /// worker does not exist.
   Stack& prepare_stack(const std::string& name, const StackDefinition& definition, bool gpus);
   const Launcher& prepare_launcher(Stack& stack, const std::string& name, const Matrix& matrix) const;
 

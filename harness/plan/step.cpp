@@ -1,7 +1,6 @@
 #include "harness/plan/step.hpp"
 
 #include "support/error.hpp"
-#include "support/secrets.hpp"
 
 namespace launchmatrix {
 
@@ -14,12 +13,9 @@ Nodes Step::surveyed_nodes() const {
 }
 
 Environment Step::environment() const {
-  auto variables = stack->environment;
-  for (const auto* more : {&command.environment, &launch.variables}) {
-    // The variables of a user's own line are in its options already, if they are not in the environment.
-    if (launch.as_typed && more == &launch.variables) continue;
-    for (const auto& [name, value] : *more) variables[name] = value;
-  }
+  // `insert` keeps an existing value, so the first source wins. A user's own launch line already sets its variables.
+  auto variables = launch.as_typed ? Environment() : launch.variables;
+  for (const auto* more : {&command.environment, &stack->environment}) variables.insert(more->begin(), more->end());
   return variables;
 }
 
@@ -39,6 +35,8 @@ Strings Step::launcher_words() const {
 }
 
 RankOptions Step::rank_options(const fs::path& attempt, const fs::path& mps_folder, double timeout_s) const {
+  // The shim's deadline comes after the harness's timeout. It ends a rank that the harness can no longer reach.
+  constexpr double deadline_margin_s = 10;
   const bool binds_gpus_itself = launch.as_typed || launch.launcher_binds_gpus;
   return {.attempt = attempt,
           .worker = launch.uses_gpus() ? stack->worker : fs::path(),
@@ -50,8 +48,7 @@ RankOptions Step::rank_options(const fs::path& attempt, const fs::path& mps_fold
           .mps_folder = mps_folder,
           .own_nccl_host = launch.nccl_transport == NcclTransport::network,
           .variables = keys_of(launch.variables),
-          // Later than the harness's own, for the rank that the harness can no longer reach.
-          .deadline_s = timeout_s + 10};
+          .deadline_s = timeout_s + deadline_margin_s};
 }
 
 Strings Step::argv(const fs::path& shim, const RankOptions& options, const Strings& program) const {
@@ -85,10 +82,10 @@ Step helper_step(const Allocation& allocation, const Stack& stack, const std::st
             .stack = &stack,
             .nodes = std::move(nodes)};
   for (const auto index : step.nodes) step.launch.hosts.push_back(stack.nodes[index].name);
-  // On this machine it needs no launcher.
+  // A helper on the local machine needs no launcher.
   if (allocation.kind == Allocation::Kind::this_machine) return step;
 
-  auto starter = stack.launchers.at(step.launch.launcher);
+  auto starter = step.launcher();
   if (!starter.unusable.empty()) throw InputError("cannot reach the nodes: {}.", starter.unusable);
   starter.auto_pmi = "none";
   starter.words.cpu_bind.emplace("none", Strings{});

@@ -11,14 +11,15 @@ struct Step {
   Launch launch;
   Command command;
   const Stack* stack = nullptr;
-  NodeIndices nodes;  ///< those that it may land on
+  NodeIndices nodes;  ///< the nodes that the ranks may run on
   Strings wrapper;
   Secrets known_secrets;  ///< besides those of its environment and words
 
+  const Launcher& launcher() const { return stack->launchers.at(launch.launcher); }
   Nodes surveyed_nodes() const;
-  /// For the launcher.
+  /// The environment that the launcher starts in.
   Environment environment() const;
-  /// All that its log, record and script must not show when it runs `program`.
+  /// The secrets to hide in the step's log, record and script when it runs `program`.
   Secrets secrets(Strings program = {}) const;
   /// The launcher's words up to the program.
   Strings launcher_words() const;
@@ -27,8 +28,8 @@ struct Step {
   Strings argv(const fs::path& shim, const RankOptions& options, const Strings& program) const;
 };
 
-/// A step with one task on each of `nodes` that has all of the node's share, for the survey and the MPS keepers.
-/// Throws InputError if no launcher can start one.
+/// A step for the survey or the MPS keepers: one task on each of `nodes`, with all of the job's resources on that node.
+/// Throws InputError if no launcher can start it.
 Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
                  bool gpus);
 

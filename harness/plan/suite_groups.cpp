@@ -15,7 +15,8 @@ std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step) {
   std::vector<SuiteGroup> groups;
   const bool has_programs = std::ranges::any_of(matrix.programs, runs, &SiteProgram::name);
   Strings suites;
-  // A site's program cannot say where it ran, nor in what MPI world, so the worker goes first under the same launch.
+  // A site's program does not report its placement or MPI world, so the worker checks those first, with the same
+  // launch.
   std::ranges::copy_if(suite_names(), std::back_inserter(suites),
                        [&](const std::string& suite) { return runs(suite) || (has_programs && suite == "placement"); });
   const bool needs_no_mpi = step.launch.as_typed && suites == Strings{"placement"};

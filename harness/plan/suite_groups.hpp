@@ -14,7 +14,7 @@ struct SuiteGroup {
 
 /// The launches that a cell takes when nothing crashes, in order.
 std::vector<SuiteGroup> suite_groups(const Matrix& matrix, const Step& step);
-/// What the ranks of such a launch run.
+/// The command that the ranks run for `group`.
 Strings program_of(const SuiteGroup& group, const Matrix& matrix, const Step& step);
 const SiteProgram& program_named(const Matrix& matrix, const std::string& name);
 

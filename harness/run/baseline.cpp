@@ -1,7 +1,5 @@
 #include "harness/run/baseline.hpp"
 
-#include <fmt/format.h>
-
 #include "results/verdict/nightly/lost_baseline.hpp"
 #include "results/verdict/nightly/night_file.hpp"
 #include "support/error.hpp"
@@ -11,7 +9,8 @@ namespace launchmatrix {
 Baseline::Baseline(const std::string& asked, const fs::path& runs)
     : asked_(asked), was_emptied_(asked == "history" && was_emptied(runs)) {
   if (asked.empty() || asked == "history") return;
-  if (edit_distance(asked, "history") <= 2 && !fs::exists(asked) && !fs::exists(runs / asked))
+  constexpr std::size_t max_typo_distance = 2;
+  if (edit_distance(asked, "history") <= max_typo_distance && !fs::exists(asked) && !fs::exists(runs / asked))
     throw InputError("--baseline: there is no run {}. {}", asked, suggest(asked, {"history"}));
   const auto folder =
       RunFolder::open(RunFolder::is_run(runs / asked) && !RunFolder::is_run(asked) ? runs / asked : fs::path(asked));
@@ -30,7 +29,7 @@ const History& Baseline::history_before(const RunFolder& folder, const RunHeader
   history_ = read_history(folders, matrix_key(header.name, header.host_only));
   if (asked_ == "history") note_renamed_matrix(folders, folder, header, *history_);
   if (one_run) {
-    // It may be of any matrix, and lie anywhere.
+    // The named run may be of another matrix, and outside the runs folder.
     night_ = history_->nights.size();
     history_->add(night_of(RunFolder::open(asked_).read()), fs::path(asked_).filename());
   }

@@ -12,7 +12,7 @@
 namespace launchmatrix {
 namespace {
 
-/// A launcher that refuses a launch does so at once. One that takes longer to start no rank was waiting for a node.
+/// A launcher refuses a launch at once. If it takes longer than this and starts no rank, it was waiting for a node.
 constexpr double stalled_start_s = 3;
 
 struct ActiveLaunch {
@@ -22,7 +22,7 @@ struct ActiveLaunch {
   bool done = false;
 };
 
-bool stood_still(const CellRecord& launch) {
+bool hung_or_stalled(const CellRecord& launch) {
   const auto* failure = unexpected_failure(launch);
   return failure != nullptr &&
          (failure->cause == CauseId("hang") || (failed_to_start(launch) && launch.wall_s > stalled_start_s));
@@ -31,22 +31,15 @@ bool stood_still(const CellRecord& launch) {
 class LaunchQueue {
  public:
   LaunchQueue(const RunState& state, std::list<QueuedLaunch> queue, const std::set<std::size_t>& avoided)
-      : context_(state.context),
-        matrix_(state.matrix),
-        planner_(state.planner),
-        cells_(state.cells),
-        folder_(state.folder),
-        run_(state.run),
-        launch_(state.launch),
-        finish_by_(std::min(state.finish_by, context_.stop_at)),
-        free_(context_.site.allocation().nodes.size(), true),
+      : state_(state),
+        free_(state_.context.site.allocation().nodes.size(), true),
         max_at_once_(room_for_launches(free_.size())),
         avoided_(avoided),
         waiting_(std::move(queue)) {
     for (const auto node : avoided_) free_[node] = false;
-    const auto first = planner_.plan(cells_.front());
+    const auto first = state_.planner.plan(state_.cells.front());
     progress_.emplace(waiting_.size(), first.steps.empty() ? 0
-                                                           : estimate_cell(matrix_, first.steps).expected_s *
+                                                           : estimate_cell(state_.matrix, first.steps).expected_s *
                                                                  static_cast<double>(waiting_.size()));
   }
 
@@ -54,7 +47,7 @@ class LaunchQueue {
     try {
       for (start_what_fits(); !running_.empty(); start_what_fits()) collect();
     } catch (...) {
-      interrupt();  // the other cells' threads must end before we can
+      interrupt();  // the other cells' threads must end before the queue is destroyed
       throw;
     }
     return !stopped_ && !waiting_.empty() ? Interrupted("nodes that it needs have a rank that cannot be killed")
@@ -62,14 +55,14 @@ class LaunchQueue {
   }
 
  private:
-  /// Cells with the same key run on the same nodes, so that they can be compared: those that differ only in their
-  /// launcher and, when there are rounds to tell noise by, all of one shape.
+  /// Cells with the same key run on the same nodes, so that they can be compared. With one round, these are the cells
+  /// that differ only in their launcher. With several rounds, they are all cells with the same node and task counts.
   std::string pinning_key(const Cell& cell) const {
     const auto rest = cell.id.substr(cell.id.find('/') + 1);
-    return run_.header.rounds > 1 ? rest.substr(0, rest.find('/')) : rest;
+    return state_.run.header.rounds > 1 ? rest.substr(0, rest.find('/')) : rest;
   }
 
-  bool is_swept(const QueuedLaunch& queued) const { return queued.id != cells_[queued.cell].id; }
+  bool is_swept(const QueuedLaunch& queued) const { return queued.id != state_.cells[queued.cell].id; }
 
   void start_what_fits() {
     for (auto queued = waiting_.begin(); queued != waiting_.end() && !stopped_ && running_.size() < max_at_once_ &&
@@ -83,26 +76,27 @@ class LaunchQueue {
     if (!std::ranges::all_of(queued.nodes, [&](std::size_t i) { return free_[i]; }))
       return std::ranges::any_of(queued.nodes, [&](std::size_t i) { return lost_.contains(i); });
     if (hung_.contains(queued.nodes)) return true;
-    const auto planned = planner_.plan_if_it_fits(cells_[queued.cell], queued.nodes);
+    const auto planned = state_.planner.plan_if_it_fits(state_.cells[queued.cell], queued.nodes);
     if (planned.skip.empty()) return start(queued, planned, queued.nodes);
     skip(queued, queued.nodes, planned);
     return true;
   }
 
   bool try_start(const QueuedLaunch& queued) {
-    const Cell& cell = cells_[queued.cell];
+    const Cell& cell = state_.cells[queued.cell];
     const auto key = pinning_key(cell);
     if (!queued.nodes.empty()) pinned_[key] = queued.nodes;
-    auto nodes = planner_.choose_nodes(
+    auto nodes = state_.planner.choose_nodes(
         cell, [&](std::size_t i) { return has(pinned_[key], i) && !lost_.contains(i) && !avoided_.contains(i); });
-    if (nodes.size() < planner_.node_count(cell))
-      nodes = planner_.choose_nodes(cell, [&](std::size_t i) { return free_[i]; });
-    const bool fits = nodes.size() >= planner_.node_count(cell);
+    if (nodes.size() < state_.planner.node_count(cell))
+      nodes = state_.planner.choose_nodes(cell, [&](std::size_t i) { return free_[i]; });
+    const bool fits = nodes.size() >= state_.planner.node_count(cell);
     if (fits && !std::ranges::all_of(nodes, [&](std::size_t i) { return free_[i]; })) return false;
 
-    auto planned = fits ? planner_.plan(cell, nodes) : planner_.plan(cell);
+    auto planned = fits ? state_.planner.plan(cell, nodes) : state_.planner.plan(cell);
     const auto is_left = [&](std::size_t i) { return !avoided_.contains(i); };
-    if (!fits && planned.skip.empty() && planner_.choose_nodes(cell, is_left).size() < planner_.node_count(cell))
+    if (!fits && planned.skip.empty() &&
+        state_.planner.choose_nodes(cell, is_left).size() < state_.planner.node_count(cell))
       planned.skip = "its nodes are broken or hang";
     if (!planned.skip.empty()) {
       skip(queued, {}, planned);
@@ -113,21 +107,23 @@ class LaunchQueue {
   }
 
   bool start(const QueuedLaunch& queued, const PlannedCell& planned, const NodeIndices& nodes) {
-    if (seconds_from_now(longest_s_) >= finish_by_) {
+    if (seconds_from_now(longest_s_) >= std::min(state_.finish_by, state_.context.stop_at)) {
       stopped_ = Interrupted::out_of_time();
       return false;
     }
 
     for (const auto i : nodes) free_[i] = false;
     taken_ += nodes.size();
-    auto name = fmt::format("{:04}-{}", queued.cell + 1, cells_[queued.cell].id.substr(0, is_swept(queued) ? 90 : 160));
-    name += queued.id.substr(cells_[queued.cell].id.size(), 130);
+    // The id and the node names are cut so that the launch's file names stay within 255 bytes.
+    auto name =
+        fmt::format("{:04}-{}", queued.cell + 1, state_.cells[queued.cell].id.substr(0, is_swept(queued) ? 90 : 160));
+    name += queued.id.substr(state_.cells[queued.cell].id.size(), 130);
     std::ranges::replace_if(name, [](char letter) { return has(std::string_view("/:*"), letter); }, '_');
     if (queued.round > 1) name += fmt::format(".round{}", queued.round);
     progress_->running(queued.id);
     auto steps = planned.steps;
-    if (run_.header.sweep.covers_nodes() && steps.size() == 1)
-      allow_overlap(context_.site.allocation(), steps.front().command);
+    if (state_.run.header.sweep.covers_nodes() && steps.size() == 1)
+      allow_overlap(state_.context.site.allocation(), steps.front().command);
     ActiveLaunch& running = running_.emplace_back(ActiveLaunch{queued, nodes});
     running.record = std::async(std::launch::async, [this, &running, steps, name] {
       const auto announce = [this](ActiveLaunch* ended) {
@@ -136,7 +132,7 @@ class LaunchQueue {
         wake_.notify_one();
       };
       const std::unique_ptr<ActiveLaunch, decltype(announce)> at_exit(&running, announce);
-      return launch_(context_, matrix_, steps, name);
+      return state_.launch(state_.context, state_.matrix, steps, name);
     });
     return true;
   }
@@ -157,7 +153,7 @@ class LaunchQueue {
       auto record = ended->record.get();
       longest_s_ = std::max(longest_s_, passed_everything(record) ? record.wall_s : 0);
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
-      if (stood_still(keep(ended->queued, ended->nodes, std::move(record)))) hung_.insert(ended->nodes);
+      if (hung_or_stalled(keep(ended->queued, ended->nodes, std::move(record)))) hung_.insert(ended->nodes);
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
       stopped_ = reason;
@@ -172,30 +168,23 @@ class LaunchQueue {
 
   void skip(const QueuedLaunch& queued, const NodeIndices& nodes, const PlannedCell& planned) {
     keep(queued, nodes,
-         {.too_large = planned.too_large, .results = results_without_launch(matrix_.suites, planned.skip, {})});
+         {.too_large = planned.too_large, .results = results_without_launch(state_.matrix.suites, planned.skip, {})});
   }
 
   const CellRecord& keep(const QueuedLaunch& queued, const NodeIndices& nodes, CellRecord record) {
-    const Cell& cell = cells_[queued.cell];
+    const Cell& cell = state_.cells[queued.cell];
     record.id = queued.id;
-    for (const auto i : nodes) record.nodes.push_back(context_.site.allocation().nodes[i].name);
+    for (const auto i : nodes) record.nodes.push_back(state_.context.site.allocation().nodes[i].name);
     record.round = queued.round;
     record.retry = queued.retry;
     record.axes = cell.axes();
-    for (auto& result : record.results) result.expected = is_expected(matrix_, cell, result);
-    folder_.append_cell(record);
+    for (auto& result : record.results) result.expected = is_expected(state_.matrix, cell, result);
+    state_.folder.append_cell(record);
     progress_->finished(record);
-    return run_.launches.emplace_back(std::move(record));
+    return state_.run.launches.emplace_back(std::move(record));
   }
 
-  const LaunchContext& context_;
-  const Matrix& matrix_;
-  const Planner& planner_;
-  const std::vector<Cell>& cells_;
-  const RunFolder& folder_;
-  Run& run_;
-  std::function<decltype(run_cell)> launch_;
-  Clock::time_point finish_by_;
+  const RunState& state_;
   std::vector<bool> free_;
   std::size_t taken_ = 0;  ///< nodes that are in use or lost
   std::size_t max_at_once_;
@@ -209,7 +198,7 @@ class LaunchQueue {
   Stop stopped_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::list<ActiveLaunch> running_;  ///< last, so that its threads end before what they use
+  std::list<ActiveLaunch> running_;  ///< last, so that its threads end before the other members
 };
 
 }  // namespace

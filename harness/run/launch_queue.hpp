@@ -19,22 +19,22 @@ struct RunState {
   const std::vector<Cell>& cells;  ///< in the order in which to start them
   const RunFolder& folder;
   Run& run;
-  Clock::time_point finish_by = Clock::time_point::max();  ///< no launch starts that looks like ending later
+  Clock::time_point finish_by = Clock::time_point::max();  ///< no launch starts that is expected to end later
   std::function<decltype(run_cell)> launch = run_cell;     ///< unit tests replace it
 };
 
 /// One launch of a cell.
 struct QueuedLaunch {
-  std::size_t cell = 0;  ///< its place in `Running::cells`
-  std::string id;        ///< the cell's; or, in a sweep, the one that names its nodes
+  std::size_t cell = 0;  ///< the index in `RunState::cells`
+  std::string id;        ///< the cell's id; in a sweep, with the names of its nodes
   int round = 1;
   bool retry = false;
-  NodeIndices nodes;  ///< the only ones for a sweep's turn; for any other, those that it should have
+  NodeIndices nodes;  ///< required in a sweep; otherwise preferred
 };
 
-/// Runs `queue` side by side on disjoint nodes other than `avoided`, and adds each to the run and its folder as it
-/// finishes. After a hang or a stalled start in a sweep's turn, the other turns on exactly those nodes are left out,
-/// for the sweep to reconsider. Returns why it stopped early, or nothing.
+/// Runs the launches of `queue` concurrently on disjoint nodes other than `avoided`, and adds each to the run and its
+/// folder as it finishes. After a hang or a stalled start, further sweep launches on exactly those nodes are dropped,
+/// for the sweep to plan again. Returns why it stopped early, or nothing.
 Stop run_queue(const RunState& state, std::list<QueuedLaunch> queue, const std::set<std::size_t>& avoided = {});
 
 }  // namespace launchmatrix

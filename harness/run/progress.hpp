@@ -5,7 +5,7 @@
 
 namespace launchmatrix {
 
-/// Tells on standard error how far a run is: a bar with the time left on a terminal, else a line for each cell.
+/// Shows a run's progress on standard error: a bar with the time left on a terminal, otherwise a line for each cell.
 class Progress {
  public:
   /// `expected_s` is the estimate for all `total` cells, until some have finished.
@@ -21,7 +21,7 @@ class Progress {
  private:
   std::size_t total_;
   std::size_t done_ = 0;
-  std::size_t launched_ = 0;  ///< of those done, the ones that took time
+  std::size_t launched_ = 0;  ///< finished cells that were launched, and not skipped
   double expected_s_;
   double elapsed_at_last_ = 0;
   bool on_terminal_;

@@ -2,33 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "results/verdict/sweep/sweep_state.hpp"
 #include "results/verdict/verdict.hpp"
 
 namespace launchmatrix {
 namespace {
 
-std::set<std::size_t> given_up_nodes(const RunState& state) {
-  if (!state.run.header.sweep.covers_nodes()) return {};
-  const auto sweep_state = judge_run(state.run).sweep;
-  const auto indices = indices_by_name(state.context.site.allocation());
-  std::set<std::size_t> nodes;
-  for (const auto node : sweep_state.lost) {
-    if (const auto found = indices.find(sweep_state.nodes[node].name); found != indices.end())
-      nodes.insert(found->second);
-  }
-  return nodes;
-}
-
 /// Hands launches to the queue. Outside a sweep's rounds, it avoids the nodes that the sweep has given up.
 class QueueDriver final : public LaunchDriver {
  public:
-  explicit QueueDriver(const RunState& state) : state_(state) {}
+  explicit QueueDriver(const RunState& state)
+      : state_(state), indices_(indices_by_name(state.context.site.allocation())) {}
 
-  Strings nodes() const override { return keys_of(indices_by_name(state_.context.site.allocation())); }
+  Strings nodes() const override { return keys_of(indices_); }
 
   Stop launch_sweep_round(const std::vector<SweepLaunch>& trials) override {
-    const auto indices = indices_by_name(state_.context.site.allocation());
     std::unordered_map<std::string_view, std::size_t> cells;
     for (const auto& cell : state_.cells) cells.emplace(cell.id, cells.size());
     std::list<QueuedLaunch> queue;
@@ -37,7 +24,7 @@ class QueueDriver final : public LaunchDriver {
                                                      .id = swept_id(trial.cell, trial.nodes),
                                                      .round = trial.round,
                                                      .retry = trial.retry});
-      for (const auto& name : trial.nodes) queued.nodes.push_back(indices.at(name));
+      for (const auto& name : trial.nodes) queued.nodes.push_back(indices_.at(name));
     }
     queue.sort([](const QueuedLaunch& first, const QueuedLaunch& second) { return first.cell < second.cell; });
     return run_queue(state_, std::move(queue));
@@ -54,14 +41,13 @@ class QueueDriver final : public LaunchDriver {
         if (!finished.contains({id, round}) && !header.sweep.sweeps(id)) queue.push_back({i, id, round});
       }
     }
-    return queue.empty() ? Stop() : run_queue(state_, std::move(queue), given_up_nodes(state_));
+    return queue.empty() ? Stop() : run_queue(state_, std::move(queue), given_up_nodes());
   }
 
   Stop launch_again(const std::set<std::string>& ids) override {
     fmt::print(stderr, "Measuring {} again\n", count_of(ids.size(), "cell"));
     const RunHeader& header = state_.run.header;
-    const auto indices = indices_by_name(state_.context.site.allocation());
-    const auto given_up = given_up_nodes(state_);
+    const auto given_up = given_up_nodes();
     std::list<QueuedLaunch> queue;
     for (const auto& rounds : rounds_by_cell(state_.run)) {
       const CellRecord& last = *rounds.back();
@@ -71,7 +57,7 @@ class QueueDriver final : public LaunchDriver {
       QueuedLaunch queued{static_cast<std::size_t>(cell - state_.cells.begin()), last.id,
                           std::max(last.round, header.rounds) + 1, true};
       for (const auto& name : last.nodes) {
-        if (indices.contains(name) && !given_up.contains(indices.at(name))) queued.nodes.push_back(indices.at(name));
+        if (indices_.contains(name) && !given_up.contains(indices_.at(name))) queued.nodes.push_back(indices_.at(name));
       }
       if (queued.nodes.size() == last.nodes.size()) queue.push_back(std::move(queued));
     }
@@ -81,7 +67,18 @@ class QueueDriver final : public LaunchDriver {
   void store_header() override { state_.folder.write_header(state_.run.header); }
 
  private:
+  std::set<std::size_t> given_up_nodes() const {
+    if (!state_.run.header.sweep.covers_nodes()) return {};
+    const auto sweep = judge_run(state_.run).sweep;
+    std::set<std::size_t> lost;
+    for (const auto node : sweep.lost) {
+      if (const auto found = indices_.find(sweep.nodes[node].name); found != indices_.end()) lost.insert(found->second);
+    }
+    return lost;
+  }
+
   RunState state_;
+  std::map<std::string, std::size_t> indices_;  ///< of the allocation's nodes, by name
 };
 
 }  // namespace

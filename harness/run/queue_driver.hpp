@@ -5,7 +5,7 @@
 
 namespace launchmatrix {
 
-/// Runs all that the run lacks and settles its doubts, with real launches. `compare` is as for `settle_doubts`.
+/// Makes the run's missing launches, and then retries its suspect results. `compare` is as for `settle_doubts`.
 Stop complete_run(const RunState& state, const std::function<void()>& compare);
 
 }  // namespace launchmatrix

@@ -14,7 +14,7 @@ bool began_for(const RunFolder& folder, const std::string& job_id, const std::st
     const auto header = folder.read_header();
     return header.job_id == job_id && header.request == request;
   } catch (const std::runtime_error&) {
-    return false;  // a damaged run, or one of another user or a newer launchmatrix, must not end this job
+    return false;  // a damaged, foreign or newer run must not end this job
   }
 }
 
@@ -59,10 +59,8 @@ void check_can_resume(const Run& run, const Site& site, const Strings& planned, 
         "cannot resume here: the run began in another kind of place. From a login node, use `launchmatrix submit "
         "--resume`.");
   }
-  if (!header.worker.empty() ? header.worker != site.worker()
-                             : site.worker() != sibling_program("launchmatrix-worker")) {
+  if (site.worker() != (header.worker.empty() ? sibling_program("launchmatrix-worker") : fs::path(header.worker)))
     throw InputError("cannot resume with another --worker. Leave it out, or start a new run.");
-  }
   std::set<std::string> settled(header.skipped.begin(), header.skipped.end());
   for (const auto& rounds : rounds_by_cell(run)) {
     if (std::ranges::count(rounds, false, &CellRecord::retry) >= header.rounds) settled.insert(rounds.front()->id);

@@ -11,8 +11,8 @@ std::string request_of(const MatrixOptions& options, const Sweep& sweep);
 std::optional<RunFolder> run_before_requeue(const fs::path& runs, const std::string& job_id,
                                             const std::string& request);
 
-/// Throws InputError unless the rest of `run` can be tested at `site` as its start was. `planned` and `skipped` are
-/// the ids of the cells that it does not sweep, as they would be here.
+/// Throws InputError unless `run` can continue at `site` under the conditions that it began with. `planned` and
+/// `skipped` are the ids of its unswept cells, as planned at `site`.
 void check_can_resume(const Run& run, const Site& site, const Strings& planned, const Strings& skipped);
 
 }  // namespace launchmatrix

@@ -13,7 +13,10 @@ namespace launchmatrix {
 namespace {
 
 constexpr const char* claim_prefix = ".claim-";
+/// A claim that is not touched for this long is stale. Its holder touches it every second.
 constexpr double abandoned_after_s = 15;
+/// This many touches prove a live holder. A janitor that empties a claim touches it too, but only briefly.
+constexpr int touches_of_live_claim = 3;
 
 std::vector<fs::path> claims_on(const fs::path& run) {
   std::vector<fs::path> claims;
@@ -22,7 +25,7 @@ std::vector<fs::path> claims_on(const fs::path& run) {
   return claims;
 }
 
-/// Nothing if the claim has gone. It is opened because NFS would otherwise answer from its cache.
+/// The claim's modification time, or nothing if it is gone. It is opened so that NFS does not answer from its cache.
 std::optional<std::pair<long, long>> last_touch(const fs::path& claim) {
   const Fd folder(::open(claim.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
@@ -30,7 +33,8 @@ std::optional<std::pair<long, long>> last_touch(const fs::path& claim) {
   return std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-/// Returns once `claim` has gone. Only changes count, since the nodes' clocks may differ.
+/// Waits until `claim` is gone, or removes it once it is stale. Throws InputError if its holder is alive. Only changes
+/// of its modification time count, since the nodes' clocks may differ.
 void wait_for_stale_claim(const fs::path& claim) {
   auto seen = last_touch(claim);
   int touches = 0;
@@ -38,8 +42,7 @@ void wait_for_stale_claim(const fs::path& claim) {
     throw_if_interrupted(0.1);
     const auto now = last_touch(claim);
     if (std::exchange(seen, now) == now) continue;
-    // A janitor that empties it touches it too, but not for long.
-    if (now && ++touches == 3) {
+    if (now && ++touches == touches_of_live_claim) {
       throw InputError("{} is in use by another launchmatrix. Wait for it to end, or stop it.",
                        claim.parent_path().string());
     }
@@ -56,7 +59,7 @@ RunClaim::RunClaim(const fs::path& shim, RunFolder& folder) {
     for (const auto& other : claims_on(folder.path())) wait_for_stale_claim(other);
     claim_.emplace(shim, folder.path(), claim_prefix);
     if (claims_on(folder.path()).size() == 1) break;
-    // Of two that came at once, at least one sees the other, and steps back.
+    // If two processes claim at once, at least one sees the other's claim, and retries after a random delay.
     claim_.reset();
     throw_if_interrupted(std::random_device()() % 200 / 1000.0);
   }

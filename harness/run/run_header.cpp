@@ -11,8 +11,8 @@
 namespace launchmatrix {
 namespace {
 
-/// A data set can be terabytes, so a file counts by its size and first MiBs, and a folder by its entries' names and
-/// sizes.
+/// Adds `input` to the checksum. A data set can be terabytes, so only a file's size and first bytes count, and only the
+/// names and sizes of a folder's entries.
 void add_input(boost::crc_32_type& checksum, const fs::path& input) {
   constexpr std::size_t max_bytes_read = std::size_t{16} << 20U;
   std::error_code unreadable;
@@ -54,11 +54,8 @@ void add_site(RunHeader& header, const Site& site, const Findings& findings) {
   for (const auto& node : header.nodes) known.insert(node.name);
   for (const auto& [name, stack] : site.stacks()) {
     auto record = stack.record();
-    if (std::ranges::none_of(header.stacks, [&](const auto& old) {
-          return old.name == record.name && old.software == record.software;
-        })) {
-      header.stacks.push_back(std::move(record));
-    }
+    const auto is_same = [&](const auto& old) { return old.name == record.name && old.software == record.software; };
+    if (std::ranges::none_of(header.stacks, is_same)) header.stacks.push_back(std::move(record));
     std::ranges::copy_if(stack.nodes, std::back_inserter(header.nodes),
                          [&](const Node& node) { return known.insert(node.name).second; });
   }

@@ -1,15 +1,14 @@
 #include "harness/run/run_loop.hpp"
 
 #include "results/verdict/verdict.hpp"
-#include "support/units.hpp"
 
 namespace launchmatrix {
 namespace {
 
-/// More than any single doubt takes, for cells whose retries fail or are skipped.
+/// Ends the retries of cells whose retries fail or are skipped. No single suspect needs this many rounds.
 constexpr int max_settling_rounds = 40;
 
-/// Runs the sweep's rounds, if the run has one, until no node lacks a launch and no doubt is open.
+/// Runs the sweep's rounds, if the run has a sweep, until every node is covered and no suspect is open.
 Stop sweep_nodes(Run& run, LaunchDriver& driver) {
   if (!run.header.sweep.covers_nodes()) return std::nullopt;
   SweepPlanner planner(driver.nodes());
@@ -48,7 +47,7 @@ Stop settle_doubts(Run& run, LaunchDriver& driver, const std::function<void()>& 
     const auto before = run.launches.size();
     const auto ids = judge_run(run).assessment.to_measure_again;
     auto ending = ids.empty() ? Stop() : driver.launch_again(ids);
-    // A pair that is slower than its baseline gives the sweep two more nodes to tell apart.
+    // A pair that is slower than its baseline makes both nodes suspects, so the sweep continues.
     if (run.launches.size() == before && !stopped && !ending) ending = sweep_nodes(run, driver);
     if (ending) stopped = std::move(ending);
     if (run.launches.size() == before) break;
@@ -58,7 +57,7 @@ Stop settle_doubts(Run& run, LaunchDriver& driver, const std::function<void()>& 
 }
 
 Stop with_time_for_suspects(Clock::time_point stop_at, const std::function<Stop(Clock::time_point)>& run_part) {
-  // Without that time, a night that is always short of it could never raise an alarm.
+  // Reserve the last fifth of the time for retrying suspects, or a run that is always short of time could never alarm.
   auto stopped = run_part(stop_at - (stop_at - Clock::now()) / 5);
   return is_out_of_time(stopped) && Clock::now() < stop_at ? run_part(stop_at) : stopped;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Decides what a run launches next, until nothing is left or in doubt. Each function returns why it stopped early, or
-// nothing.
+// Decides what a run launches next, until no launch is missing and no result is suspect. Each function returns why it
+// stopped early, or nothing.
 
 #include <functional>
 
@@ -19,19 +19,19 @@ class LaunchDriver {
   /// The names of the nodes that can be launched on.
   virtual Strings nodes() const = 0;
   virtual Stop launch_sweep_round(const std::vector<SweepLaunch>& trials) = 0;
-  /// The rounds that the run lacks of the cells that it does not sweep.
+  /// Launches the missing rounds of the cells that are not swept.
   virtual Stop launch_planned_cells() = 0;
-  /// The finished cells `ids` once more, as retries, each on the nodes that it last had.
+  /// Launches the finished cells `ids` again as retries, each on the nodes of its last launch.
   virtual Stop launch_again(const std::set<std::string>& ids) = 0;
   virtual void store_header() = 0;
 };
 
-/// Runs all that the run lacks: its sweep, its other cells, and more rounds of both until its duration is over.
+/// Runs the run's sweep and its other cells, and more rounds of both until a burn-in's duration is over.
 Stop run_rounds(Run& run, LaunchDriver& driver);
 
-/// Launches again what a limit, the baseline or a burn-in is in doubt about, and lets the sweep trace what that shows.
-/// `compare` brings the run's comparison with its baseline up to date. If the rounds were `stopped` by more than a lack
-/// of time, nothing is launched.
+/// Retries the cells that a limit, the baseline or a burn-in marks as suspect, and lets the sweep trace the results to
+/// nodes. `compare` updates the run's comparison with its baseline. If the rounds were `stopped` for another reason
+/// than time, nothing is launched.
 Stop settle_doubts(Run& run, LaunchDriver& driver, const std::function<void()>& compare, Stop stopped);
 
 /// `run_part` launches the cells that can end by the time that it is given, measures its suspects again, and returns

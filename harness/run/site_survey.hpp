@@ -5,10 +5,10 @@
 
 namespace launchmatrix {
 
-/// Looks at every node with each stack that has a working launcher.
+/// Surveys every node with each stack that has a working launcher.
 void survey_stacks(const LaunchContext& context, Site& site, const LoadedMatrix& loaded);
 
-/// What is wrong with the surveyed nodes and the environment. It fails a run even if no cell lands there.
+/// Findings about the surveyed nodes and the environment. An error fails the run even if no cell runs on that node.
 Findings site_findings(const Site& site, const LoadedMatrix& loaded);
 
 /// Notes in `sweep` the listed nodes that `site` lacks, and those of its nodes that the survey found unfit.

@@ -15,10 +15,10 @@ struct SweepOptions {
 /// Throws InputError.
 Sweep sweep_of(const SweepOptions& options);
 
-/// The sweep of a run that is resumed. Throws InputError if one is `asked` for again, and differs.
+/// The sweep of a resumed run. Throws InputError if `asked` has sweep options that differ from the `stored` ones.
 Sweep resumed_sweep(const Sweep& stored, const Sweep& asked);
 
-/// Notes in `sweep` which of `cells` it takes. Throws InputError if one of its options has none.
+/// Records in `sweep` which of `cells` it runs. Throws InputError if --each-node or --pairs has no cell to run.
 void choose_swept_cells(Sweep& sweep, const std::vector<Cell>& cells);
 
 /// Throws InputError if `sweep` cannot be run at `site`.

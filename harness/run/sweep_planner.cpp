@@ -11,6 +11,7 @@
 namespace launchmatrix {
 namespace {
 
+/// Bounds the rounds of nothing but retries, so that a sweep always ends.
 constexpr int max_retry_rounds = 40;
 /// Good twins or pairs that run beside the suspects, to show whether the whole machine has slowed down.
 constexpr std::size_t control_count = 32;
@@ -41,7 +42,7 @@ class CellRound {
     }
   }
 
-  /// Gives the nodes that may be hanging, which should run nothing else meanwhile.
+  /// Adds a retry for each open suspect. Returns the nodes that may hang, which must run nothing else in this round.
   NodeIndices retry_suspects() {
     NodeIndices hanging;
     std::set<NodeIndices> seen;
@@ -64,7 +65,8 @@ class CellRound {
     return hanging;
   }
 
-  /// Launches it on the nodes that have had fewer than `rounds` launches or too few partners, but for those `held`.
+  /// Launches the cell on the nodes that have had fewer than `rounds` launches or too few partners, except those
+  /// `held`.
   void cover(int rounds, const std::set<std::size_t>& held) {
     std::map<std::size_t, std::size_t> twins;
     for (std::size_t node = 0; node < usable_.size(); ++node) twins[type_of(node)] += usable_[node] ? 1 : 0;
@@ -103,7 +105,7 @@ class CellRound {
   void add_controls() {
     for (const auto type : slow_types_) {
       std::size_t added = 0;
-      // Each round starts at another node, so that no node is the yardstick for good.
+      // Each round starts at another node, so that the same nodes are not always the controls.
       for (std::size_t step = 0; step < usable_.size() && added < control_count; ++step) {
         const auto node = (step + static_cast<std::size_t>(round_) * control_count * cell_.width) % usable_.size();
         if (type_of(node) != type || busy_[node] || !is_good(node)) continue;
@@ -122,11 +124,12 @@ class CellRound {
   bool are_twins(std::size_t node, std::size_t other) const { return type_of(node) == type_of(other); }
   bool is_good(std::size_t node) const { return usable_[node] && passed_[node] && !cell_.unproven.contains(node); }
 
-  /// Of the nodes that fit, one that `node` has met least, and then the nearest: it is most likely on the same switch.
+  /// Of the nodes that fit, the one paired least often with `node`. Ties go to the nearest, which most likely shares
+  /// its switch.
   std::optional<std::size_t> find_partner(std::size_t node, const std::function<bool(std::size_t)>& fits) const {
     std::optional<std::size_t> best;
     for (std::size_t step = 2; step < 2 * usable_.size(); ++step) {
-      const auto other = step % 2 == 0 ? node + step / 2 : node - step / 2;  // which may wrap, to beyond the end
+      const auto other = step % 2 == 0 ? node + step / 2 : node - step / 2;  // an underflow fails the next test
       if (other >= usable_.size() || !fits(other)) continue;
       if (!met_[node].contains(other)) return other;
       if (!best || met_[node].at(other) < met_[node].at(*best)) best = other;
@@ -142,10 +145,10 @@ class CellRound {
         find_partner(node, [&](std::size_t other) { return good_twin(other) && is_new(other) && !busy_[other]; });
     if (!partner) partner = find_partner(node, good_twin);
     if (!slow) {
-      // A failure is not worth repeating with the same partner, but a missed limit takes three launches.
+      // Do not repeat a failure with the same partner, except to reach the three launches that confirm a missed limit.
       if (partner && !is_new(*partner) && (met_[node].at(*partner) > 1 || met_[node].size() != 2)) partner.reset();
       if (!partner) partner = find_partner(node, [&](std::size_t other) { return is_good(other) && is_new(other); });
-      // While no node is known to be good, other suspects have to do.
+      // While no node is known to be good, pair the node with another suspect.
       if (!partner && met_[node].size() < partners_among_few)
         partner =
             find_partner(node, [&](std::size_t other) { return usable_[other] && !busy_[other] && is_new(other); });
@@ -196,7 +199,7 @@ std::vector<SweepLaunch> round_of_width(const SweepState& sweep_state, std::size
   return trials;
 }
 
-/// Leaves the ids that have run and adds those of `trials`, each beside the others of its cell.
+/// Updates the run's planned ids: drops swept ids that never ran, adds those of `trials`, and groups them by cell.
 void plan_ids(Run& run, const std::vector<SweepLaunch>& trials) {
   const Sweep& sweep = run.header.sweep;
   std::unordered_set<std::string> wanted;

@@ -14,7 +14,7 @@ struct SweepLaunch {
   bool retry = false;  ///< of a suspect, or of a good twin beside it
 };
 
-/// Decides a sweep's launches, round by round, from nothing but its record. So it can take up any run, on any nodes.
+/// Decides a sweep's launches, round by round, from the run's record alone, so that a sweep can resume on any nodes.
 class SweepPlanner {
  public:
   /// `present` are the nodes that can be launched on.
@@ -26,7 +26,7 @@ class SweepPlanner {
 
  private:
   Strings present_;
-  std::array<int, 2> retry_rounds_{};  ///< spent on suspects alone, in single-node cells and in pairs
+  std::array<int, 2> retry_rounds_{};  ///< rounds of only retries so far, for single nodes and for pairs
 };
 
 }  // namespace launchmatrix

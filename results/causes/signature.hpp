@@ -6,7 +6,7 @@
 
 namespace launchmatrix {
 
-/// A line's place in the story of a failure. Errors come first, from the most telling to the least.
+/// A log line's role in a failure. Errors come first, from the most informative to the least.
 enum class Role {
   root,      ///< starts a failure
   knock_on,  ///< can start one, and can also result from another

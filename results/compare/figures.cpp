@@ -11,7 +11,7 @@ namespace {
 
 constexpr double min_metric = 1e-30;
 
-/// Latency rules the first, the protocols' thresholds the second, and bandwidth the third.
+/// Latency dominates the first band, protocol thresholds the second, and bandwidth the third.
 int band_of(std::size_t bytes) { return bytes < (16U << 10U) ? 0 : bytes < (1U << 20U) ? 1 : 2; }
 
 /// The geometric mean over `points`, of all ranks and of each part.

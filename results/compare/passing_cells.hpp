@@ -4,7 +4,7 @@
 
 namespace launchmatrix {
 
-/// The cells of a run that passed each suite, laid out so that thousands of failures can each search them all.
+/// An index of the cells that passed each suite, fast enough for thousands of failures to search it.
 class PassingCells {
  public:
   /// It points into `cells`.

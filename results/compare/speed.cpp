@@ -10,7 +10,7 @@ namespace {
 
 void add_log_ratios(const SuiteResult& first, const SuiteResult& second, const std::string& name, Samples& logs) {
   for (const auto& point : first.points) {
-    // ipc's copy is a yardstick, not something that the launch does.
+    // The ipc suite's copy is a reference measurement, not work that the launch does.
     if (!point.skipped.empty() || (name.empty() ? point.benchmark == "copy" : point.benchmark != name)) continue;
     if (const auto* other = find_point(second, point.benchmark, point.bytes))
       logs.push_back(std::log(point.time_us / other->time_us));
@@ -24,14 +24,14 @@ void add_log_ratios(const SuiteResult& first, const SuiteResult& second, const s
   }
 }
 
-/// Each round's time against `yardstick`.
-Samples relative_times(const Rounds& rounds, const CellRecord& yardstick, const std::string& suite,
+/// Each round's time against `reference`.
+Samples relative_times(const Rounds& rounds, const CellRecord& reference, const std::string& suite,
                        const std::string& name) {
   Samples times;
   for (const auto* round : rounds) {
     Samples logs;
     for (const auto& result : round->results) {
-      const auto* other = find_result(yardstick, result.suite);
+      const auto* other = find_result(reference, result.suite);
       if ((suite.empty() || result.suite == suite) && other != nullptr && result.status == Status::pass)
         add_log_ratios(result, *other, name, logs);
     }
@@ -74,9 +74,9 @@ Strings hosts_of(const CellRecord& cell) {
 
 std::optional<SpeedGap> speed_gap(const Rounds& first, const Rounds& second, const std::string& suite,
                                   const std::string& name) {
-  const auto yardstick = common_figures(*first.front(), *second.front());
-  const auto one = relative_times(first, yardstick, suite, name);
-  const auto other = relative_times(second, yardstick, suite, name);
+  const auto reference = common_figures(*first.front(), *second.front());
+  const auto one = relative_times(first, reference, suite, name);
+  const auto other = relative_times(second, reference, suite, name);
   if (one.empty() || other.empty()) return std::nullopt;
 
   SpeedGap gap{median(one) / median(other)};

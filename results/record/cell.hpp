@@ -53,6 +53,7 @@ struct SuiteResult {
   std::vector<Metric> metrics;
   bool flaky = false;  ///< of merged rounds: it failed in some and passed in others
 
+  bool fails_unexpectedly() const { return status == Status::fail && !expected; }
   bool has_label(Label label) const { return has(labels, to_string(label)); }
   void add_label(const std::string& text) {
     if (!has(labels, text)) labels.push_back(text);
@@ -91,7 +92,7 @@ Strings differing_axes(const Axes& first, const Axes& second);
 /// All rounds of one cell.
 using Rounds = std::vector<const CellRecord*>;
 
-/// The first of those that ended worst, whose ranks and logs stand for the cell.
+/// The first round with the worst status. Its ranks and logs represent the cell.
 const CellRecord& worst_round(const Rounds& rounds);
 
 /// The rounds of one cell as one: a suite that failed in any round fails, and each figure is the median round's, or

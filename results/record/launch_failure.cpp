@@ -14,7 +14,7 @@ const Finding* worse_failure(const Finding* first, const Finding* second) {
 const Finding* unexpected_failure(const CellRecord& launch) {
   const Finding* worst = nullptr;
   for (const auto& result : launch.results) {
-    if (result.status != Status::fail || result.expected) continue;
+    if (!result.fails_unexpectedly()) continue;
     for (const auto& finding : result.findings) {
       if (is_error(finding)) worst = worse_failure(worst, &finding);
     }

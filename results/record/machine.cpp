@@ -1,5 +1,7 @@
 #include "results/record/machine.hpp"
 
+#include <ranges>
+
 #include "support/index_set.hpp"
 
 namespace launchmatrix {
@@ -8,8 +10,8 @@ namespace {
 IndexSet groups_touched(const Strings& groups, const std::string& cpus) {
   const auto wanted = parse_indices(cpus);
   IndexSet touched;
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (intersects(groups[i], wanted)) touched.insert(static_cast<int>(i));
+  for (const auto& [i, group] : std::views::enumerate(groups)) {
+    if (intersects(group, wanted)) touched.insert(static_cast<int>(i));
   }
   return touched;
 }

@@ -18,7 +18,7 @@ struct Gpu {
   std::uint64_t memory_bytes = 0;
   std::string compute_capability;
   std::string compute_mode;
-  std::string near_cpus;  ///< the CPUs on its side of the machine; empty where hwloc does not know
+  std::string near_cpus;  ///< the CPUs local to this GPU; empty where hwloc does not know
 };
 
 /// What a GPU's memory and links can do at best. Zero stands for unknown, and a rate is for one direction.
@@ -38,8 +38,8 @@ struct GpuHealth {
   bool timed_out = false;                      ///< the reason is that the driver did not answer
   std::optional<std::uint64_t> corrected_ecc;  ///< errors since the driver was loaded
   std::optional<std::uint64_t> uncorrected_ecc;
-  Strings held_back_by;                     ///< of the reasons below
-  std::optional<std::uint64_t> too_hot_ms;  ///< how long heat has held its clocks down so far
+  Strings held_back_by;                     ///< the active throttle reasons, from those below
+  std::optional<std::uint64_t> too_hot_ms;  ///< the total time of thermal throttling so far
   int clock_mhz = 0;
   int pcie_width = 0;
   int pcie_full_width = 0;

@@ -6,7 +6,7 @@ namespace launchmatrix {
 
 /// How one suite of one cell, or one of its figures, stands against the baseline.
 struct Change {
-  /// From the gravest on.
+  /// Ordered from the most severe to the least.
   enum class Kind {
     newly_fails,
     slower,
@@ -19,7 +19,7 @@ struct Change {
     differs,  ///< by less than would be an alarm while its noise is unknown
     fixed,
     faster,
-    not_compared,  ///< new, or on another ground
+    not_compared,  ///< new, or under another hardware key
     not_covered,
     same,
   };

@@ -9,8 +9,8 @@ std::vector<const Rank*> ranks_of_part(const CellRecord& launch, const Part& par
   for (const int number : part.ranks) {
     const auto is_it = [&](const Rank& rank) { return rank.rank == number && rank.job == part.job; };
     // Ranks are stored in order, so the search is needed only with several jobs or a missing record.
-    const bool in_place = number >= 0 && number < std::ssize(launch.ranks) && is_it(launch.ranks[number]);
-    const auto rank = in_place ? launch.ranks.begin() + number : std::ranges::find_if(launch.ranks, is_it);
+    const bool is_at_index = number >= 0 && number < std::ssize(launch.ranks) && is_it(launch.ranks[number]);
+    const auto rank = is_at_index ? launch.ranks.begin() + number : std::ranges::find_if(launch.ranks, is_it);
     if (rank != launch.ranks.end()) found.push_back(&*rank);
   }
   return found;

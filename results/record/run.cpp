@@ -1,8 +1,5 @@
 #include "results/record/run.hpp"
 
-#include <set>
-#include <unordered_map>
-
 namespace launchmatrix {
 
 std::unordered_map<std::string_view, Rounds> launches_by_id(const Run& run) {

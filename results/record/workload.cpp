@@ -114,9 +114,8 @@ std::vector<Series> planned_series(const std::string& suite, const Shape& shape,
         if (shape.nodes > 1) series.push_back({name + "-inter", name, "inter"});
         break;
       case Variants::by_type:
-        for (const auto& type : workload.nccl_types) {
+        for (const auto& type : workload.nccl_types)
           series.push_back({type == "float" ? name : name + "-" + type, name, type});
-        }
         break;
     }
   }

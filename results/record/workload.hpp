@@ -12,7 +12,7 @@ namespace launchmatrix {
 struct Workload {
   Strings suites;
   Sizes sizes;
-  Strings benchmarks;  ///< empty for the usual ones
+  Strings benchmarks;  ///< empty for the default ones
   Strings nccl_types{"float"};
   double precision = 0.02;  ///< sampling stops when the interval is within this share of the median
 };
@@ -34,7 +34,7 @@ struct Series {
 
 /// The worker's suites, in the order in which they run.
 Strings suite_names();
-/// Those, and eigen, which has an executable of its own.
+/// The worker's suites and eigen, which has an executable of its own.
 Strings known_suites();
 Strings benchmark_names();
 const Strings& nccl_type_names();

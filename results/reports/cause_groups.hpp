@@ -15,7 +15,7 @@ struct Occurrence {
   std::string suites_text() const;
 };
 
-/// The findings that share a cause and a gravity.
+/// The findings that share a cause and a severity.
 struct CauseGroup {
   enum class Kind { unexpected, expected, warning };
   Kind kind;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_ranks_compared = 16;
 
-std::string rank_place(const CellRecord& cell, std::size_t i) {
+std::string rank_placement(const CellRecord& cell, std::size_t i) {
   if (i >= cell.ranks.size()) return "-";
   const Rank& rank = cell.ranks[i];
   return fmt::format("{} CPUs {} NUMA {} {}", rank.host, rank.cpus, rank.numa_nodes, short_uuid(rank.gpu));
@@ -37,7 +37,7 @@ std::vector<Strings> placement_rows(const CellPair& pair, const std::string& axi
   std::vector<Strings> rows{{"", first.axes.at(axis), second.axes.at(axis)}};
   const auto ranks = std::max(first.ranks.size(), second.ranks.size());
   for (std::size_t i = 0; i < std::min(ranks, max_ranks_compared); ++i)
-    rows.push_back({fmt::format("rank {}", i), rank_place(first, i), rank_place(second, i)});
+    rows.push_back({fmt::format("rank {}", i), rank_placement(first, i), rank_placement(second, i)});
   if (ranks > max_ranks_compared) rows.push_back({fmt::format("{} more", ranks - max_ranks_compared)});
   const auto outcome = [](const SuiteResult& result) {
     return status_word(result) + " " + (result.status == Status::fail ? headline_of(result) : "");

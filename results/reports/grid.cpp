@@ -9,12 +9,10 @@ namespace {
 
 constexpr std::size_t max_swept_rows = 8;
 
-bool fails_unexpectedly(const SuiteResult& result) { return result.status == Status::fail && !result.expected; }
-
 bool has_marked_figures(const SuiteResult& result) { return !disturbances_of(result).empty(); }
 
 GridRow cell_row(const CellRecord& cell, const Strings& suites) {
-  GridRow row{{cell.id}, std::ranges::any_of(cell.results, fails_unexpectedly)};
+  GridRow row{{cell.id}, std::ranges::any_of(cell.results, &SuiteResult::fails_unexpectedly)};
   for (const auto& suite : suites) {
     const auto* result = find_result(cell, suite);
     // A cause that fails every suite is named once.
@@ -44,7 +42,7 @@ GridRow counted_row(std::string_view swept, const std::vector<const CellRecord*>
 
 std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strings& suites, const Sweep& sweep) {
   const auto is_countable = [&](const CellRecord& cell) {
-    return !sweep.cell_of(cell.id).empty() && std::ranges::none_of(cell.results, fails_unexpectedly) &&
+    return !sweep.cell_of(cell.id).empty() && std::ranges::none_of(cell.results, &SuiteResult::fails_unexpectedly) &&
            std::ranges::none_of(cell.results, has_marked_figures);
   };
   std::map<std::string_view, std::vector<const CellRecord*>> counted;

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "results/compare/passing_cells.hpp"
-#include "results/compare/recommend.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
 #include "results/store/json.hpp"
@@ -59,12 +59,11 @@ std::string comparison_json(const Comparison& comparison) {
                                           {"placement_differences", pair.placement_differences},
                                           {"conclusion", pair.conclusion},
                                           {"speeds", json::array()}});
-    for (std::size_t i = 0; i < 2; ++i) {
-      const auto& cell = pair.cells[i];
+    for (const auto& [cell, launches] : std::views::zip(pair.cells, pair.launches)) {
       entry["cells"].push_back({{"id", cell.id},
                                 {"value", cell.axes.at(comparison.axis)},
                                 {"launch_line", cell.launch_line},
-                                {"launches", pair.launches[i]},
+                                {"launches", launches},
                                 {"passed", passed_everything(cell)},
                                 {"ranks", cell.ranks}});
     }

@@ -47,7 +47,7 @@ JunitCases whole_run_cases(const Run& run, const JudgedRun& judged, const fs::pa
   JunitCases cases{{"verdict", element_for(to_string(judged.verdict)), to_string(judged.verdict), verdict,
                     join(machine_lines(run.header), "\n") + "\n" + text_findings({}, folder, false, judged.findings) +
                         text_sections(judged.assessment.sections) + "\n" + verdict}};
-  // Readers tell cases apart by their names.
+  // JUnit readers identify test cases by name, so names must be unique.
   std::map<std::string, int> seen;
   const auto numbered = [&](const std::string& name) { return fmt::format("{} {}", name, ++seen[name]); };
   for (const auto& finding : judged.findings) {

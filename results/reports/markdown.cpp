@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <ranges>
 
 #include "results/reports/cause_groups.hpp"
 #include "results/reports/grid.hpp"
@@ -95,9 +96,9 @@ std::string markdown_group(const CauseGroup& group, const PassingCells& cells) {
   auto text = fmt::format("### {}: {}{}\n\n{}\n\n{} ({})\n\n**Fix:** {}\n\n", group.title(), code_span(first.cause),
                           found.empty() ? "" : " in " + count_of(found.size(), "cell"), prose(first.evidence),
                           prose(first.explanation), to_string(first.confidence), prose(first.fix));
-  for (std::size_t i = 0; i < std::min(found.size(), max_cells_listed); ++i) {
-    const auto& [cell, finding, suites] = found[i];
-    text += fmt::format("- {} ({}) {}\n", code_span(cell->id), prose(found[i].suites_text()),
+  for (const auto& occurrence : std::views::take(found, max_cells_listed)) {
+    const auto& [cell, finding, suites] = occurrence;
+    text += fmt::format("- {} ({}) {}\n", code_span(cell->id), prose(occurrence.suites_text()),
                         code_span(shell_join(cell->launch_line)));
     if (finding->evidence != first.evidence) text += "  - " + prose(finding->evidence) + "\n";
     const auto instead = is_error(first) ? alternative_line(*cell, suites.front(), cells) : "";

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "results/reports/cause_groups.hpp"
 #include "results/reports/grid.hpp"
 #include "results/reports/headline.hpp"
@@ -51,8 +53,8 @@ std::string recommendation_lines(const Recommendation& best) {
 
 std::string log_lines(const Strings& logs, const fs::path& folder) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(logs.size(), max_logs_listed); ++i)
-    text += fmt::format("      Log: {}\n", fs::proximate(folder / logs[i]).string());
+  for (const auto& name : std::views::take(logs, max_logs_listed))
+    text += fmt::format("      Log: {}\n", fs::proximate(folder / name).string());
   if (logs.size() > max_logs_listed) text += fmt::format("      and {} more\n", logs.size() - max_logs_listed);
   return text;
 }
@@ -63,11 +65,11 @@ std::string group_lines(const CauseGroup& group, const PassingCells& alternative
   auto text = fmt::format("\n{}  {}{}\n{}", group.title(), group.finding->cause,
                           found.empty() ? "" : "  in " + count_of(found.size(), "cell"),
                           format_finding(*group.finding, "      "));
-  for (std::size_t i = 0; i < std::min(found.size(), max_cells_listed); ++i) {
-    const auto& [cell, finding, suites] = found[i];
-    text +=
-        one_line(fmt::format("      - {}  ({})  {}", cell->id, found[i].suites_text(), shell_join(cell->launch_line))) +
-        "\n";
+  for (const auto& occurrence : std::views::take(found, max_cells_listed)) {
+    const auto& [cell, finding, suites] = occurrence;
+    text += one_line(fmt::format("      - {}  ({})  {}", cell->id, occurrence.suites_text(),
+                                 shell_join(cell->launch_line))) +
+            "\n";
     if (group.kind == CauseGroup::Kind::warning) continue;
     if (unexpected && finding->evidence != group.finding->evidence) text += wrap_text(finding->evidence, "        ");
     if (const auto line = alternative_line(*cell, suites.front(), alternatives); !line.empty())

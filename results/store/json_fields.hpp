@@ -31,7 +31,7 @@ void put_field(nlohmann::json& object, const char* name, const std::optional<T>&
   throw nlohmann::json::type_error::create(302, message, nullptr);
 }
 
-/// Left to itself, the library reads 1.5, true or 2^40 as some int.
+/// Without this check, nlohmann::json converts 1.5, true or 2^40 to an int silently.
 template <class T>
 void get_value(const nlohmann::json& json, const char* name, T& value) {
   bool is_valid = true;

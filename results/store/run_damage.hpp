@@ -4,7 +4,7 @@
 
 namespace launchmatrix {
 
-/// What in `run` contradicts the rest of it, as no run that launchmatrix wrote does. Nothing if nothing.
+/// Describes an inconsistency in `run`, which means that its files are damaged. Nothing if the run is consistent.
 std::optional<std::string> damage_in(const Run& run);
 
 }  // namespace launchmatrix

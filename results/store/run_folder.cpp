@@ -29,7 +29,7 @@ std::string take_run_name(const std::function<bool(const std::string&)>& take) {
   return name;
 }
 
-/// The link is made in `drafts` and then moved, so that there always is one.
+/// The link is made in `drafts` and then renamed, so that it is replaced atomically.
 void point_latest_at(const fs::path& run, const fs::path& drafts) {
   fs::create_directory_symlink(run.filename(), drafts / "latest.new");
   fs::rename(drafts / "latest.new", run.parent_path() / "latest");
@@ -163,9 +163,9 @@ RunHeader RunFolder::read_header() const {
 }
 
 Run RunFolder::read() const {
-  // A newer format may have no such file.
+  // A newer format may have no cells file, so let `read_header` report the format version first.
   if (std::error_code ignored; !fs::exists(cells_file(), ignored)) read_header();
-  // The cells first: a run that is going on plans each cell before it adds it.
+  // Read the cells before the header: a live run plans each cell before it adds it.
   const auto text = whole_cell_lines();
   Run run{read_header(), {}};
   const auto lines = split_lines(text);

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
 #include <unordered_map>
 
 #include "results/record/launch_failure.hpp"
-#include "results/record/workload.hpp"
 #include "results/verdict/acceptance/acceptance.hpp"
 #include "results/verdict/nightly/nightly.hpp"
 #include "results/verdict/sweep/assess_sweep.hpp"
@@ -19,12 +19,11 @@ namespace {
 void add_cell_findings(JudgedRun& judged, std::size_t first) {
   std::unordered_map<std::string_view, CellRecord*> by_id;
   for (auto& cell : judged.cells) by_id[cell.id] = &cell;
-  for (auto i = first; i < judged.assessment.findings.size(); ++i) {
-    const auto& [id, suite, finding] = judged.assessment.findings[i];
+  for (const auto& [id, suite, finding] : std::span(judged.assessment.findings).subspan(first)) {
     auto& results = by_id.at(id)->results;
     auto& result = results.at(std::ranges::find(results, suite, &SuiteResult::suite) - results.begin());
     // A failure's first finding is its cause.
-    const bool is_cause = is_error(finding) && (result.status != Status::fail || result.expected);
+    const bool is_cause = is_error(finding) && !result.fails_unexpectedly();
     result.findings.insert(is_cause ? result.findings.begin() : result.findings.end(), finding);
     if (is_cause) std::tie(result.status, result.expected) = std::pair(Status::fail, false);
   }
@@ -51,8 +50,7 @@ void add_launch_claims(const Run& run, JudgedRun& judged) {
   constexpr auto launch = Claim::Kind::launch;
   Claims& claims = judged.assessment.claims;
   for (const auto& cell : judged.cells) {
-    const auto fails = [](const SuiteResult& result) { return result.status == Status::fail && !result.expected; };
-    if (std::ranges::any_of(cell.results, fails)) {
+    if (std::ranges::any_of(cell.results, &SuiteResult::fails_unexpectedly)) {
       const auto* failure = unexpected_failure(cell);
       claims.push_back(Claim::failed(launch, cell.id, failure != nullptr ? failure->evidence : "It failed."));
     } else if (std::ranges::contains(cell.results, Status::pass, &SuiteResult::status)) {

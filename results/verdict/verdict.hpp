@@ -9,7 +9,7 @@ namespace launchmatrix {
 enum class Verdict { pass, fail, incomplete };
 ENUM_NAMES(Verdict, "pass", "fail", "incomplete")
 
-/// 0, 1 or 3.
+/// The exit code: 0 for a pass, 1 for a failure, 3 for an incomplete run.
 int exit_code_of(Verdict verdict);
 
 /// Counts are of suites in cells, except `unfinished`, which counts rounds of cells.
@@ -35,7 +35,7 @@ struct JudgedRun {
   Strings gaps() const;
 };
 
-/// That of the worst claim.
+/// The verdict of the worst claim.
 Verdict verdict_of(const Claims& claims);
 
 JudgedRun judge_run(const Run& run);

@@ -51,9 +51,8 @@ void judge_socket(const Launch& launch, const NodeRanks& on_node, const RankReco
   std::size_t touched = 0;
   std::size_t widest = 0;
   for (const auto& socket : on_node.node->socket_cpus) {
-    const auto socket_cpus = parse_indices(socket);
     touched += intersects(socket, cpus) ? 1 : 0;
-    widest = std::max(widest, socket_cpus.size());
+    widest = std::max(widest, parse_indices(socket).size());
   }
   if (touched > 1 && touched == on_node.node->socket_cpus.size() && on_node.ranks.size() % touched == 0 &&
       static_cast<std::size_t>(launch.cpus_per_task) <= widest) {
@@ -82,7 +81,7 @@ void judge_cpu_list(const Launch& launch, const NodeRanks& on_node, Findings& fi
   }
 }
 
-/// Ranks that have the same CPUs are crowded only if they outnumber them; under `cores` no two may share any.
+/// Finds ranks that outnumber the CPUs that they share. Under `cores`, no two ranks may share a CPU.
 void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
   const bool exclusive = launch.binds_to(CpuBind::cores);
   const auto& ranks = on_node.ranks;
@@ -97,13 +96,13 @@ void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& fin
   IndexSet taken;
   for (const auto* rank : ranks) {
     auto cpus = parse_indices(rank->cpus);
-    auto& twins = by_cpus[rank->cpus];
-    twins.push_back(rank);
-    if (exclusive ? intersects(rank->cpus, taken) : twins.size() > cpus.size()) {
+    auto& sharers = by_cpus[rank->cpus];
+    sharers.push_back(rank);
+    if (exclusive ? intersects(rank->cpus, taken) : sharers.size() > cpus.size()) {
       findings.push_back(
           make_finding("cpu-overlap",
                        fmt::format("{} shares CPUs {} with {}.", sentence(name_of(*rank)), rank->cpus,
-                                   twins.size() > 2 ? count_of(twins.size() - 1, "other rank") : "another rank"),
+                                   sharers.size() > 2 ? count_of(sharers.size() - 1, "other rank") : "another rank"),
                        Confidence::certain, exclusive ? Severity::error : Severity::warning));
     }
     taken.merge(cpus);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <ranges>
 
 #include "harness/judge/placement/node_ranks.hpp"
 #include "support/index_set.hpp"
@@ -42,7 +43,7 @@ bool is_near(const Gpu& gpu, const Rank& rank) {
   return gpu.near_cpus.empty() || intersects(gpu.near_cpus, parse_indices(rank.cpus));
 }
 
-/// How many GPUs the launcher was asked to give the node's `position`th task; zero if that is open.
+/// How many GPUs the launcher was asked to give the node's `position`th task; zero if the launch does not say.
 std::size_t grant_size(const Launch& launch, const GpuBinding& binding, const NodeRanks& on_node,
                        std::size_t position) {
   if (binding.is_list()) return static_cast<std::size_t>(std::popcount(binding.bits_of(position)));
@@ -50,7 +51,7 @@ std::size_t grant_size(const Launch& launch, const GpuBinding& binding, const No
   if (binding.kind == "per_task") return static_cast<std::size_t>(binding.number());
   if (binding.kind == "closest" || launch.variables.contains(mask_variable)) return 0;
   if (launch.gpus_per_task == 0) return static_cast<std::size_t>(launch.gpus_per_node);
-  // The shim's slices show in what a rank sees. Under a user's own mpirun there are none, and the grant must do.
+  // If the shim divides the GPUs, `judge_visible` checks that. A user's own mpirun line is checked by its grant.
   if (!launch.launcher_binds_gpus && !launch.as_typed) return 0;
   return static_cast<std::size_t>(launch.gpus_per_task) * (binding.kind == "none" ? on_node.ranks.size() : 1);
 }
@@ -61,7 +62,7 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
   const auto wanted = grant_size(launch, binding, on_node, position);
   // Without a binding or a device cgroup, a rank sees all the GPUs of its job.
   if (wanted != 0 && (binding.kind == "none" ? rank.granted.size() < wanted : rank.granted.size() != wanted)) {
-    // A grant that CUDA does not fill means a lost GPU, unless a cgroup hides it.
+    // If CUDA shows fewer GPUs than the mask lists, a GPU is lost, unless a cgroup hides it.
     const bool lost = rank.denied_devices.empty() && split(rank.given_devices.value_or(""), ',').size() == wanted;
     findings.push_back(make_finding(lost ? CauseId("gpu-missing") : CauseId("gpu-bind-unsatisfied"),
                                     fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)),
@@ -125,7 +126,7 @@ void judge_locality(const Launch& launch, const GpuBinding& binding, const NodeR
                    Confidence::certain, asked ? Severity::error : Severity::warning));
 }
 
-/// Over how many GPUs the node's ranks were asked to spread, at the least.
+/// The fewest distinct GPUs that the launch asks the node's ranks to use.
 std::size_t asked_spread(const Launch& launch, const GpuBinding& binding, const NodeRanks& on_node) {
   const auto ranks = on_node.ranks.size();
   if (binding.kind == "single") return (ranks + binding.number() - 1) / binding.number();
@@ -167,10 +168,10 @@ void judge_sharing(const Launch& launch, const GpuBinding& binding, const NodeRa
 void judge_gpus(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
   if (!std::ranges::all_of(on_node.ranks, &RankRecord::placed)) return;
   const GpuBinding binding(launch.gpu_bind);
-  for (std::size_t position = 0; position < on_node.ranks.size(); ++position) {
+  for (const auto& [position, rank] : std::views::enumerate(on_node.ranks)) {
     judge_grant(launch, binding, on_node, position, findings);
-    judge_visible(launch, *on_node.ranks[position], findings);
-    judge_locality(launch, binding, on_node, *on_node.ranks[position], findings);
+    judge_visible(launch, *rank, findings);
+    judge_locality(launch, binding, on_node, *rank, findings);
   }
   judge_sharing(launch, binding, on_node, findings);
 }

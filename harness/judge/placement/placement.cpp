@@ -16,12 +16,13 @@ void judge_counts(const Launch& launch, const Nodes& nodes, const RanksByHost& h
   const auto differs = [](int asked, std::size_t found) {
     return asked != 0 && static_cast<std::size_t>(asked) != found;
   };
+  constexpr std::size_t max_hosts_listed = 8;
   bool wrong = total == 0 || differs(launch.tasks, total) || differs(launch.nodes, hosts.size());
   Strings layout;
   for (const auto& [host, on_node] : hosts) {
     const bool foreign = !launch.hosts.empty() && !nodes.empty() && on_node.node == nullptr;
     wrong = wrong || foreign || differs(launch.tasks_per_node, on_node.ranks.size());
-    if (layout.size() < 8) layout.push_back(fmt::format("{} on {}", on_node.ranks.size(), host));
+    if (layout.size() < max_hosts_listed) layout.push_back(fmt::format("{} on {}", on_node.ranks.size(), host));
   }
   if (!wrong) return;
   Strings asked;
@@ -82,12 +83,13 @@ void judge_mps(const Launch& launch, const RankRecord& rank, Findings& findings)
 }  // namespace
 
 Strings binding_entries(const std::string& binding) {
+  constexpr int max_repeats = 4096;  // bounds the memory that a user's "0*N" can take
   const auto colon = binding.find(':');
   Strings entries;
   for (const auto& item : split(colon == std::string::npos ? "" : binding.substr(colon + 1), ',')) {
     const auto star = item.find('*');
     const int repeats = star == std::string::npos ? 1 : parse_int(item.substr(star + 1)).value_or(1);
-    entries.insert(entries.end(), std::clamp(repeats, 1, 4096), item.substr(0, star));
+    entries.insert(entries.end(), std::clamp(repeats, 1, max_repeats), item.substr(0, star));
   }
   return entries;
 }

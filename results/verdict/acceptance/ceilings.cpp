@@ -20,7 +20,7 @@ struct Ceiling {
   std::size_t min_bytes = 0;  ///< a smaller copy shows the cache, or the cost of starting it
 };
 
-/// After the line code, and before the packets' headers.
+/// The rate after line encoding, without the overhead of packet headers.
 double pcie_lane_gb_per_s(int generation) {
   constexpr std::array rates{0.25, 0.5, 0.985, 1.969, 3.938, 7.563};
   return generation >= 1 && generation <= std::ssize(rates) ? rates.at(generation - 1) : 0;
@@ -37,7 +37,7 @@ Ceiling ceiling_on(CopyPath path, const GpuCeilings& gpu) {
           pcie_lane_gb_per_s(gpu.pcie_generation) * gpu.pcie_width, 4 * mib};
 }
 
-/// The path that a series has to itself in each rank that takes part.
+/// The hardware path that a series measures, if no rank shares that path with another.
 std::optional<CopyPath> path_of(const std::string& suite, const std::string& series, bool shares_gpus, bool on_nvlink) {
   if (suite == "ipc" && series == "copy") return CopyPath::memory;  // one rank of each node copies
   if (suite != "copy" || shares_gpus) return std::nullopt;
@@ -63,7 +63,7 @@ CeilingRow* row_for(CeilingRows& rows, const Node* node, const std::string& uuid
   const auto ceiling = ceiling_on(path, *ceilings);
   if (gpu == node->worker.gpus.end() || ceiling.gb_per_s <= 0) return nullptr;
   auto& row = rows[{gpu->name, ceiling.name}];
-  // A link that is down must not lower the mark.
+  // A link that is down must not lower the ceiling.
   if (ceiling.gb_per_s > row.ceiling.gb_per_s) row.ceiling = ceiling;
   return &row;
 }
@@ -110,7 +110,8 @@ void assess_ceilings(const Run& run, const std::vector<CellRecord>& cells, Asses
       append(line, {"-", "-", "-"});
       continue;
     }
-    // As on Grace Hopper, whose GPU reaches the host by NVLink and also has a PCIe link.
+    // A share above 1 means another path, as on Grace Hopper, whose GPU reaches the host by NVLink and also has a PCIe
+    // link.
     const double share = best->bus_gb_per_s / ceiling.gb_per_s;
     append(line, {format_figure(best->bus_gb_per_s) + " GB/s",
                   share > 1 ? "took another path" : fmt::format("{:.0f}%", 100 * share),

@@ -6,7 +6,6 @@
 #include "results/compare/speed.hpp"
 #include "results/record/parts.hpp"
 #include "results/verdict/acceptance/limit_checks.hpp"
-#include "results/verdict/acceptance/parts.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {
@@ -14,6 +13,8 @@ namespace {
 
 /// A lone miss is a spike once this many launches show it to be one.
 constexpr std::size_t launches_to_excuse_a_miss = 3;
+/// Three significant digits can hide a difference of up to this share of the limit.
+constexpr double rounding_share = 0.01;
 
 /// How many lone misses count as spikes: one, two from ten launches on, and 2% in a long burn-in.
 std::size_t max_spikes(std::size_t launches) { return std::max<std::size_t>(launches < 10 ? 1 : 2, launches / 50); }
@@ -125,7 +126,7 @@ class FigureChecker {
 
   std::string format_found(double value) const {
     // A miss must not be rounded to look like the limit.
-    const bool looks_alike = !meets(value) && std::abs(value - limit_.bound) < 0.01 * std::abs(limit_.bound);
+    const bool looks_alike = !meets(value) && std::abs(value - limit_.bound) < rounding_share * std::abs(limit_.bound);
     return (looks_alike ? fmt::format("{:.7g}", value) : format_figure(value)) +
            (limit_.sizes.empty()                    ? ""
             : limit_.kind == LimitKind::max_latency ? " µs"
@@ -158,8 +159,7 @@ class FigureChecker {
     if (met && unclear != series.end()) {
       check_.doubts.push_back(
           fmt::format("on {}, the program printed values from {} to {}, and only its last was judged; give the metric "
-                      "`take: last`, "
-                      "`take: worst` or `take: mean`",
+                      "`take: last`, `take: worst` or `take: mean`",
                       name_a_few(hosts), format_figure(unclear->printed_range.front()),
                       format_figure(unclear->printed_range.back())));
     }

@@ -1,4 +1,4 @@
-// The GPUs' health over a whole run. What one launch shows is judged in harness/verdict/health.cpp.
+// The GPUs' health over a whole run. What one launch shows is judged in harness/judge/health.cpp.
 #include <fmt/format.h>
 
 #include <set>
@@ -52,7 +52,7 @@ std::string count_change(const std::optional<std::uint64_t>& before, const std::
 }
 
 void judge_ecc(const std::string& name, const GpuHistory& gpu, Assessment& assessment) {
-  // Those in a launch have failed it already. Unlike old errors, these are not excused by `expect`.
+  // Errors during a launch have already failed that launch. Unlike old errors, new ones are not excused by `expect`.
   if (gpu.max_ecc_between_launches == 0) return;
   assessment.run_findings.push_back(make_finding(
       "gpu-hardware-fault",
@@ -102,8 +102,8 @@ void judge_unread(const RunHeader& header, const RunHealth& health, Section& sec
 
 std::map<std::string, std::uint64_t> new_ecc_errors_by_host(const Run& run) {
   std::map<std::string, std::uint64_t> errors;
-  for (const auto& [place, gpu] : health_of(run).gpus) {
-    if (gpu.ecc_errors() > 0) errors[place.first] += gpu.ecc_errors();
+  for (const auto& [host_and_uuid, gpu] : health_of(run).gpus) {
+    if (gpu.ecc_errors() > 0) errors[host_and_uuid.first] += gpu.ecc_errors();
   }
   return errors;
 }
@@ -113,8 +113,8 @@ void assess_health(const Run& run, Assessment& assessment) {
   const auto& [gpus, unread] = health;
   Section section{.title = "GPU health"};
   judge_unread(run.header, health, section, assessment);
-  for (const auto& [place, gpu] : gpus) {
-    const auto name = fmt::format("{} on {}", short_uuid(place.second), place.first);
+  for (const auto& [host_and_uuid, gpu] : gpus) {
+    const auto name = fmt::format("{} on {}", short_uuid(host_and_uuid.second), host_and_uuid.first);
     judge_ecc(name, gpu, assessment);
     if (gpus.size() > max_healthy_rows && !gpu.has_news()) continue;
     section.table.push_back(

@@ -13,7 +13,7 @@ struct LimitObservation {
   double badness = 0;  ///< orders those of one limit
   std::string found;   ///< "41.2 GB/s", "NET/Socket"
   std::string nodes;
-  std::string detail;  ///< what else places it: the series and size, and its rounds
+  std::string detail;  ///< the series, the size and the rounds
   /// The result that a miss fails. Without one, it fails the run.
   const CellRecord* cell = nullptr;
   std::string suite;

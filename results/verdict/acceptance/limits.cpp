@@ -52,7 +52,7 @@ std::string why_unmatched(const Limit& limit, const SelectedCells& cells, const 
                      limit.sizes.empty() && !limit.figures.empty() ? "that metric" : "a peer and such a figure");
 }
 
-/// A node that no limit on speed reached has not been accepted, whatever the others did. A sweep judges that itself.
+/// Adds an unproven claim for the nodes and GPUs on which no speed limit was measured. A sweep checks that itself.
 void claim_nodes_reached(const Run& run, Assessment& assessment) {
   const auto& limits = run.header.limits;
   if (assessment.speed_judged.empty() || run.header.sweep.covers_nodes()) return;

@@ -3,7 +3,6 @@
 #include "results/compare/speed.hpp"
 #include "results/record/links.hpp"
 #include "results/verdict/acceptance/limit_checks.hpp"
-#include "results/verdict/acceptance/parts.hpp"
 #include "support/host_list.hpp"
 
 namespace launchmatrix {

@@ -170,14 +170,15 @@ class NightComparer {
     }
   }
 
-  /// The same nodes with another placement or a lost link would otherwise start a slow baseline of their own.
+  /// Reports a changed hardware key. The same nodes with another placement or a lost link would otherwise start a slow
+  /// baseline of their own.
   void compare_hardware(const NightResult& entry, const HardwareKey& hardware, const PastSuite& past,
                         bool all_compared) {
     const CellSuite part(entry.cell, entry.suite);
     const auto is_chosen = [&](const Observation& night) {
       return baseline_ ? night.night == *baseline_ : !accepted_at(night, part).empty();
     };
-    // On these nodes, the grounds that the user chose are right. If there are none, the first is.
+    // On the same hardware, the expected hardware key is one that the user chose or accepted, or else the first seen.
     const PastSeries* right = nullptr;
     int right_claim = -1;
     const PastSeries* unlike = nullptr;
@@ -199,7 +200,8 @@ class NightComparer {
     }
   }
 
-  /// Each against the last night that had it otherwise. Nodes differ on most nights, so only the last counts for them.
+  /// Compares each setup entry with the last night on which it differed. The nodes differ on most nights, so they are
+  /// compared with the last night only.
   void compare_setups(const NightRange& range) {
     std::set<std::string> settled;
     for (int night = range.last; night >= range.first; --night) {

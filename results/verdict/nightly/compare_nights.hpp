@@ -4,8 +4,8 @@
 
 namespace launchmatrix {
 
-/// Puts in the run's header how it stands against one `baseline` night of `history`, or else against all of it.
-/// A change says whether it wants another launch.
+/// Compares the run with one `baseline` night of `history`, or else with all of it, and writes the result into the
+/// run's header. Each change says whether it needs another launch.
 void compare_night(const History& history, std::optional<int> baseline, Run& run);
 
 /// The same for a run of which nothing can be measured again. It lists the unchanged figures too.

@@ -11,7 +11,7 @@ using Kind = Change::Kind;
 
 /// A slow launch is measured again this often, and an alarm takes all of them.
 constexpr std::size_t retries_of_a_suspect = 2;
-/// A figure that was slow more than once, tonight or lately, gets these, to show how often it is.
+/// The retries for a figure that was slow more than once, tonight or lately, to estimate its spike rate.
 constexpr std::size_t retries_for_a_rate = 8;
 constexpr std::size_t min_spikes = 3;
 constexpr double min_spike_share = 0.02;
@@ -21,8 +21,10 @@ constexpr double false_spike_alarm_rate = 0.002;
 constexpr double unsettled_p_value = 0.03;
 /// One launch scatters more than a night's median, so by itself it counts only from this much.
 constexpr double min_spike_size = 0.10;
-/// While the noise is unknown, it is not taken to explain half as slow again.
+/// About log(1.5): even while the noise is unknown, a 50% slowdown is not put down to it.
 constexpr double beyond_any_noise = 0.4;
+/// Against one baseline run whose noise is unknown, a difference of about 10% is shown without an alarm.
+constexpr double min_unjudged_difference = 0.1;
 
 class FigureJudge {
  public:
@@ -48,7 +50,8 @@ class FigureJudge {
   Change judge() const {
     if (stayed_slow_) return judge_lasting();
     if (!night_.finished && (began_slow_ || baseline_.was_intermittent_lately())) return judge_spikes();
-    const bool differs = night_.one_baseline && !baseline_.knows_noise() && std::abs(figure_.cost() - level_) > 0.1;
+    const bool differs =
+        night_.one_baseline && !baseline_.knows_noise() && std::abs(figure_.cost() - level_) > min_unjudged_difference;
     const bool is_faster =
         !is_negligible(figure_.cost(), level_) && baseline_.is_faster(figure_.cost(), night_.figures);
     return change(is_faster ? Kind::faster : differs ? Kind::differs : Kind::same, figure_.cost(), "");
@@ -77,7 +80,6 @@ class FigureJudge {
 
   Change judge_spikes() const {
     const auto recent = baseline_.recent_spikes();
-
     const auto slow = slow_costs_.size();
     const bool wants_launch =
         retries_ < (slow + recent.slow >= 2 || !began_slow_ ? retries_for_a_rate : retries_of_a_suspect);

@@ -12,8 +12,8 @@ struct NightContext {
   bool finished = false;      ///< nothing can be measured again
 };
 
-/// How tonight's launches of one figure stand against its baseline. It sets the kind, the ratio, the wish for another
-/// launch, and the figures of the detail. "{}" in the detail is the place for where the figure was measured.
+/// Compares tonight's launches of one figure with its baseline, and sets `kind`, `time_ratio`, `wants_launch` and
+/// `detail`. The caller replaces "{}" in the detail with where the figure was measured.
 Change change_of(const LaunchedFigure& launched, const SeriesBaseline& baseline, const NightContext& night);
 
 }  // namespace launchmatrix

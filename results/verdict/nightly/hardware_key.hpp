@@ -29,7 +29,7 @@ struct HardwareKey {
 
 HardwareKey hardware_of(const CellRecord& cell, const Nodes& nodes, const NodesByHost& by_host);
 
-/// A night is stored in lines with tabs.
+/// Makes text safe for a night's file, which is made of tab-separated lines.
 inline std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
   return text;

@@ -44,7 +44,7 @@ HardwareKey PastSuite::known_hardware(const NightResult& entry) const {
 
 void History::add(Night night, std::string run, Accepted accepted) {
   const int number = static_cast<int>(nights.size());
-  // A run by hand, to look into an alarm, must not be taken for a usual night.
+  // A run that was not compared, such as one by hand to look into an alarm, must not enter the baseline.
   const bool unjudged = has_compared_night && !night.compared;
   has_compared_night = has_compared_night || night.compared;
   // Release 0.1.0 kept only the names of all nodes of the run.
@@ -56,7 +56,7 @@ void History::add(Night night, std::string run, Accepted accepted) {
     past.ranks = std::max(past.ranks, entry.ranks);
     if (entry.figures.empty()) continue;
     if (entry.machines.empty()) entry.machines = all_nodes;
-    // To accept a run is to say that its nodes are what it calls them.
+    // Accepting a run also accepts the model names that it reports.
     const bool is_accepted = !accepted.time_for({entry.cell, entry.suite}).empty();
     const auto hardware = is_accepted ? entry.hardware : past.known_hardware(entry);
 
@@ -118,7 +118,8 @@ std::vector<RunFolder> runs_in(const fs::path& runs, const fs::path& before) {
     if (entry.is_symlink() || !entry.is_directory() || !(is_named_like_run(name) || RunFolder::is_run(entry.path())))
       continue;
     auto folder = RunFolder::at(fs::canonical(runs) / name);
-    // Names are in local time, and users change them. Of twins, "-10" comes after "-9".
+    // Sort by the recorded start, since names are in local time and users change them. On a tie, the padding puts "-10"
+    // after "-9".
     found.emplace_back(fmt::format("{} {:>255}", label_of(folder).started, name), std::move(folder));
   }
   std::ranges::sort(found, {}, [](const auto& run) -> const std::string& { return run.first; });
@@ -135,7 +136,7 @@ std::vector<SetupChange> setup_changes(const Setup& before, const Setup& now) {
   for (const auto& name : keys_of(all)) {
     const auto old_value = lookup(before, name).value_or("");
     const auto value = lookup(now, name).value_or("");
-    // A run that did not record these says nothing of them.
+    // The partition and the inputs are not always recorded, so a missing value is no change.
     const bool is_unknown =
         (name == "partition" || name.starts_with("inputs of ")) && (old_value.empty() || value.empty());
     if (old_value == value || is_unknown) continue;

@@ -13,7 +13,7 @@ struct PastNight {
   std::string baseline_start;  ///< as in Nightly
 };
 
-/// One figure of one suite of one cell on one ground.
+/// One figure of one suite of one cell under one hardware key.
 struct PastSeries {
   HardwareKey hardware;
   std::string name;
@@ -28,10 +28,10 @@ struct PastSuite {
     std::string cause;  ///< empty for a pass
   };
 
-  /// Null if the figure was never measured on that ground.
+  /// Null if the figure was never measured under that hardware key.
   const PastSeries* find(const HardwareKey& hardware, const std::string& name, Figure::Kind kind) const;
-  /// The ground of `entry`, with the models under the names that its nodes or GPUs had when they were first seen.
-  /// A driver can change what it calls them.
+  /// The hardware key of `entry`, with the model names that its nodes or GPUs had when they were first seen. A new
+  /// driver can rename a model.
   HardwareKey known_hardware(const NightResult& entry) const;
 
   std::vector<Ending> endings;

@@ -29,7 +29,7 @@ bool ran_same_matrix(const RunFolder& other, const RunFolder& own, const RunHead
          (theirs.matrix_file == header.matrix_file || !fs::exists(theirs.matrix_file) ||
           read_file(other.matrix_file()) == read_file(own.matrix_file()));
 } catch (const std::exception&) {
-  return false;  // what is left of it does not tell
+  return false;  // too little of the run is left to tell
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ void follow_baseline_start(const History& history, const std::string& started, N
   std::string known = nightly.baseline_start == start_of_deleted_runs && nights.empty() ? start_of_deleted_runs : "";
   for (const auto& night : nights) known = night.baseline_start.empty() ? known : night.baseline_start;
   const PastNight* first = nights.empty() ? nullptr : &nights[history.first_night()];
-  // A start has whole seconds.
+  // Start times are stored in whole seconds.
   const bool is_replaced =
       first != nullptr && !first->accepted.whole.empty() && first->accepted.whole >= known.substr(0, known.find('Z'));
   if (known.empty() || is_replaced || std::ranges::contains(nights, known, &PastNight::started)) {

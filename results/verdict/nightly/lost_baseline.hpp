@@ -1,6 +1,6 @@
 #pragma once
 
-// A baseline that is gone must not look like a first night, and a new one must not start unless the user accepts it.
+// Detects a lost baseline, which must not look like a first night. A new baseline starts only if the user accepts it.
 
 #include "results/verdict/nightly/history.hpp"
 

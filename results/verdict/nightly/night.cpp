@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
 #include <set>
 
 #include "results/verdict/verdict.hpp"
@@ -96,8 +97,7 @@ Night night_of(const Run& run, const std::vector<CellRecord>& cells) {
   night.baseline_start = header.nightly.baseline_start;
   const auto rounds = rounds_by_cell(run);
   const auto by_host = index_by_host(header.nodes);
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const CellRecord& cell = cells[i];
+  for (const auto& [cell, cell_rounds] : std::views::zip(cells, rounds)) {
     const auto hardware = hardware_of(cell, header.nodes, by_host);
     for (const auto& result : cell.results) {
       if (result.status == Status::skip) continue;
@@ -105,7 +105,7 @@ Night night_of(const Run& run, const std::vector<CellRecord>& cells) {
           NightResult{cell.id, result.suite, hardware, cause_of(result), static_cast<int>(cell.ranks.size())});
       entry.machines = machines_of(cell);
       for (const auto& [figure, key, planned, retries, disturbed] :
-           launched_figures(rounds[i], result.suite, header.nightly.narrower_bands)) {
+           launched_figures(cell_rounds, result.suite, header.nightly.narrower_bands)) {
         const auto suspect = suspects.find({cell.id, result.suite, key});
         const auto mark = suspect == suspects.end() ? Mark::normal : suspect->second;
         const bool takes_best = suspect != suspects.end() && mark != Mark::intermittent && !retries.empty();

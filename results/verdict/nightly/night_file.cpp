@@ -46,7 +46,7 @@ bool parse_entry(std::string_view line, NightResult& entry) {
   return true;
 }
 
-/// The readings of another matrix are not read.
+/// The figures of another matrix are not parsed.
 std::optional<Night> parse_night(std::string_view text, const std::string& matrix) {
   Night night;
   Strings machines;

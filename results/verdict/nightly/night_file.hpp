@@ -5,7 +5,7 @@
 
 namespace launchmatrix {
 
-/// Keeps a finished run's night beside its cells, so that a year of them reads in a moment.
+/// Stores a finished run's `Night` beside its cells, as a cache that makes a long history fast to read.
 void store_night(const RunFolder& folder, const Night& night);
 
 /// From that file or, where it is missing, damaged or older than the cells, from the run itself.

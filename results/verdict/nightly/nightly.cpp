@@ -26,7 +26,7 @@ Strings baseline_paragraphs(const Nightly& nightly) {
   return {join(sentences, " ")};
 }
 
-/// One for each suite, however many of its figures are slower.
+/// Adds one finding for each suite, however many of its figures are slower.
 void add_slower_findings(const Nightly& nightly, Assessment& assessment) {
   std::map<std::pair<std::string, std::string>, std::vector<const Change*>> by_suite;
   for (const auto& change : nightly.changes) {

@@ -12,7 +12,7 @@ struct Observation {
     normal,
     bad,           ///< from a busy GPU or a failed suite, suspect and not measured again, or never compared
     slower,        ///< found slower than its baseline
-    spike,         ///< slow in one launch, and usual when measured again
+    spike,         ///< slow in one launch, and normal when measured again
     intermittent,  ///< slow in more launches than chance explains
   };
 
@@ -40,10 +40,10 @@ class SeriesBaseline {
   /// With `alone`, it is that night alone. The other nights still tell the noise.
   SeriesBaseline(const Observations& history, std::size_t anchor, bool chosen, bool alone);
 
-  /// False if no night is fit to be one.
+  /// False if no night can serve as a baseline.
   explicit operator bool() const { return level_.count > 0; }
   double cost() const { return level_.mean; }
-  /// Until then, the noise is assumed.
+  /// Whether there are enough nights to estimate the noise. Otherwise a fixed noise is assumed.
   bool knows_noise() const { return dof_ >= 4; }
 
   /// The level that tonight's `cost`, which is one of that many `figures`, is slower than: the baseline's, or that of
@@ -52,7 +52,7 @@ class SeriesBaseline {
   bool is_faster(double cost, std::size_t figures) const;
 
   Spikes recent_spikes() const { return recent_spikes_; }
-  /// Before those nights, and without the nights that raised an alarm.
+  /// The spikes before the recent nights, without the nights that raised an alarm.
   Spikes earlier_spikes() const { return earlier_spikes_; }
   bool was_intermittent_lately() const;
 
@@ -64,7 +64,7 @@ class SeriesBaseline {
   double noise_ = 0;
   std::size_t dof_ = 0;
   NormalFit start_;      ///< its first nights' level, and the noise from one night to the next
-  NormalFit latest_;     ///< the same for its last usual nights
+  NormalFit latest_;     ///< the same for the last normal nights
   Observations recent_;  ///< the last two
   Spikes recent_spikes_;
   Spikes earlier_spikes_;

@@ -16,7 +16,7 @@ struct Trend {
   std::string cell;
   std::string suite;
   std::string name;      ///< "latency-intra 8B..8KiB", or a metric's
-  std::string hardware;  ///< what it ran on; a cell that ran on two kinds of ground has two trends
+  std::string hardware;  ///< its hardware key, in words; a cell has one trend for each key
   std::string unit;      ///< "µs", or empty for a metric
   bool higher_is_better = false;
   std::vector<float> values;        ///< one for each night; NaN where it was not measured

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -9,6 +8,9 @@
 
 namespace launchmatrix {
 namespace {
+
+/// The bound on the failure rate has 95% confidence, as the report says.
+constexpr double failure_bound_alpha = 0.05;
 
 struct FailureRate {
   std::size_t launches = 0;
@@ -47,7 +49,7 @@ void assess_burn_in(const Run& run, Assessment& assessment) {
     FailureRate rate;
     for (const auto* launch : rounds) {
       const auto* failure = unexpected_failure(*launch);
-      // Retries pick on suspects, so they would raise the rate.
+      // Retries run mostly on suspects, so they would bias the rate upwards.
       if (launch->retry || (launch->logs.empty() && failure == nullptr)) continue;
       rate.add(failure);
       total.add(failure);
@@ -60,7 +62,7 @@ void assess_burn_in(const Run& run, Assessment& assessment) {
   if (total.launches == 0) return;
   const auto in_rounds = fmt::format("{} of {} launches failed unexpectedly in {}", total.failures, total.launches,
                                      count_of(run.header.rounds, "round"));
-  const double bound = 1 - std::pow(0.05, 1 / static_cast<double>(total.launches));
+  const double bound = 1 - std::pow(failure_bound_alpha, 1 / static_cast<double>(total.launches));
   section.paragraphs.push_back(total.failures > 0
                                    ? fmt::format("{}, a failure rate of {}.", in_rounds, total.share())
                                    : fmt::format("{}. With 95% confidence, the failure rate is below {}%.", in_rounds,

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -17,20 +16,22 @@ namespace {
 
 constexpr std::size_t early_launches = 3;
 constexpr int min_repeats = 8;
-/// More than between twins, since a healthy GPU loses some of its boost as it warms up.
+/// The smallest drift that counts. It is above the threshold between twins, since a healthy GPU loses some of its boost
+/// clock as it warms up.
 constexpr double min_drift = 0.15;
 constexpr double min_drift_deviations = 4;
 constexpr std::size_t min_late_launches = 3;
 constexpr std::ptrdiff_t max_drift_retries = 16;
 /// The chance of a false alarm in a run, which all of its series share.
 constexpr double false_drift_rate = 0.002;
+/// The whole launch is named instead of its worst part if it has more than this share of that part's slowdown.
+constexpr double whole_launch_share = 0.75;
 
 /// One figure over the launches of one cell on the same nodes.
 struct DriftSeries {
   Figure figure;
   Rounds launches;
   Samples costs;
-
   double early_cost = 0;
 };
 
@@ -69,14 +70,14 @@ DriftFamilies gather_series(const Run& run) {
     Samples early_costs;
     for (auto& series : std::views::values(family))
       early_costs.push_back(series.early_cost = median({series.costs.begin(), series.costs.begin() + early_launches}));
-    // To fall back to the level of its twins after a few lucky launches is no slowdown.
-    const double usual = family.empty() ? 0 : median(early_costs);
-    for (auto& series : std::views::values(family)) series.early_cost = std::max(series.early_cost, usual);
+    // The reference is at least the twins' median, so that a few fast first launches do not look like a slowdown.
+    const double twins_cost = family.empty() ? 0 : median(early_costs);
+    for (auto& series : std::views::values(family)) series.early_cost = std::max(series.early_cost, twins_cost);
   }
   return families;
 }
 
-/// The launches from `first` to the end, of which most are slow. Without such launches, none is.
+/// The tail of a series, from `first` on, in which most launches are slow. It is empty if there is no such tail.
 struct SlowEnd {
   std::size_t first = 0;
   Samples slow_costs;
@@ -119,7 +120,7 @@ struct Drift {
   double slowdown() const { return median(end.slow_costs) - series->early_cost; }
 };
 
-/// By the nodes and the suite.
+/// Keyed by the cell, the nodes and the suite.
 using Drifts = std::map<std::tuple<std::string_view, Strings, std::string>, std::vector<Drift>>;
 
 Drifts find_drifts(const DriftFamilies& families) {
@@ -155,7 +156,7 @@ Drifts find_drifts(const DriftFamilies& families) {
 std::string describe(const std::vector<Drift>& drifts, const Drift& worst, const std::string& nodes) {
   const auto whole = std::ranges::find_if(drifts, [&](const Drift& drift) {
     return !drift.series->figure.part && drift.series->figure.name == worst.series->figure.name &&
-           drift.slowdown() > 0.75 * worst.slowdown();
+           drift.slowdown() > whole_launch_share * worst.slowdown();
   });
   const auto& [series, end, confirmed] = whole != drifts.end() ? *whole : worst;
   const Figure& figure = series->figure;

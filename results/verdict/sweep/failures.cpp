@@ -6,8 +6,12 @@
 namespace launchmatrix {
 namespace {
 
-/// One slow launch can miss a limit, so that takes the median of three.
+/// One slow launch can miss a limit by chance, so a miss is confirmed only by the median of three.
 constexpr std::size_t launches_to_miss = 3;
+/// A node is blamed once it fails with this many healthy partners, since one failed pair may be a bad link.
+constexpr std::size_t min_witnesses = 2;
+/// The same for a node that has also passed.
+constexpr std::size_t min_witnesses_if_flaky = 3;
 
 Suspect failure_in(const SweptCell& cell, const NodeSetResults& node_set, NodeIndices nodes, Suspect::State state,
                    const std::string& detail, std::set<std::string> causes = {}) {
@@ -70,7 +74,8 @@ class PairTracer {
       failures += node_set->failures;
     }
     const NodeSetResults& shown = **std::ranges::max_element(failed_[node], {}, &NodeSetResults::hung);
-    blamed_[node] = witnesses.size() >= (passed_[node] ? 3U : 2U) && (!shown.missed || failures >= launches_to_miss);
+    blamed_[node] = witnesses.size() >= (passed_[node] ? min_witnesses_if_flaky : min_witnesses) &&
+                    (!shown.missed || failures >= launches_to_miss);
     if (blamed_[node]) {
       cell_.suspects.push_back(failure_in(cell_, shown, {node}, Suspect::State::confirmed,
                                           fmt::format("with {}, which pass with others", format_host_list(witnesses)),

@@ -28,7 +28,7 @@ class Shortfalls {
     for (const std::size_t width : {1, 2}) note_unjudged_speed(width);
   }
 
-  /// Empty where it has been.
+  /// Empty for a node that has been tested in full.
   const Strings& reasons() const { return reasons_; }
 
  private:
@@ -85,24 +85,24 @@ class Shortfalls {
     }
   }
 
-  /// ", since it has 8 CPUs where n1 has 16 CPUs", against a node of the commonest other type.
+  /// ": it has 8 CPUs where n1 has 16 CPUs", against a node of the commonest other type.
   std::string difference_of(std::size_t node) const {
     std::map<std::size_t, NodeIndices> others;
     for (const auto& [index, other] : std::views::enumerate(sweep_state_.nodes)) {
       if (other.type != sweep_state_.nodes[node].type) others[other.type].push_back(index);
     }
     if (others.empty()) return "";
-    const Node& usual = header_.nodes[std::ranges::max(std::views::values(others), {}, &NodeIndices::size).front()];
+    const Node& common = header_.nodes[std::ranges::max(std::views::values(others), {}, &NodeIndices::size).front()];
     const auto own_traits = traits_of(header_.nodes[node]);
-    const auto usual_traits = traits_of(usual);
+    const auto common_traits = traits_of(common);
     Strings own;
     Strings theirs;
-    for (const auto& [own_trait, usual_trait] : std::views::zip(own_traits, usual_traits)) {
-      if (own_trait == usual_trait) continue;
+    for (const auto& [own_trait, common_trait] : std::views::zip(own_traits, common_traits)) {
+      if (own_trait == common_trait) continue;
       own.push_back(own_trait);
-      theirs.push_back(usual_trait);
+      theirs.push_back(common_trait);
     }
-    return fmt::format(": it has {} where {} has {}", join(own, ", "), usual.name, join(theirs, ", "));
+    return fmt::format(": it has {} where {} has {}", join(own, ", "), common.name, join(theirs, ", "));
   }
 
   /// A sweep of one node, or of one pair, has nothing to compare, and claims no more than a plain run.

@@ -10,10 +10,16 @@
 #include "results/record/parts.hpp"
 #include "results/verdict/sweep/twin_figure.hpp"
 #include "support/statistics.hpp"
-#include "support/units.hpp"
 
 namespace launchmatrix {
 namespace {
+
+/// About log(2): a link that ran once, as a retry, is followed up only if it was at least twice as slow.
+constexpr double min_lone_retry_excess = 0.7;
+/// A node must be slow with this many partners to be confirmed, since one slow pair may be a slow link.
+constexpr std::size_t min_slow_partners = 2;
+/// The same for a node that is slow only in some launches.
+constexpr std::size_t min_spike_partners = 3;
 
 struct FigureKey {
   std::size_t type = 0;
@@ -24,7 +30,7 @@ struct FigureKey {
   auto operator<=>(const FigureKey&) const = default;
 };
 
-/// A suspicion, before those about the parts of one figure are put together.
+/// A suspect in one figure, before `name_parts` groups the GPUs or pairs of that figure.
 struct Outlier {
   Suspect suspect;
   const FigureKey* key = nullptr;
@@ -43,7 +49,9 @@ class OutlierSearch {
         test_(calibration.test),
         found_(found) {
     for (const auto& [on_nodes, samples] : figure.units) {
-      const Unit& unit = units_.emplace_back(on_nodes, samples_in(samples), test_.level_of(samples_in(samples)));
+      Unit& unit = units_.emplace_back(on_nodes);
+      for (const auto& sample : samples) unit.samples.push_back(&sample);
+      unit.level = test_.level_of(unit.samples);
       for (const auto node : on_nodes) by_node_[node].push_back(&unit);
     }
   }
@@ -78,7 +86,7 @@ class OutlierSearch {
                                [&](std::size_t node) { return node != other_than && suspect_nodes_.contains(node); });
   }
 
-  /// Whether its launches show how often good twins are slow.
+  /// Whether the unit counts as healthy, so that its launches estimate how often healthy twins are slow.
   bool is_healthy(const Unit& unit) const {
     return unit.level < test_.threshold / 2 ||
            (unit.samples.size() == 1 && unit.samples.front()->launch->retry && !has_suspect_end(unit, nodes_.size()));
@@ -93,8 +101,8 @@ class OutlierSearch {
     return round;
   }
 
-  /// A node is in doubt if it was slow with every partner, or ever since its last planned launch, or with most of the
-  /// partners that were not.
+  /// A node is a suspect if it was slow with every partner, in every launch since its last planned one, or with most of
+  /// its partners that are not suspects.
   void find_suspect_nodes() {
     for (const auto& [node, links] : by_node_) {
       const int since = last_planned_round(node);
@@ -118,7 +126,7 @@ class OutlierSearch {
     suspect_nodes_.insert(mostly_slow.begin(), mostly_slow.end());
   }
 
-  /// `own` are left out of the count, which errs on the high side.
+  /// Tests `samples` against the spike rate of the healthy units other than `own`. The rate errs on the high side.
   std::optional<Slowness> slowness_of(const LaunchSamples& samples, const std::vector<const Unit*>& own) const {
     return find_slowness(samples, test_, [&](double excess) {
       auto launches = std::ssize(healthy_samples_);
@@ -132,8 +140,8 @@ class OutlierSearch {
     });
   }
 
-  /// Only launches with good partners speak of a node, and those with one partner may speak of their link.
-  /// Returns whether the node is suspected.
+  /// Judges a node by its launches with healthy partners, and returns whether it is a suspect. Slowness with only one
+  /// partner may be the link's fault, so it does not confirm the node.
   bool weigh_node_in_pairs(std::size_t node) {
     LaunchSamples samples;
     for (const Unit* link : by_node_.at(node)) {
@@ -155,16 +163,18 @@ class OutlierSearch {
     const bool is_intermittent = slowness->pattern == Slowness::Pattern::intermittent;
     if (!is_suspect && !(is_intermittent && is_spread)) return false;
     if (slowness->state == Suspect::State::confirmed &&
-        (is_intermittent ? !is_spread || by_partner.size() < 3 : by_partner.size() < 2))
+        (is_intermittent ? !is_spread || by_partner.size() < min_spike_partners
+                         : by_partner.size() < min_slow_partners))
       slowness->state = Suspect::State::open;
     add({node}, *slowness, samples.size());
     return true;
   }
 
   void weigh_unit(const Unit& unit) {
-    // Retries try new links by the way. To follow up each one that was a little slow once would never end.
+    // A retry pairs nodes that have not met. One slightly slow result on such a pair is ignored, or the sweep would
+    // never end.
     const bool is_stray = unit.nodes.size() == 2 && unit.samples.size() == 1 && unit.samples.front()->launch->retry;
-    if (is_stray && unit.level < std::max(2 * test_.threshold, 0.7)) return;
+    if (is_stray && unit.level < std::max(2 * test_.threshold, min_lone_retry_excess)) return;
     if (const auto slowness = slowness_of(unit.samples, {&unit})) add(unit.nodes, *slowness, unit.samples.size());
   }
 
@@ -242,7 +252,7 @@ std::map<FigureKey, TwinFigure> gather_figures(SweptCell& cell, const std::vecto
         const auto measured = figures_of(result);
         for (const auto& [index, figure] : std::views::enumerate(measured)) {
           const auto [on_nodes, position] = locate(figure, *launch, node_set, nodes);
-          // What is measured within the nodes of a pair says nothing of how slow a link could be unseen.
+          // In a sweep of pairs, only figures that cross the network count towards the smallest detectable slowdown.
           const bool counts =
               cell.width == 1 || (on_nodes.size() == 2 && crosses_network(result) && !figure.name.contains("-intra"));
           for (const auto node : counts ? on_nodes : NodeIndices())

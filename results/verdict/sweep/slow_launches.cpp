@@ -8,14 +8,18 @@
 namespace launchmatrix {
 namespace {
 
-/// The chance that one look at a twin that is slow by exactly the threshold clears it.
+/// The false negative rate of one test of a twin that is slow by exactly the threshold.
 constexpr double miss_rate = 0.005;
-/// Nothing is named for less than this share of the threshold, which leaves room for the noise.
+/// A lasting slowdown is reported only from this share of the threshold, which leaves room for the noise.
 constexpr double min_share_of_threshold = 0.7;
-/// Spikes that good twins would have with less than this chance are worth more launches.
+/// Spikes with a p-value below this get more launches.
 constexpr double suspect_p_value = 0.005;
 constexpr std::size_t min_slow_launches = 3;
 constexpr std::ptrdiff_t max_retries = 20;
+/// A spike is 3.5 standard deviations above the median, and so this many above the lower quartile.
+constexpr double spike_stddevs = 4.2;
+/// `level_of` clamps samples to this many standard deviations from their median, so that spikes do not move it.
+constexpr double winsor_stddevs = 2;
 
 using SampleSpan = std::span<const LaunchSample* const>;
 
@@ -39,8 +43,7 @@ class SlownessSearch {
   SlownessSearch(const LaunchSamples& samples, const SlownessTest& test,
                  const std::function<double(double)>& share_above)
       : samples_(samples), test_(test), share_above_(share_above) {
-    // The lower quartile is 0.67 deviations below the usual level, and a spike is 3.5 above it.
-    spike_above_ = std::max(test.threshold, quantile(excesses_of(samples), 0.25) + 4.2 * test.noise);
+    spike_above_ = std::max(test.threshold, quantile(excesses_of(samples), 0.25) + spike_stddevs * test.noise);
   }
 
   std::optional<Slowness> search() const {
@@ -48,7 +51,7 @@ class SlownessSearch {
       if (slowness.slow.size() >= min_slow_launches && probability < test_.probability)
         return Slowness{slowness.pattern, Suspect::State::confirmed, slowness.slow, slowness.excess};
     }
-    // A twin that was cleared once is launched again only as a control, and its doubt must not open again for that.
+    // A twin that was cleared is launched again only as a control. Those retries must not make it a suspect again.
     const auto retries_at_end = std::ranges::find_if_not(std::views::reverse(samples_), is_retry) - samples_.rbegin();
     std::optional<Slowness> doubt;
     for (auto count = std::max<std::size_t>(samples_.size() - retries_at_end, 1); count <= samples_.size(); ++count) {
@@ -56,7 +59,7 @@ class SlownessSearch {
       if (!doubt) return std::nullopt;
     }
     if (retries_at_end < max_retries) return doubt;
-    // Spikes that so many launches have not confirmed are what the unluckiest of many good twins has.
+    // Spikes that are unconfirmed after so many retries are put down to chance.
     if (doubt->excess < test_.threshold || doubt->pattern == Slowness::Pattern::intermittent) return std::nullopt;
     doubt->state = Suspect::State::unsettled;
     return doubt;
@@ -117,7 +120,8 @@ class SlownessSearch {
 double SlownessTest::level_of(SampleSpan samples) const {
   auto excesses = excesses_of(samples);
   const double middle = median(excesses);
-  for (double& excess : excesses) excess = std::clamp(excess, middle - 2 * noise, middle + 2 * noise);
+  for (double& excess : excesses)
+    excess = std::clamp(excess, middle - winsor_stddevs * noise, middle + winsor_stddevs * noise);
   return mean(excesses);
 }
 

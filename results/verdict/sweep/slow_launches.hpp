@@ -22,17 +22,17 @@ struct LaunchSample {
 /// In the order of their rounds.
 using LaunchSamples = std::vector<const LaunchSample*>;
 
-/// What the twins show of a figure, and so what is asked of each.
+/// The parameters of the test for one figure, as estimated from the twins.
 struct SlownessTest {
   double threshold = 0;  ///< the least slowdown that it is sure to find
   double noise = 0;      ///< the standard deviation from launch to launch
-  std::size_t dof = 1;   ///< of that estimate
+  std::size_t dof = 1;   ///< the degrees of freedom of `noise`
   std::size_t twins = 1;
-  double probability = 0;  ///< of naming one good twin
+  double probability = 0;  ///< the false positive rate for one healthy twin
 
-  /// The usual excess of `samples`: their mean, with spikes cut down.
+  /// The winsorized mean of the samples' excesses.
   double level_of(std::span<const LaunchSample* const> samples) const;
-  /// Whether the readings rule out a lasting slowdown by the threshold.
+  /// Whether a one-sided t-test rules out a lasting slowdown as large as the threshold.
   bool rules_out_slowdown(std::span<const LaunchSample* const> samples) const;
 };
 
@@ -45,7 +45,7 @@ struct Slowness {
   double excess = 0;  ///< of the slow launches
 };
 
-/// Nothing if the readings are those of a good twin. `share_above` gives how often good twins exceed an excess.
+/// Nothing if the samples fit a healthy twin. `share_above` gives how often healthy twins exceed an excess.
 std::optional<Slowness> find_slowness(const LaunchSamples& samples, const SlownessTest& test,
                                       const std::function<double(double)>& share_above);
 

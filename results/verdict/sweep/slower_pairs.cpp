@@ -1,4 +1,5 @@
-// A pair that is made to trace a suspect has no baseline. It would pass with a slow node in it, and clear that node.
+// Applies a slow pair's baseline to the retries that trace it. A retry's pair has no baseline of its own, so it would
+// otherwise pass with a slow node in it, and clear that node.
 #include <cmath>
 
 #include "results/compare/figures.hpp"

@@ -10,7 +10,7 @@ namespace {
 /// The limit or baseline that a judged cell misses, or null, given that none of its launches failed by itself.
 const Finding* miss_in(const CellRecord& judged) {
   for (const auto& result : judged.results) {
-    if (result.status != Status::fail || result.expected) continue;
+    if (!result.fails_unexpectedly()) continue;
     const Finding& cause = result.findings.front();
     if (cause.cause != CauseId("slow-node") && cause.cause != CauseId("slow-link")) return &cause;
   }

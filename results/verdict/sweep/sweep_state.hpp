@@ -4,14 +4,14 @@
 
 namespace launchmatrix {
 
-/// Where a sweep stands. It points into the run and the cells that it was made from.
+/// The current results of a sweep. The state points into the run and the cells that it was made from.
 struct SweepState {
   std::vector<SweptNode> nodes;  ///< those of the job or jobs, in their order
   std::vector<SweptCell> cells;  ///< single-node cells, pairs, and all others as one, of width 0
   /// Nodes that get no more launches: they are broken, hang or start nothing where others pass, or hold a rank that
   /// cannot be killed.
   std::set<std::size_t> lost;
-  /// Those, and the nodes that do worse than others, which would only drag a partner down.
+  /// Nodes that get no partner: the lost ones, and those that are confirmed to be bad.
   std::set<std::size_t> unpaired;
 
   Strings names_of(const NodeIndices& indices) const;

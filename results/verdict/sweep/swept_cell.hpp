@@ -1,6 +1,6 @@
 #pragma once
 
-// What a sweep has found, in the form in which it is judged. Nodes are places in the list of `SweptNode`s.
+// The results of a sweep, arranged for judging. A node is an index into the list of `SweptNode`s.
 
 #include <set>
 #include <utility>
@@ -43,7 +43,7 @@ struct NodeSetResults {
 /// A doubt about a node or, with two nodes, about the link between them.
 struct Suspect {
   enum class Kind { slow, failure, hang };
-  /// An open one needs more launches. An unsettled one would not be settled by them.
+  /// An open suspect needs more launches. More launches would not decide an unsettled one.
   enum class State { open, unsettled, confirmed };
 
   NodeIndices nodes;
@@ -51,7 +51,7 @@ struct Suspect {
   State state = State::open;
   std::string reason;  ///< completes a sentence that starts with the node or link
 
-  // For a slow one.
+  // These are set only for `Kind::slow`.
   double excess = 0;
   std::string suite;
   Strings cells;  ///< the ids that show it

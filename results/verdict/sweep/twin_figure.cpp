@@ -9,13 +9,13 @@
 namespace launchmatrix {
 namespace {
 
-/// The chance that a whole sweep names a good node, by each of its tests.
+/// The chance, for each test, that a whole sweep reports a healthy node.
 constexpr double false_naming_rate = 0.001;
 /// With fewer twins than this, or fewer pairs in a round, little is known of how good ones differ.
 constexpr std::size_t enough_twins = 4;
 constexpr double slowdown_among_enough = 0.10;
 constexpr double slowdown_among_few = 0.25;
-/// However much twins scatter, three times as slow is not like them.
+/// The largest threshold, about log(3): three times as slow is an outlier however noisy the twins are.
 constexpr double max_threshold = 1.1;
 /// A smaller slowdown than this many deviations of the noise would take too many rounds to show.
 constexpr double min_deviations = 2.5;
@@ -23,8 +23,13 @@ constexpr double min_deviations = 2.5;
 constexpr double switch_hops_us = 1.5;
 constexpr std::size_t many_twins = 100;
 constexpr std::size_t max_dof = 200;
+/// About 1 / 0.7, since a lasting slowdown is reported from 0.7 of the threshold (see slow_launches.cpp).
+constexpr double twin_spread_margin = 1.4;
+/// With this many degrees of freedom, Student's t is practically the normal distribution.
+constexpr std::size_t nearly_normal_dof = 1000;
 
-/// Of two middle samples the lower, so that half of the twins can be slow.
+/// A quantile that takes the lower of two neighbouring samples, so that half of the twins can be slow without moving
+/// the median.
 double lower_quantile(Samples samples, double share) {
   const auto nth = samples.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(samples.size() - 1));
   std::ranges::nth_element(samples, nth);
@@ -33,10 +38,9 @@ double lower_quantile(Samples samples, double share) {
 
 bool is_planned(const LaunchSample& sample) { return !sample.launch->retry; }
 
-/// The value of `member` in the readings of each unit that shows what is usual. Among many twins, retries must not move
-/// the yardstick, since each move would raise new suspects. Only among few are pairs needed that were made to trace
-/// one.
-std::vector<Samples> yardstick_units(const TwinFigure& figure, double LaunchSample::* member, std::size_t twins) {
+/// The values of `member` for each unit that serves as a reference. With many twins, retries are left out, since each
+/// shift of the reference would raise new suspects. Pairs that ran only as retries are used only if twins are few.
+std::vector<Samples> reference_units(const TwinFigure& figure, double LaunchSample::* member, std::size_t twins) {
   const auto has_planned = [](const auto& unit) { return std::ranges::any_of(unit, is_planned); };
   const bool takes_all = twins < enough_twins || std::ranges::none_of(std::views::values(figure.units), has_planned);
   std::vector<Samples> units;
@@ -56,7 +60,8 @@ Samples medians_of(const std::vector<Samples>& units) {
   return medians;
 }
 
-/// In a round in which the nodes that began well are slower too, the whole machine is.
+/// Subtracts a round's common slowdown from its samples. If the nodes that began well are slower too, the whole cluster
+/// was slow in that round.
 void discount_slow_rounds(TwinFigure& figure, double min_slowdown) {
   std::map<std::size_t, const LaunchSample*> first;
   for (const auto& [nodes, unit] : figure.units) {
@@ -84,7 +89,7 @@ void discount_slow_rounds(TwinFigure& figure, double min_slowdown) {
   }
 }
 
-/// How much good twins differ for good, beyond what the `noise` of their launches can explain.
+/// The standard deviation of lasting differences between healthy twins, beyond what launch `noise` explains.
 double stddev_between_twins(const std::vector<Samples>& units, double noise, std::size_t dof) {
   constexpr double median_absolute_of_normal = 0.6745;
   constexpr double variance_of_its_square = 5.4;
@@ -96,7 +101,7 @@ double stddev_between_twins(const std::vector<Samples>& units, double noise, std
   auto distances = medians_of(units);
   for (double& distance : distances) distance = std::abs(distance);
   const double scatter = lower_quantile(distances, 0.5) / median_absolute_of_normal;
-  // Both are estimates. To take their error for a difference between twins would raise the threshold for nothing.
+  // Both variances are estimates. Allow for their standard error, which would otherwise raise the threshold.
   const double error = std::sqrt(variance_of_its_square / count + 2 / static_cast<double>(dof));
   return std::sqrt(std::max(0.0, scatter * scatter - from_noise * std::exp(3 * error)));
 }
@@ -109,18 +114,12 @@ std::set<std::size_t> TwinFigure::nodes() const {
   return all;
 }
 
-LaunchSamples samples_in(const std::vector<LaunchSample>& unit) {
-  LaunchSamples samples;
-  for (const auto& sample : unit) samples.push_back(&sample);
-  return samples;
-}
-
 Calibration calibrate(TwinFigure& figure, std::size_t figure_count) {
   const auto node_count = figure.nodes().size();
   const auto twins = node_count / figure.width();
   // One bad node in four spoils half of the pairs.
   const double share = figure.width() == 2 && twins < enough_twins ? 0.25 : 0.5;
-  const double typical_cost = lower_quantile(medians_of(yardstick_units(figure, &LaunchSample::cost, twins)), share);
+  const double typical_cost = lower_quantile(medians_of(reference_units(figure, &LaunchSample::cost, twins)), share);
   for (auto& unit : std::views::values(figure.units)) {
     for (auto& sample : unit) sample.excess = sample.cost - typical_cost;
   }
@@ -132,7 +131,7 @@ Calibration calibrate(TwinFigure& figure, std::size_t figure_count) {
   discount_slow_rounds(figure, least);
 
   // Until units have been launched twice, all of their scatter counts as noise.
-  const auto units = yardstick_units(figure, &LaunchSample::excess, twins);
+  const auto units = reference_units(figure, &LaunchSample::excess, twins);
   Samples excesses;
   for (const auto& unit : units) append(excesses, unit);
   SlownessTest test{.noise = robust_stddev(excesses),
@@ -148,9 +147,9 @@ Calibration calibrate(TwinFigure& figure, std::size_t figure_count) {
   if (steps.size() >= 3) {
     if (const double noise = robust_stddev(steps); noise < test.noise)
       std::tie(test.noise, test.dof) = std::pair(noise, std::min(steps.size(), max_dof));
-    // A good twin at the edge of that scatter must stay below the least for which one is named.
+    // A healthy twin in the tail of that distribution must stay below the smallest slowdown that is reported.
     if (twins >= enough_twins)
-      between_twins = 1.4 * t_quantile(test.probability, 1000) *
+      between_twins = twin_spread_margin * t_quantile(test.probability, nearly_normal_dof) *
                       stddev_between_twins(units, test.noise, std::min(test.dof, steps.size()));
   }
   test.threshold = std::max(least, std::min(std::max(min_deviations * test.noise, between_twins), max_threshold));

@@ -10,7 +10,7 @@ struct TwinFigure {
   Figure::Kind kind = Figure::Kind::microseconds;
   std::map<NodeIndices, std::vector<LaunchSample>> units;  ///< by the node, or the two nodes, that it was measured on
 
-  bool sets_resolution = true;  ///< that of its cell
+  bool sets_resolution = true;  ///< whether this figure counts towards `SweptCell::resolution`
 
   std::size_t width() const { return units.begin()->first.size(); }
   std::set<std::size_t> nodes() const;
@@ -18,15 +18,13 @@ struct TwinFigure {
   bool has_twins() const { return nodes().size() > width(); }
 };
 
-LaunchSamples samples_in(const std::vector<LaunchSample>& unit);
-
 struct Calibration {
   double typical_cost = 0;
   SlownessTest test;
 };
 
-/// Finds what is usual among the twins and how much they scatter, and sets the excess of every reading. The figure must
-/// have twins, and is one of `figure_count` in the sweep.
+/// Estimates the twins' typical cost and noise, and sets the excess of every sample. The figure must have twins, and is
+/// one of `figure_count` in the sweep.
 Calibration calibrate(TwinFigure& figure, std::size_t figure_count);
 
 }  // namespace launchmatrix

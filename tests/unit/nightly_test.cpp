@@ -20,6 +20,23 @@ SimulatedSite site_after(int nights, std::size_t series, double noise) {
   return site;
 }
 
+TEST(Alarms, AreNotHiddenByAnEarlierStep) {
+  for (const bool accepted : {true, false}) {
+    for (int nights = 1; nights <= (accepted ? 12 : 2); ++nights) {
+      auto site = site_after(nights, 1, 0.01);
+      for (const double level : {2.0, 4.0}) {
+        site.slow_down(0, level);
+        site.night(false);
+        if (!accepted) break;
+        site.accept_last_night();
+        for (int night = 1; night < nights; ++night) site.night(false);
+      }
+      site.slow_down(0, accepted ? 8 : 4);
+      EXPECT_THAT(site.night(), ElementsAre(0)) << nights << " nights on each level, accepted: " << accepted;
+    }
+  }
+}
+
 TEST(Student, HasThePublishedValues) {
   EXPECT_NEAR(t_quantile(0.025, 1), 12.706, 1e-3);
   EXPECT_NEAR(t_quantile(0.025, 4), 2.776, 1e-3);

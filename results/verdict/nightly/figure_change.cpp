@@ -35,10 +35,10 @@ class FigureJudge {
         retries_(launched.retry_costs.size()),
         costs_(launched.planned_costs) {
     append(costs_, launched.retry_costs);
-    const auto exceeded = level_exceeded(figure_.cost());
+    const auto exceeded = level_in_doubt(figure_.cost());
     level_ = exceeded.value_or(baseline.cost());
     const auto is_slow = [&](double cost) {
-      return (exceeded || cost - level_ > min_spike_size) && level_exceeded(cost);
+      return (exceeded || cost - level_ > min_spike_size) && level_in_doubt(cost);
     };
     std::ranges::copy_if(costs_, std::back_inserter(slow_costs_), is_slow);
     // Retries are made for other figures too, and must not raise doubts about this one.
@@ -65,6 +65,13 @@ class FigureJudge {
   std::optional<double> level_exceeded(double cost) const {
     const auto level = baseline_.level_exceeded(cost, night_.figures);
     return level && !is_negligible(cost, *level) ? level : std::nullopt;
+  }
+
+  /// The same, or the baseline if `cost` is so far above it that a few scattered nights cannot excuse it.
+  std::optional<double> level_in_doubt(double cost) const {
+    if (const auto level = level_exceeded(cost)) return level;
+    const bool is_large = cost - baseline_.cost() > beyond_any_noise && !is_negligible(cost, baseline_.cost());
+    return is_large && !baseline_.knows_noise() ? std::optional(baseline_.cost()) : std::nullopt;
   }
 
   Change judge_lasting() const {

@@ -69,11 +69,10 @@ SeriesBaseline::SeriesBaseline(const Observations& history, std::size_t anchor, 
   Samples others;
   if (costs.size() < baseline_nights)
     add_normal_costs(alone ? history.rbegin() : std::make_reverse_iterator(first), history.rend(), others);
-  if (!others.empty()) {
-    const auto earlier = fit_without_outliers(others);
-    dof_ += earlier.count - 1;
-    squares += std::pow(earlier.stddev, 2) * static_cast<double>(earlier.count - 1);
-  }
+  // Those nights can lie on several levels, and a step between two levels is not noise.
+  const auto earlier = fit_first_nights(others);
+  dof_ += earlier.count;
+  squares += std::pow(earlier.stddev, 2) * static_cast<double>(earlier.count);
   noise_ = std::sqrt(squares / static_cast<double>(std::max<std::size_t>(dof_, 1)));
 
   if (alone) return;

@@ -144,6 +144,9 @@ class CellRound {
     auto partner =
         find_partner(node, [&](std::size_t other) { return good_twin(other) && is_new(other) && !busy_[other]; });
     if (!partner) partner = find_partner(node, good_twin);
+    // If all twins are suspects, only further launches among them can clear any.
+    if (!partner && slow)
+      partner = find_partner(node, [&](std::size_t other) { return usable_[other] && are_twins(node, other); });
     if (!slow) {
       // Do not repeat a failure with the same partner, except to reach the three launches that confirm a missed limit.
       if (partner && !is_new(*partner) && (met_[node].at(*partner) > 1 || met_[node].size() != 2)) partner.reset();

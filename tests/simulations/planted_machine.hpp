@@ -25,8 +25,8 @@ struct Plant {
   int from_round = 1;   ///< if it is late
 };
 
-/// Simulated nodes of four GPUs. A launch on one node times each GPU's copies, one on two nodes times the messages of
-/// each pair of GPUs, and one on more does both.
+/// Simulated nodes of four GPUs. A launch times each GPU's copies and, on several nodes, the messages of each
+/// pair of GPUs.
 class PlantedMachine {
  public:
   static constexpr int gpus_per_node = 4;
@@ -68,7 +68,7 @@ class PlantedMachine {
       if (nodes.size() > 1 && rank.rank / gpus_per_node % 2 == 0)
         pairs.push_back({{rank.rank, rank.rank + gpus_per_node}});
     }
-    if (nodes.size() != 2) cell.results.push_back(run_suite("copy", "host-to-device", gpus, is_active, cell));
+    cell.results.push_back(run_suite("copy", "host-to-device", gpus, is_active, cell));
     if (nodes.size() != 1) cell.results.push_back(run_suite("mpi", "bandwidth-inter", pairs, is_active, cell));
     strikes_ += struck_ && !trial.retry ? 1 : 0;
     return cell;
@@ -95,7 +95,7 @@ class PlantedMachine {
     const auto where = plant_->part == Plant::Part::gpu ? rank.gpu + " on " + rank.host : join(plant_->nodes, " and ");
     if (plant_->fault == Plant::Fault::corrupting) return {make_finding("wrong-result", where)};
     if (plant_->fault == Plant::Fault::absent)
-      return {make_finding(plant_->part == Plant::Part::gpu ? "gpu-missing" : "hang", where)};
+      return {make_finding(plant_->part == Plant::Part::gpu ? CauseId("gpu-missing") : CauseId("hang"), where)};
     if (plant_->part == Plant::Part::link) return {make_finding("sockets-despite-rdma", where)};
     const std::array<GpuHealth, 3> sick{
         {{.uncorrected_ecc = 57}, {.held_back_by = {by_heat}}, {.pcie_width = 4, .pcie_full_width = 16}}};

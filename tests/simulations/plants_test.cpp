@@ -143,6 +143,9 @@ TEST(Plants, NoneOf1000PassesAnd99PercentNameTheRightPartAlone) {
       continue;
     }
     fmt::print("Seed {}, {}, was not named alone:\n", seed, planted.text());
+    for (const auto& node : judged->assessment.node_verdicts) {
+      if (node.status == NodeStatus::untested) fmt::print("  {} {}\n", node.node, node.reason);
+    }
     for (const auto& claim : judged->assessment.claims) {
       if (claim.state != Claim::State::proven) fmt::print("  {}\n", claim.reason);
     }

@@ -1,6 +1,7 @@
 // How often healthy simulated machines are blamed, and how often a small slowdown is found. Each test prints its rate.
 #include <gtest/gtest.h>
 
+#include "tests/simulations/planted_machine.hpp"
 #include "tests/unit/simulated_cluster.hpp"
 #include "tests/unit/simulated_site.hpp"
 
@@ -46,6 +47,26 @@ TEST_P(SweepRates, SmallHealthySweepsPass) {
     if (cluster.verdict() == Verdict::pass) continue;
     ++failures;
     fmt::print("seed {}: {} {}\n", seed, cluster.outcome(), reasons_of(judge_run(cluster.run)));
+  }
+  fmt::print("{} of 600 did not pass\n", failures);
+  EXPECT_LE(failures, 3);
+}
+
+TEST_P(SweepRates, SmallHealthySweepsWithAFigureForEachGpuPass) {
+  int failures = 0;
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    PlantedMachine machine(seed, 0.03);
+    launchmatrix::Run run;
+    run.header.suites = {"copy", "mpi"};
+    run.header.sweep =
+        GetParam() ? Sweep{.pairs = true, .pair_cells = {"two"}} : Sweep{.each_node = true, .node_cells = {"one"}};
+    for (int node = 1; node <= std::array{2, 3, 4, 5, 8, 16}[seed % 6]; ++node)
+      run.header.nodes.push_back(PlantedMachine::node_named(fmt::format("n{}", node)));
+    SimulatedDriver(run, [&](const SweepLaunch& trial) { return machine.launch(trial); }).run_all();
+    const auto judged = judge_run(run);
+    if (judged.verdict == Verdict::pass) continue;
+    ++failures;
+    fmt::print("seed {}: {}\n", seed, reasons_of(judged));
   }
   fmt::print("{} of 600 did not pass\n", failures);
   EXPECT_LE(failures, 3);

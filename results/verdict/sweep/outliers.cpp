@@ -202,6 +202,9 @@ class OutlierSearch {
     suspect.reason = fmt::format("was slow in {} {} of {}", key_.suite, key_.name, cell_.id);
     if (launches == 0) {
       suspect.reason += ", with no good partner";
+    } else if (slowness.state == Suspect::State::open && slowness.excess < test_.threshold) {
+      suspect.reason =
+          fmt::format("had too few launches to rule out a slowdown in {} {} of {}", key_.suite, key_.name, cell_.id);
     } else {
       const auto value_at = [&](double excess) {
         return format_value(value_at_cost(typical_cost_ + excess, figure_.kind), figure_.kind);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "results/verdict/nightly/compare_nights.hpp"
 #include "results/verdict/nightly/night_file.hpp"
 #include "results/verdict/verdict.hpp"
 #include "support/error.hpp"
@@ -30,6 +31,28 @@ TEST(StoredRun, OfFormat1KeepsItsMeaning) {
   const auto night = read_night(folder, "frozen");
   ASSERT_TRUE(night);
   EXPECT_EQ(night.value_or(Night()).entries.at(2).figures.at(0).value, 2.31757);
+}
+
+/// The changes of a night of tests/format-1-history, when it is compared anew with the nights before it.
+std::vector<Change> changes_of_old_night(std::size_t night) {
+  auto folders = runs_in(SOURCE_DIR "/tests/format-1-history");
+  auto run = folders.at(night).read();
+  folders.erase(folders.begin() + static_cast<std::ptrdiff_t>(night), folders.end());
+  compare_night(read_history(folders, "nightly"), std::nullopt, run);
+  const Nightly& nightly = run.header.nightly;
+  EXPECT_EQ(nightly.accepted, "20270108-115151");
+  EXPECT_EQ(std::tuple(nightly.nights, nightly.figures, nightly.uncompared), std::tuple(static_cast<int>(night), 2, 0));
+  EXPECT_THAT(nightly.losses, testing::IsEmpty());
+  EXPECT_THAT(nightly.unreadable, testing::IsEmpty());
+  return nightly.changes;
+}
+
+TEST(StoredHistory, OfFormat1IsStillTheBaseline) {
+  EXPECT_THAT(changes_of_old_night(3), testing::IsEmpty());
+  const auto changes = changes_of_old_night(4);
+  ASSERT_EQ(changes.size(), 1);
+  EXPECT_EQ(changes[0].kind, Change::Kind::slower);
+  EXPECT_NEAR(changes[0].time_ratio, 2, 0.01);
 }
 
 /// What reading the run says once the first `from` in `file` has become `to`.

@@ -5,7 +5,7 @@
 namespace launchmatrix {
 namespace {
 
-// Hydra passes the whole environment on, and neither counts slots nor minds root.
+// Hydra passes the whole environment on, has no slot limit, and runs as root without an option.
 CommandOrReason hydra_command(const Launch& launch, const Launcher& mpiexec, const Allocation& allocation) {
   Command command{{mpiexec.program, "-n", std::to_string(launch.tasks), "-ppn", std::to_string(launch.tasks_per_node)}};
   if (!launch.binds_to(CpuBind::unstated)) {

@@ -8,8 +8,8 @@
 namespace launchmatrix {
 namespace {
 
-/// mpirun starts its daemons as steps, and counts its slots from the job's variables. These make both the same
-/// however the job was asked for. The node list stays: Open MPI takes a shortened one for the whole job.
+/// Sets the variables by which mpirun counts slots and starts its daemons as a step, so that neither depends on the
+/// job's options. The node list is unchanged: Open MPI would take a shorter one for the whole job.
 void steer_daemons(const Launch& launch, const Allocation& allocation, Environment& environment) {
   Strings slots;
   for (const auto& node : allocation.nodes) slots.push_back(std::to_string(node.cpus));
@@ -19,7 +19,7 @@ void steer_daemons(const Launch& launch, const Allocation& allocation, Environme
   if (allocation.inside_step || launch.sharing != Launch::Sharing::alone) environment["SLURM_OVERLAP"] = "1";
 }
 
-/// The mpiruns of Open MPI 4 share a folder on each node, which one that ends may remove under one that starts.
+/// Detects a race in Open MPI 4: an mpirun that ends removes the node's shared session folder while another starts.
 bool lost_session_folder(std::string_view said) {
   const auto start = said.find("mkdir was unable to create the desired directory");
   if (start == std::string_view::npos) return false;
@@ -77,6 +77,7 @@ Launcher find_launcher(const std::string& name, const std::string& program, bool
     launcher.program = launcher.words.command.front();
   } else {
     launcher.type = *std::ranges::find(launcher_table, name, &LauncherType::name);
+    launcher.program = launcher.type->program;
     if (name == "mpirun" && !find_program(name, site.environment) && find_program("mpiexec", site.environment))
       launcher.program = "mpiexec";
   }

@@ -12,7 +12,7 @@ namespace launchmatrix {
 /// A launcher's part of a command line, up to the program.
 struct Command {
   Strings line;    ///< what a person would type in a job of the launch's shape
-  Strings extras;  ///< what confines it to the launch's nodes, and keeps it from waiting
+  Strings extras;  ///< options that select the launch's nodes and limit waiting
   Environment environment;
 };
 
@@ -30,7 +30,7 @@ struct LauncherTemplate {
 
 struct Launcher;
 
-/// Where a launcher is looked at.
+/// The environment in which a launcher is examined.
 struct LauncherSite {
   const Environment& environment;
   const Allocation& allocation;
@@ -39,14 +39,15 @@ struct LauncherSite {
 
 /// What is particular to one kind of launcher.
 struct LauncherType {
-  std::string_view name;  ///< its value of the `launcher` axis, and its program
+  std::string_view name;  ///< its value of the `launcher` axis
   CommandOrReason (*command)(const Launch&, const Launcher&, const Allocation&) = nullptr;
   /// Asks the installed program for its version and abilities. Optional.
   void (*examine)(Launcher&, const LauncherSite&) = nullptr;
   /// Whether its CPUs per task are hardware threads, given the user's further words. Null if they are always cores.
   bool (*counts_threads)(const Strings& words) = nullptr;
-  /// It is the batch system's own: it gives each task its GPUs, and takes the axes `gpu_bind` and `pmi`.
+  /// True for the batch system's own launcher, which assigns GPUs to tasks and takes the axes `gpu_bind` and `pmi`.
   bool starts_steps = false;
+  std::string_view program = name;  ///< what is looked for on PATH
 };
 
 extern const LauncherType srun_launcher;
@@ -54,8 +55,11 @@ extern const LauncherType open_mpi_launcher;
 extern const LauncherType hydra_launcher;
 extern const LauncherType template_launcher;
 
-/// Those that a matrix can name, besides the templates. Looking at mpirun may show it to be of another type.
+/// The launchers that a matrix can name, besides the templates. `examine` may change mpirun's type to Hydra or PALS.
 inline constexpr std::array launcher_table{&srun_launcher, &open_mpi_launcher};
+
+/// The first Slurm whose srun has --gres-flags=allow-task-sharing.
+inline constexpr std::array task_sharing_slurm_version{23, 11, 4};
 
 /// A launcher as it is installed here.
 struct Launcher {
@@ -73,7 +77,7 @@ struct Launcher {
 
   /// Whether it can be told which nodes to use.
   bool picks_hosts() const { return type != &template_launcher || !words.hosts.empty(); }
-  /// Over ssh, Open MPI passes on only the variables that -x names. A template may stand for it.
+  /// Whether this is Open MPI or a template for it. Over ssh, Open MPI forwards only the variables that -x names.
   bool needs_x_option() const { return type == &open_mpi_launcher || has(words.env, "-x") || has(words.hosts, "-H"); }
   /// Notes the first word of `text` that looks like "4.1.6".
   void note_version(const std::string& product, const std::string& text);
@@ -81,11 +85,11 @@ struct Launcher {
 
 CommandOrReason launcher_command(const Launch& launch, const Launcher& launcher, const Allocation& allocation);
 
-/// Lets the step run beside one that holds its nodes. Slurm keeps a step's nodes until each has confirmed its end,
-/// which a dead one never does.
+/// Lets the step share nodes with an earlier step. Slurm holds a step's nodes until all have confirmed its end, which a
+/// dead node never does.
 void allow_overlap(const Allocation& allocation, Command& command);
 
-/// What kept a launcher that `said` this from starting, if it has nothing to do with the cell or its nodes.
+/// Why the launcher failed to start, from its output `said`, if the cause is unrelated to the cell and its nodes.
 std::optional<std::string> false_start_in(std::string_view said, int status, const Allocation& allocation);
 
 Strings launcher_names();
@@ -94,7 +98,7 @@ const std::map<std::string, LauncherTemplate>& built_in_templates();
 /// Throws InputError if `word` has a placeholder that no launch fills in.
 void check_placeholders(const std::string& word);
 
-/// Looks at the launcher `name`: one of the table, or of `templates`. `program` is where a stack has it, or empty.
+/// Finds and examines the launcher `name`, of `launcher_table` or `templates`. `program` is the stack's path, or empty.
 Launcher find_launcher(const std::string& name, const std::string& program, bool stack_has_it,
                        const std::map<std::string, LauncherTemplate>& templates, const LauncherSite& site);
 

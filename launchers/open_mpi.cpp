@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "launchers/launcher.hpp"
 #include "launchers/variables.hpp"
 #include "support/process.hpp"
@@ -22,8 +24,8 @@ CommandOrReason open_mpi_command(const Launch& launch, const Launcher& mpirun, c
   if (launch.oversubscribed) line.emplace_back("--oversubscribe");
 
   if (allocation.kind != Allocation::Kind::this_machine) {
-    for (const auto& [name, value] : launch.variables) append(line, {"-x", name});
-    // Slots, unlike a mapping, lay the ranks out without changing the default binding.
+    for (const auto& name : std::views::keys(launch.variables)) append(line, {"-x", name});
+    // Lay the ranks out with slot counts, since --map-by would also change the default binding.
     const int slots = launch.tasks_per_node * (launch.binds_to(CpuBind::cores) ? launch.cpus_per_task : 1);
     Strings hosts;
     for (const auto& host : launch.hosts) hosts.push_back(fmt::format("{}:{}", host, slots));
@@ -40,7 +42,7 @@ void examine_mpirun(Launcher& mpirun, const LauncherSite& site) {
   const auto text = answer.out + answer.error;
   if (text.contains("(Open MPI)") || text.contains("(OpenRTE)")) {
     mpirun.note_version("Open MPI", text);
-    // Under Slurm its daemons inherit everything; over ssh, nothing.
+    // Open MPI's daemons inherit the environment under Slurm. Over ssh, variables must be forwarded.
     if (!allocation.is_slurm()) mpirun.forwarded = keys_of(software_variables(environment));
   } else if (text.contains("HYDRA") || text.contains("Intel(R) MPI")) {
     mpirun.type = &hydra_launcher;

@@ -8,7 +8,7 @@ namespace {
 
 std::optional<std::string> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
   if (!srun.unusable.empty() || !srun.broken.empty()) return std::nullopt;
-  if (launch.gpu_bind == "shared" && srun.version < std::array{23, 11, 4}) {
+  if (launch.gpu_bind == "shared" && srun.version < task_sharing_slurm_version) {
     return fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text);
   }
   if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
@@ -29,7 +29,7 @@ std::optional<std::string> refuse_for_srun(const Launch& launch, const Launcher&
 CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
   if (auto refusal = refuse_for_srun(launch, srun, allocation)) return std::unexpected(*refusal);
 
-  // The whole shape, always: what is left out is inherited from the job, differently by version.
+  // Always give the whole shape: srun inherits omitted options from the job, differently in each Slurm version.
   Command command{{srun.program, fmt::format("-N{}", launch.nodes), fmt::format("-n{}", launch.tasks),
                    fmt::format("--ntasks-per-node={}", launch.tasks_per_node)}};
   auto& line = command.line;
@@ -47,7 +47,7 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   if (!launch.binds_to(CpuBind::unstated)) line.push_back("--cpu-bind=" + launch.cpu_bind);
   if (const auto& pmi = launch.pmi == "auto" ? srun.auto_pmi : launch.pmi; !pmi.empty()) line.push_back("--mpi=" + pmi);
 
-  // Steps side by side can have GPUs of their own only if they ask for them per task.
+  // Concurrent steps get separate GPUs only if they ask for GPUs per task.
   const bool own_share =
       launch.sharing == Launch::Sharing::beside_jobs && (launch.gpus_per_task != 0 || !launch.uses_gpus());
   if (allocation.inside_step || (launch.sharing != Launch::Sharing::alone && !own_share)) {
@@ -56,7 +56,7 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
     append(line, {"--exact", "--mem=0"});
   }
   if (!launch.hosts.empty()) command.extras.push_back("--nodelist=" + join(launch.hosts, ","));
-  // A helper on a good node must not be killed for one on a bad node: it has files to remove.
+  // A helper that fails on one node must not kill those on the others, which have files to remove.
   append(command.extras,
          {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", launch.sharing != Launch::Sharing::helper),
           fmt::format("--immediate={}", launch.resource_wait_s)});

@@ -17,7 +17,7 @@ Placeholders placeholders_of(const Launch& launch) {
           {"value", ""}};
 }
 
-/// One pass, so that braces in a value stay as they are.
+/// Fills in the placeholders in one pass, so that braces in a value stay as they are.
 std::string fill_word(const std::string& word, const Placeholders& values) {
   std::string filled;
   for (std::size_t at = 0; at < word.size();) {
@@ -71,7 +71,7 @@ const std::map<std::string, LauncherTemplate>& built_in_templates() {
        {.command = {"mpiexec", "-n", "{tasks}", "--ppn", "{tasks_per_node}"},
         .cpu_bind = {{"none", {"--cpu-bind", "none"}}, {"cores", {"--depth={cpus_per_task}", "--cpu-bind", "depth"}}},
         .hosts = {"--hosts", "{hosts}"}}},
-      // Left to itself, Flux hides every GPU from a job that did not ask it for one.
+      // Without gpu-affinity=off, Flux hides every GPU from a job that did not ask for one.
       {"flux",
        {.command = {"flux", "run", "-N", "{nodes}", "-n", "{tasks}", "-c", "{cpus_per_task}", "-o", "gpu-affinity=off"},
         .cpu_bind = {{"none", {"-o", "cpu-affinity=off"}}, {"cores", {"-o", "cpu-affinity=per-task"}}},

@@ -10,13 +10,13 @@ constexpr std::string_view shaping[] = {
     "SLURM_THREADS_PER_CORE", "SLURM_MEM_BIND*", "SLURM_MEM_PER_*", "SLURM_EXACT", "SLURM_OVERLAP", "SLURM_OVERCOMMIT",
     "SLURM_EXCLUSIVE", "SLURM_MPI_TYPE", "SLURM_KILL_BAD_EXIT", "SLURM_EXPORT_ENV", "SLURM_LABELIO", "SLURM_STD*",
     "SRUN_CPUS_PER_TASK", "SRUN_EXPORT_ENV", "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR",
-    // The identity of a task that we may be running in.
+    // The identity of an enclosing task, if launchmatrix runs in one.
     "SLURM_PROCID", "SLURM_LOCALID", "PMI_FD", "PMI_JOBID", "PMI_RANK", "PMI_SIZE", "PMIX_RANK", "PMIX_NAMESPACE",
     "PMIX_SERVER_URI*", "OMPI_COMM_WORLD_*", "LAUNCHMATRIX_LOCAL_RANK", "LAUNCHMATRIX_RECORD",
     // Other launchers' mapping and binding.
     "OMPI_MCA_rmaps_*", "OMPI_MCA_hwloc_base_*", "PRTE_MCA_rmaps_*", "PRTE_MCA_hwloc_default_*", "HYDRA_BINDING",
     "HYDRA_MAPPING", "HYDRA_HOST_FILE", "I_MPI_PIN*", "OMP_NUM_THREADS", "OMP_PROC_BIND", "OMP_PLACES",
-    // Ranks that disagree about these deadlock, and a filter would leave checks out.
+    // An inherited host id would deadlock NCCL, and a test or benchmark filter would leave checks out.
     "NCCL_HOSTID", "GTEST_*", "BENCHMARK_*"};
 
 constexpr std::string_view software[] = {
@@ -28,7 +28,7 @@ constexpr std::string_view software[] = {
 Strings shape_variables(const Environment& environment, const Allocation& allocation) {
   Strings names;
   for (const auto& [name, value] : environment) {
-    // Slurm states each node's GPUs itself. Elsewhere the inherited mask is all that says which GPUs are ours.
+    // Clear the mask only if Slurm manages the GPUs. Elsewhere it is the only record of which GPUs the job holds.
     if (matches_any(name, shaping) || (name == mask_variable && allocation.manages_gpus)) names.push_back(name);
   }
   return names;

@@ -10,7 +10,7 @@ struct Interrupted : std::runtime_error {
   enum class Reason { out_of_time, other };
 
   explicit Interrupted(const std::string& text, Reason why = Reason::other) : std::runtime_error(text), reason(why) {}
-  /// At the run's budget or the job's time limit.
+  /// The exception to throw when the run's budget or the job's time limit is reached.
   static Interrupted out_of_time() { return Interrupted("out of time", Reason::out_of_time); }
 
   Reason reason;
@@ -24,9 +24,9 @@ inline bool is_out_of_time(const Stop& stop) { return stop && stop->reason == In
 /// From now on SIGINT, SIGTERM and SIGHUP only make `interrupt_descriptor` readable, for good.
 void catch_interrupts();
 int interrupt_descriptor();
-/// Does what those signals do.
+/// Has the same effect as receiving SIGINT, SIGTERM or SIGHUP.
 void interrupt();
-/// Throws Interrupted if one has come, or comes within `seconds`.
+/// Throws Interrupted if an interrupt has arrived, or arrives within `seconds`.
 void throw_if_interrupted(double seconds = 0);
 
 }  // namespace launchmatrix

@@ -7,11 +7,14 @@
 
 namespace launchmatrix {
 
-/// `make(i)` for each i below `count`, in order. Many are shared among a few threads; a login node has other users.
+/// Returns `make(i)` for each i below `count`, in order. A large count is divided among a few threads.
 template <class Make>
 auto parallel_map(std::size_t count, const Make& make) {
   std::vector<decltype(make(count))> made(count);
-  const std::size_t threads = count < 256 ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  constexpr std::size_t min_parallel_count = 256;  // fewer items run on one thread
+  constexpr unsigned max_threads = 8U;             // a login node has other users
+  const std::size_t threads =
+      count < min_parallel_count ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, max_threads);
   const auto make_share = [&](std::size_t thread) {
     for (auto i = count * thread / threads; i < count * (thread + 1) / threads; ++i) made[i] = make(i);
   };

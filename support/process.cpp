@@ -30,7 +30,7 @@ std::vector<char*> c_strings(const Strings& strings) {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   if (what.own_session) ::setsid();
   if (what.dies_with_parent) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Moved out of the way first, since a source may have the number of another's target.
+  // Duplicate the descriptors first, since one stream's source may have the number of another's target.
   auto moved = what.descriptors;
   for (int& descriptor : moved) descriptor = descriptor < 0 ? -1 : ::fcntl(descriptor, F_DUPFD_CLOEXEC, 4);
   for (int target = 0; target < 4; ++target) {
@@ -118,7 +118,7 @@ Captured capture(const Strings& argv, const Environment& environment, std::strin
   Captured captured;
   for (const auto deadline = seconds_from_now(seconds);;) {
     if (!wait_readable({out.read.get()}, deadline)) {
-      // Not reaped: one that is stuck in a driver would hold us too.
+      // The child is not reaped: waiting for a process that is stuck in a driver would block forever.
       ::kill(child, SIGKILL);
       return {124, captured.out, fmt::format("{} did not answer within {}", argv[0], format_duration(seconds))};
     }

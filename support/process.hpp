@@ -19,7 +19,7 @@ struct Spawn {
   Environment environment;
   /// What becomes the child's descriptors 0, 1, 2 and 3. With -1, it inherits ours.
   std::array<int, 4> descriptors{-1, -1, -1, -1};
-  fs::path folder;  ///< empty for ours
+  fs::path folder;  ///< the working directory; empty to inherit it
   bool dies_with_parent = false;
   bool own_session = false;  ///< out of reach of the terminal's Ctrl-C
 };

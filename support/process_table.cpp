@@ -10,7 +10,7 @@
 namespace launchmatrix {
 namespace {
 
-/// Places in /proc/PID/stat, counted from the field after the command's name.
+/// Field indices in /proc/PID/stat, counted from the field after the command's name.
 enum StatField : std::size_t { state_field = 0, parent_field = 1, threads_field = 17, start_field = 19 };
 
 /// Empty if there is no such process.
@@ -35,7 +35,7 @@ std::vector<pid_t> own_children() {
 
 std::string process_name(pid_t pid) {
   const auto fields = stat_fields(pid);
-  // One that is stuck in a driver often shows as a zombie, but with a thread left.
+  // A process that is stuck in a driver often shows as a zombie, but with a thread left.
   if (fields.empty() || (fields[state_field] == "Z" && fields[threads_field] == "1")) return "";
   return fmt::format("{}@{}", pid, fields[start_field]);
 }

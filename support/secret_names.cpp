@@ -7,7 +7,7 @@
 namespace launchmatrix {
 namespace {
 
-/// In lower case. Signs and the capitals of camelCase separate them.
+/// The words of a name, in lower case. Punctuation and the capitals of camelCase separate words.
 Strings words_of_name(std::string_view name) {
   std::string spaced;
   for (const unsigned char letter : name) {

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <ranges>
 #include <utility>
 
@@ -36,7 +35,7 @@ Strings credentials_in(std::string_view value) {
   return found;
 }
 
-/// Such as SSH_AUTH_SOCK's value, which says only where a secret is.
+/// Whether a value only says where a secret is, as SSH_AUTH_SOCK's does.
 bool names_a_file(const std::string& value) { return value.starts_with('/') && ::access(value.c_str(), F_OK) == 0; }
 
 std::string within_single_quotes(const std::string& text) { return replace_all(text, "'", R"('\'')"); }
@@ -55,7 +54,7 @@ std::string_view value_at(std::string_view text, std::size_t start) {
   return rest.substr(1, end != std::string_view::npos && rest[end] == rest[0] ? end - 1 : 0);
 }
 
-/// Not another variable's name, the placeholder of a message, or a path.
+/// A secret's value cannot be another variable's name, a message's placeholder, or a path.
 bool can_be_secret(std::string_view value) {
   return !value.empty() && !value.starts_with('$') && !value.starts_with("\"$") && !value.starts_with("VALUE") &&
          !value.starts_with(hidden_mark) && !names_a_file(std::string(value));
@@ -144,7 +143,7 @@ void Secrets::add_stated(std::string_view text) {
 
 void Secrets::add_command(const Strings& words) {
   for (const auto& [index, word] : std::views::enumerate(words)) {
-    // Without those that are known, which keep their own variables.
+    // Known secrets are left out, since they keep their own variables.
     const auto rest = hide_known(word);
     if (const auto variable = variable_for_word(words, index); !variable.empty() && rest == word)
       add_secret(variable, words[index - 1] + " ", word);

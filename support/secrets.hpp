@@ -21,7 +21,7 @@ class Secrets {
 
   /// A variable may come again with another value.
   void add(const Environment& environment);
-  /// Those that `text` states, as in NAME=VALUE or --token VALUE, so that they are also hidden where they stand alone.
+  /// Adds the secrets in `text`, as in NAME=VALUE or --token VALUE, so that the bare values are hidden too.
   void add_stated(std::string_view text);
   /// The same for the words of a command, whose values may hold blanks and commas.
   void add_command(const Strings& words);

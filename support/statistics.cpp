@@ -1,25 +1,17 @@
 #include "support/statistics.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <limits>
 #include <map>
-#include <numbers>
 #include <numeric>
 
 namespace launchmatrix {
 namespace {
 
-/// The chance that Student's t exceeds sqrt(freedom) * tan(angle), by its finite series in the angle's cosine.
-double t_tail(double angle, std::size_t dof) {
-  const bool odd = dof % 2 == 1;
-  double term = odd ? std::cos(angle) : 1;
-  double sum = 0;
-  for (auto power = dof % 2; power + 2 <= dof; power += 2) {
-    sum += term;
-    term *= std::pow(std::cos(angle), 2) * static_cast<double>(power + 1) / static_cast<double>(power + 2);
-  }
-  return (1 - (odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum)) / 2;
-}
+/// Each tail of a two-sided 95% confidence interval.
+constexpr double tail_probability = 0.025;
 
 NormalFit fit_normal(const Samples& samples) {
   NormalFit scatter{.mean = mean(samples), .count = samples.size()};
@@ -63,22 +55,20 @@ std::array<double, 2> median_interval(Samples samples) {
     const auto next = static_cast<double>(left_out + 1);
     log_probability += std::log((count - next + 1) / next);
     tail += std::exp(log_probability);
-    if (tail > 0.025) break;
+    if (tail > tail_probability) break;
   }
   return {samples[left_out], samples[samples.size() - 1 - left_out]};
 }
 
 double t_quantile(double probability, std::size_t dof) {
-  dof = std::clamp<std::size_t>(dof, 1, 1000);  // beyond which it hardly changes
+  dof = std::clamp<std::size_t>(dof, 1, 1000);  // the quantile hardly changes beyond 1000
+  // Boost throws at 0, and a limit must not be negative.
+  probability = std::clamp(probability, std::numeric_limits<double>::min(), 0.5);
   thread_local std::map<std::pair<double, std::size_t>, double> known;
   const auto [limit, is_new] = known.try_emplace({probability, dof});
-  if (!is_new) return limit->second;
-  double angle = 0;
-  for (int halving = 2; halving < 50; ++halving) {
-    const double wider = angle + std::ldexp(std::numbers::pi, -halving);
-    if (t_tail(wider, dof) > probability) angle = wider;
-  }
-  return limit->second = std::sqrt(static_cast<double>(dof)) * std::tan(angle);
+  const boost::math::students_t distribution(static_cast<double>(dof));
+  if (is_new) limit->second = boost::math::quantile(boost::math::complement(distribution, probability));
+  return limit->second;
 }
 
 double binomial_tail(std::size_t successes, std::size_t trials, double share) {
@@ -111,12 +101,14 @@ double NormalFit::limit(double probability, std::size_t draws) const {
 NormalFit fit_without_outliers(Samples samples) {
   const double middle = median(samples);
   std::ranges::sort(samples, {}, [&](double sample) { return std::abs(sample - middle); });
-  // It starts from most of them, or a few that happen to lie close would shut out all others.
+  // Start from the 80% of samples nearest the median: a few that happen to lie close would exclude all others.
   Samples kept(samples.begin(), samples.end() - static_cast<std::ptrdiff_t>(samples.size() / 5));
   auto scatter = fit_normal(kept);
   for (std::size_t before = 0; before != kept.size(); scatter = fit_normal(kept)) {
     before = kept.size();
-    const double reach = std::max(scatter.limit(1e-4), 4.5 * scatter.stddev);
+    constexpr double outlier_probability = 1e-4;  // that a normal sample exceeds the upper limit
+    constexpr double min_outlier_stddevs = 4.5;   // a sample within this distance is always kept
+    const double reach = std::max(scatter.limit(outlier_probability), min_outlier_stddevs * scatter.stddev);
     while (kept.size() < samples.size() && std::abs(samples[kept.size()] - scatter.mean) <= reach)
       kept.push_back(samples[kept.size()]);
   }
@@ -124,14 +116,16 @@ NormalFit fit_without_outliers(Samples samples) {
 }
 
 bool differ_significantly(const Samples& first, const Samples& second) {
-  if (std::min(first.size(), second.size()) < 3) return false;
+  constexpr std::size_t min_samples_per_side = 3;
+  if (std::min(first.size(), second.size()) < min_samples_per_side) return false;
   const LogMoments a(first);
   const LogMoments b(second);
   const double squared_error = a.squared_error + b.squared_error;
   if (squared_error == 0) return a.mean != b.mean;
   const double dof = std::pow(squared_error, 2) /
                      (std::pow(a.squared_error, 2) / (a.count - 1) + std::pow(b.squared_error, 2) / (b.count - 1));
-  return std::abs(a.mean - b.mean) > t_quantile(0.025, static_cast<std::size_t>(dof + 1e-9)) * std::sqrt(squared_error);
+  return std::abs(a.mean - b.mean) >
+         t_quantile(tail_probability, static_cast<std::size_t>(dof + 1e-9)) * std::sqrt(squared_error);
 }
 
 }  // namespace launchmatrix

@@ -35,12 +35,12 @@ struct NormalFit {
   double stddev = 0;
   std::size_t count = 0;
 
-  /// How far above the centre the mean of further `draws` lies with that `probability`, allowing for the estimate's
+  /// How far above `mean` the mean of further `draws` lies with that `probability`, allowing for the estimate's
   /// error.
   double limit(double probability, std::size_t draws = 1) const;
 };
 
-/// Leaves out up to a fifth of the samples, if they lie too far from the others to be of their kind.
+/// Fits a normal distribution, leaving out up to a fifth of the samples as outliers.
 NormalFit fit_without_outliers(Samples samples);
 
 /// Whether two sets of positive figures, three or more each, differ at the 5% level: Welch's test on their logarithms.

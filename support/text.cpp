@@ -105,7 +105,8 @@ std::string suggest(std::string_view word, const Strings& choices) {
   const auto& nearest =
       *std::ranges::min_element(choices, {}, [&](const std::string& choice) { return edit_distance(word, choice); });
   const auto question = fmt::format("Did you mean \"{}\"?", nearest);
-  const bool list_them = choices.size() > 1 && choices.size() <= 20;
+  constexpr std::size_t max_listed_choices = 20;  // keeps the message short
+  const bool list_them = choices.size() > 1 && choices.size() <= max_listed_choices;
   return list_them ? fmt::format("{} The choices are {}.", question, join(choices, ", ")) : question;
 }
 

@@ -31,7 +31,7 @@ std::string sentence(std::string text);
 /// "1 rank", "2 ranks".
 std::string count_of(std::size_t count, std::string_view noun);
 
-/// Letters to insert, remove, change or swap to turn one word into the other, ignoring case.
+/// The number of insertions, deletions, substitutions and swaps between two words, ignoring case.
 std::size_t edit_distance(std::string_view first, std::string_view second);
 /// The end of a message about an unknown `word`: the nearest valid spelling, then the choices if they are few.
 std::string suggest(std::string_view word, const Strings& choices);

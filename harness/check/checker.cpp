@@ -18,8 +18,10 @@ namespace launchmatrix {
 namespace {
 
 constexpr std::size_t max_variants = 8;
+/// How long an srun outside a job may wait in Slurm's queue.
+constexpr double max_srun_queue_s = 3600;
 
-/// The mask is part of what is checked, so it must not hide GPUs from our own look at the machine.
+/// The environment for the node survey. The user's mask is under test, so it must not hide GPUs from the survey.
 Environment without_mask() {
   auto environment = current_environment();
   environment.erase(mask_variable);
@@ -93,7 +95,7 @@ Checker::Checker(const CheckOptions& options, Secrets secrets)
   // Without a survey, ranks are still judged by what they report.
   if (site_.allocation().is_slurm()) survey_nodes({site_, folder_.path()}, stack_, "srun", uses_gpus_);
   surroundings_ = {lookup(stack_.info.software, "mpi").value_or(""), srun.auto_pmi,
-                   !srun.unusable.empty() || srun.version >= std::array{23, 11, 4},
+                   !srun.unusable.empty() || srun.version >= task_sharing_slurm_version,
                    site_.allocation().manages_gpus ? stack_.nodes.front().gpu_count : 0};
   add_site(header_, site_, {});
 }
@@ -110,16 +112,16 @@ CellRecord Checker::launch(const std::vector<UserLaunch>& launches, const std::s
     step.known_secrets = secrets_;
     step.launch.as_typed = true;
     step.launch.memory = uses_gpus_ ? Memory::device : Memory::host;
-    // An srun outside a job waits for one, on nodes that we have not seen.
+    // Outside a job, srun waits for its own allocation, whose nodes have not been surveyed.
     if (step.launch.launcher == "srun" && !site_.allocation().is_slurm()) {
-      context.queue_s = 3600;
+      context.queue_s = max_srun_queue_s;
     } else {
       step.nodes.resize(stack.nodes.size());
-      std::iota(step.nodes.begin(), step.nodes.end(), 0);
+      std::ranges::iota(step.nodes, 0);
     }
   }
   auto cell = run_cell(context, matrix_, steps, std::to_string(header_.planned.size() + 1));
-  // Launches that follow one another on one line have the same name.
+  // Number the id if it is taken, as with several launches on one line of a script.
   cell.id = has(header_.planned, id) ? fmt::format("{} ({})", id, header_.planned.size() + 1) : id;
   cell.axes = axes_of(steps.front().launch);
   header_.planned.push_back(cell.id);
@@ -167,13 +169,13 @@ void Checker::search_for_cure(const std::vector<UserLaunch>& launches, const Cel
       for (std::size_t i = 0; i < variants.size(); ++i) candidates[i][job] = variants[i];
     }
     for (const auto& candidate : candidates) {
-      if (still_failing.empty() || tried.size() > max_variants || !tried.insert(lines_to_paste(candidate)).second)
-        continue;
-      say("\nTrying\n{}", lines_to_paste(candidate));
+      const auto lines = lines_to_paste(candidate);
+      if (still_failing.empty() || tried.size() > max_variants || !tried.insert(lines).second) continue;
+      say("\nTrying\n{}", lines);
       const auto cell = launch(candidate, fmt::format("{}, variant {}", name, tried.size() - 1));
-      if (failed_suites(cell).size() < still_failing.size()) {
-        best = lines_to_paste(candidate);
-        still_failing = failed_suites(cell);
+      if (auto failing = failed_suites(cell); failing.size() < still_failing.size()) {
+        best = lines;
+        still_failing = std::move(failing);
       }
       if (passed_everything(cell)) break;
       say("  failed: {}\n", errors_of(cell).front().cause);

@@ -9,7 +9,7 @@
 
 namespace launchmatrix {
 
-/// Tries users' own launches with the worker in place of their programs, and keeps what it tried as a run.
+/// Runs a user's launches with the worker instead of the user's program, and stores the results as a run.
 class Checker {
  public:
   /// `secrets` are hidden in all that it prints.

@@ -9,7 +9,7 @@ namespace {
 
 /// One change to a launch.
 struct Remedy {
-  std::vector<CauseId> causes;  ///< those that it can cure
+  std::vector<CauseId> causes;  ///< the causes that this change can fix
   bool applies = true;
   Strings options;  ///< each replaces an option of the same name
   Strings unset;
@@ -87,7 +87,7 @@ std::vector<Remedy> library_remedies(const Surroundings& around) {
           {{"mask-invalid", "ranks-share-one-gpu"}, true, {}, {mask_variable}}};
 }
 
-/// Nothing if the remedy changes nothing.
+/// The launch with the remedy applied, or nothing if the remedy does not change it.
 std::optional<UserLaunch> apply_remedy(const UserLaunch& launch, const Remedy& remedy) {
   auto environment = launch.environment;
   auto shell_lines = launch.shell_lines;
@@ -117,7 +117,7 @@ std::optional<UserLaunch> apply_remedy(const UserLaunch& launch, const Remedy& r
   return changed;
 }
 
-/// In a job's own shell, Slurm's mask is the job's GPUs, by their numbers on the node or counted from zero.
+/// Whether Slurm set the mask: it then lists the job's GPUs, by their node indices or renumbered from zero.
 bool is_slurms_mask(const Environment& environment) {
   const auto mask = lookup(environment, mask_variable);
   const auto held = lookup(environment, environment.contains("SLURM_STEP_GPUS") ? "SLURM_STEP_GPUS" : "SLURM_JOB_GPUS");

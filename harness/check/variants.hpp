@@ -16,14 +16,14 @@ struct UserLaunch {
 
   /// The lines to paste instead of the original one.
   std::string text() const;
-  /// Those of the environment, and those that the line itself sets.
+  /// The secrets in the environment, and those that the launch line itself sets.
   Secrets secrets() const;
 };
 
 /// Reads `words` as a launch in `environment`, in which a mask counts as the user's unless Slurm set it.
 UserLaunch read_user_launch(const Strings& words, Environment environment);
 
-/// What is known of where the launch runs.
+/// The properties of the site that decide which remedies apply.
 struct Surroundings {
   std::string mpi_library;
   std::string pmi;  ///< srun's --mpi for that library
@@ -31,7 +31,7 @@ struct Surroundings {
   int gpus_per_node = 0;
 };
 
-/// The launches, one change away from `launch`, that may cure one of `errors`. The smallest changes come first.
+/// The launches, one change away from `launch`, that may fix one of `errors`. The smallest changes come first.
 std::vector<UserLaunch> variants_of(const UserLaunch& launch, const Findings& errors, const Surroundings& surroundings);
 
 }  // namespace launchmatrix

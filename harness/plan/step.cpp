@@ -78,7 +78,7 @@ Step helper_step(const Allocation& allocation, const Stack& stack, const std::st
                        .cpu_bind = "none",
                        .memory = gpus ? Memory::device : Memory::host,
                        .sharing = Launch::Sharing::helper,
-.launcher_binds_gpus = !allocation.step_launcher.empty()},
+                       .launcher_binds_gpus = !allocation.step_launcher.empty()},
             .stack = &stack,
             .nodes = std::move(nodes)};
   for (const auto index : step.nodes) step.launch.hosts.push_back(stack.nodes[index].name);

@@ -23,13 +23,14 @@ struct Allocation {
   bool requeued = false;      ///< a job with this id has run before, and did not finish
   bool manages_gpus = false;  ///< the nodes' GPUs are GRES, so a step has only those that it asks for
   int gpus_per_task_cap = 0;  ///< the job's own --gpus-per-task, which no step may exceed
-  bool inside_step = false;   ///< we run in a step, which holds resources that ours must share
-                              /// Only for launchers/ and for `check`. Other code asks for the properties above.
+  bool inside_step = false;   ///< launchmatrix runs in a step, whose resources its own steps must share
+
+  /// Only for launchers/ and for `check`. Other code asks for the properties above.
   bool is_slurm() const { return kind == Kind::slurm; }
   std::string default_launcher() const { return step_launcher.empty() ? "mpirun" : step_launcher; }
 };
 
-/// The place of each node in `allocation`.
+/// The index of each node in `allocation.nodes`.
 std::map<std::string, std::size_t> indices_by_name(const Allocation& allocation);
 
 /// From `host_file` if one is given, else from the variables of Slurm, PBS or LSF, else this machine.

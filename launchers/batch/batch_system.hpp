@@ -15,10 +15,10 @@ struct JobNeeds {
   double seconds = 30 * 60;
 };
 
-/// Why nodes cannot be had, by their names: "is drained (bad fan)".
+/// The reason why each node is unavailable, by node name: "is drained (bad fan)".
 using UnavailableNodes = std::map<std::string, std::string>;
 
-/// What a run asks of the batch system whose job it is in. The defaults are for a run outside any.
+/// Queries to the batch system of the current job. The defaults are for a run outside a job.
 class BatchSystem {
  public:
   virtual ~BatchSystem() = default;
@@ -38,7 +38,7 @@ struct JobRequest {
 
 struct JobPlan {
   Strings options;
-  Strings listed_nodes;  ///< those that must end with a verdict, whether or not the job gets them
+  Strings listed_nodes;  ///< nodes that must end with a verdict, whether or not the job gets them
 };
 
 /// A job that runs launchmatrix with some arguments.
@@ -46,11 +46,11 @@ class BatchJob {
  public:
   virtual ~BatchJob() = default;
 
-  /// The command that submits it, with its script. It takes secrets from their variables.
+  /// The command that submits the job, with its script. Secrets appear as references to their variables.
   virtual std::string describe() const = 0;
   /// Throws InputError if the job is refused.
   virtual void submit() = 0;
-  /// Passes on the job's output until it ends, and gives launchmatrix's exit code. Throws Interrupted if there is none.
+  /// Prints the job's output until it ends, and returns launchmatrix's exit code. Throws Interrupted if there is none.
   virtual int wait() const = 0;
 };
 
@@ -62,7 +62,7 @@ class SubmissionSystem : public BatchSystem {
   virtual bool is_installed() const = 0;
   /// Fits a job to the request and to the nodes that are available now. Throws InputError.
   virtual JobPlan plan_job(JobRequest request) const = 0;
-  /// Its output goes to a new file in `runs`, which is created only on submission.
+  /// The job's output goes to a new file in `runs`, which is created only on submission.
   virtual std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments) const = 0;
 };
 

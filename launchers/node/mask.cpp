@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <ranges>
 
 #include "support/index_set.hpp"
 
@@ -14,9 +15,9 @@ std::expected<GpuIndices, std::string> resolve_list(const std::string& mask, con
   GpuIndices picked;
   for (const auto& entry : split(mask, ',')) {
     GpuIndices matches;
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      if (entry == std::to_string(i) || (entry.starts_with("GPU-") && granted[own[i]].uuid.starts_with(entry)))
-        matches.push_back(own[i]);
+    for (const auto& [ordinal, gpu] : std::views::enumerate(own)) {
+      if (entry == std::to_string(ordinal) || (entry.starts_with("GPU-") && granted[gpu].uuid.starts_with(entry)))
+        matches.push_back(gpu);
     }
     if (matches.size() != 1) {
       return std::unexpected(fmt::format("the mask \"{}\" names GPU {}, {} the rank's {}", mask, entry,
@@ -38,7 +39,7 @@ std::expected<GpuIndices, std::string> resolve_mask(const std::string& mask, int
   const auto rank = static_cast<std::size_t>(local_rank);
   const auto slice = static_cast<std::size_t>(gpus_per_task);
   GpuIndices own(slice == 0 ? granted.size() : slice);
-  std::iota(own.begin(), own.end(), rank * slice);
+  std::ranges::iota(own, rank * slice);
   if (own.empty() || own.back() >= granted.size()) {
     return std::unexpected(fmt::format("local rank {} finds no {} of its own among {}", local_rank,
                                        count_of(own.size(), "GPU"), granted.size()));
@@ -49,7 +50,7 @@ std::expected<GpuIndices, std::string> resolve_mask(const std::string& mask, int
   if (mask == "inherit") return own;
   if (mask != "nearest") return resolve_list(mask, own, granted);
 
-  // With none near, any will do, and the verdict says that it is far.
+  // If none of the rank's GPUs is near its CPUs, use any of them. The verdict reports the distance.
   auto near = own;
   std::erase_if(near, [&](std::size_t i) { return !intersects(granted[i].near_cpus, parse_indices(cpus)); });
   if (near.empty()) near = own;

@@ -13,13 +13,13 @@ namespace launchmatrix {
 /// A worker that cannot run gives no software, and its error as the GPU error.
 WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus, bool ceilings = false);
 
-/// Adds to `node` the cores, sockets and NUMA nodes among `cpus`, and to its GPUs the CPUs that they are next to.
+/// Adds to `node` the cores, sockets and NUMA nodes among `cpus`, and to its GPUs the CPUs that are local to them.
 void add_topology(Node& node, hwloc_topology* topology, const IndexSet& cpus);
 
 /// The ports of InfiniBand, RoCE, EFA and Slingshot adapters, from a folder like /sys/class.
 std::vector<RdmaPort> find_rdma_ports(const fs::path& classes);
 
-/// The node that this process runs on, as far as it may use it. Only `name` is left for the caller.
+/// Describes this node, limited to the CPUs and GPUs that the process may use. The caller sets `name`.
 Node survey_this_node(const fs::path& worker, const Environment& environment, bool gpus);
 
 /// Files in an attempt's folder that describe a host.

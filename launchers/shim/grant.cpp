@@ -10,7 +10,7 @@ Grant find_grant(const RankOptions& options, Environment& environment) {
   if (options.whole_share && node && node->given_devices) environment.emplace(mask_variable, *node->given_devices);
   const auto mask = lookup(environment, mask_variable);
 
-  // Asking starts the driver, which takes time. The mask of the whole share can only mean the whole share.
+  // If the rank's mask equals the surveyed one, reuse the survey: starting the driver is slow.
   const bool known = node && !options.always_ask && mask == node->given_devices;
   const auto found = known                                ? node->worker
                      : !node && options.mask == "nearest" ? survey_this_node(options.worker, environment, true).worker

@@ -8,11 +8,11 @@ namespace launchmatrix {
 /// The GPUs that the launcher gave this process, within those that the job holds.
 struct Grant {
   std::vector<Gpu> gpus;
-  Strings entries;      ///< each one's name in a mask, without MPS
+  Strings entries;      ///< each GPU's name in a mask, without MPS
   Strings outside_job;  ///< UUIDs that the launcher left visible although they are not the job's
   std::optional<Fault> fault;
 
-  /// Its name in a mask under MPS, whose daemon renumbers the GPUs.
+  /// The name of GPU `i` in a mask under MPS, whose daemon renumbers the GPUs.
   const std::string& lasting_name(std::size_t i) const {
     return entries[i].starts_with("MIG-") ? entries[i] : gpus[i].uuid;
   }

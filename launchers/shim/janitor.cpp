@@ -13,8 +13,9 @@ int remove_folders(std::vector<fs::path> folders) {
     fs::remove_all(folder, error);
     return !error;
   };
-  // Ranks may still be adding files, and NFS keeps those that they have open.
-  for (const auto deadline = seconds_from_now(60); Clock::now() < deadline;) {
+  // Retry: ranks may still be adding files, and NFS cannot remove files that are open.
+  constexpr double removal_timeout_s = 60;
+  for (const auto deadline = seconds_from_now(removal_timeout_s); Clock::now() < deadline;) {
     std::erase_if(folders, removed);
     if (folders.empty()) return 0;
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -27,7 +28,7 @@ int run_janitor() {
   const Fd lifeline(STDIN_FILENO);
   std::vector<fs::path> folders;
   for (auto folder = read_some(lifeline); !folder.empty(); folder = read_some(lifeline)) folders.emplace_back(folder);
-  return remove_folders({folders.rbegin(), folders.rend()});  // the last are those that still exist
+  return remove_folders({folders.rbegin(), folders.rend()});  // newest first: older ones are usually gone
 }
 
 }  // namespace launchmatrix

@@ -1,6 +1,6 @@
 #pragma once
 
-// The jobs of launchmatrix-shim. Each returns the process's exit code.
+// The modes of launchmatrix-shim. Each returns the process's exit code.
 
 #include "launchers/shim/protocol.hpp"
 
@@ -9,17 +9,17 @@ namespace launchmatrix {
 /// Applies the mask and MPS, records what the rank was given, runs `program` as its child, and records how it ended.
 int run_rank(const RankOptions& options, const Strings& program);
 
-/// Runs `command` until it ends or until standard input has a byte or closes, and then ends all that it left.
-/// Writes its status, or "unkillable", to descriptor 3.
-/// With `grace_s`, the command is first asked to stop by the end of its own input, and has that long.
+/// Runs `command` until it ends, or until standard input has data or closes, then ends all its descendants.
+/// Writes the command's status, or "unkillable", to descriptor 3.
+/// With `grace_s`, first closes the command's standard input and waits that long for it to exit.
 int run_watchdog(double grace_s, const Strings& command);
 
-/// Once standard input has closed, removes the folders that its messages named, one each.
+/// Reads one folder name from each message on standard input, and removes the folders at EOF.
 int run_janitor();
-/// Keeps trying for a minute.
+/// Removes `folders`, retrying for up to a minute.
 int remove_folders(std::vector<fs::path> folders);
 
-/// Names a process of this node's ranks in `attempt` that does not end, after their launcher has.
+/// After the launcher has exited, writes the id of any rank of `attempt` on this node that does not end to a file.
 int report_survivors(const fs::path& attempt);
 
 /// Keeps private MPS daemons for this node's GPUs in `options.mps_folder` until standard input closes.

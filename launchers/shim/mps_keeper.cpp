@@ -11,6 +11,9 @@ namespace launchmatrix {
 namespace {
 
 constexpr const char* mps_control = "nvidia-cuda-mps-control";
+constexpr double mps_start_timeout_s = 20;
+constexpr double mps_quit_timeout_s = 5;
+constexpr double attempt_folder_poll_s = 2;
 
 /// One node's daemons and their folder. Commands go only to these daemons' own pipe directories.
 class MpsDaemons {
@@ -25,13 +28,13 @@ class MpsDaemons {
 
   ~MpsDaemons() {
     if (supervisor_.told_to_stop()) {
-      // A launcher's SIGKILL may follow its SIGTERM at once, so the folder goes first.
+      // A launcher's SIGKILL may follow its SIGTERM at once, so remove the folder first.
       remove_folder();
       supervisor_.terminate();
     } else {
-      for (const auto& environment : environments_) capture({mps_control}, environment, "quit\n", 5);
+      for (const auto& environment : environments_) capture({mps_control}, environment, "quit\n", mps_quit_timeout_s);
     }
-    supervisor_.wait_for_all(5);
+    supervisor_.wait_for_all(mps_quit_timeout_s);
     supervisor_.kill_all();
     remove_folder();
   }
@@ -49,17 +52,18 @@ class MpsDaemons {
                        .environment = environment,
                        .descriptors = {nothing.get(), -1, -1, -1},
                        .dies_with_parent = true});
-    for (const auto deadline = seconds_from_now(20); !fs::exists(pipes / "control"); read_some(changes)) {
+    for (const auto deadline = seconds_from_now(mps_start_timeout_s); !fs::exists(pipes / "control");
+         read_some(changes)) {
       if (supervisor_.wait(deadline, changes.get()) != Supervisor::Event::readable)
         throw std::runtime_error("the MPS daemon did not start");
     }
     environments_.push_back(environment);
   }
 
-  /// The servers then start while the launcher does, instead of when the first rank asks.
+  /// Starts the MPS servers early, so that their start overlaps the launcher's instead of delaying the first rank.
   void start_servers() const {
     for (const auto& environment : environments_)
-      capture({mps_control}, environment, fmt::format("start_server -uid {}\n", ::getuid()), 20);
+      capture({mps_control}, environment, fmt::format("start_server -uid {}\n", ::getuid()), mps_start_timeout_s);
   }
 
  private:
@@ -98,15 +102,15 @@ void run_daemons(const RankOptions& options) {
   }
   daemons.start_servers();
 
-  // Launchers that give input to their first rank only stop the others by signal.
+  // Some launchers give standard input only to rank 0. The other keepers then wait for a signal.
   const bool has_input = !options.whole_share || launcher_rank(environment).value_or(0) == 0;
-  // Under a slurmd that has died, neither comes. The attempt's folder still goes.
+  // If slurmd dies, neither EOF nor a signal arrives, so also stop when the attempt's folder is removed.
   auto event = Supervisor::Event::deadline;
   std::error_code unknown;
   while (event == Supervisor::Event::deadline &&
          (options.attempt.empty() || fs::status(options.attempt, unknown).type() != fs::file_type::not_found))
-    event = supervisor.wait(seconds_from_now(2), has_input ? STDIN_FILENO : -1);
-  // A launcher's signal goes to the whole process group, so the daemon may end before we see ours.
+    event = supervisor.wait(seconds_from_now(attempt_folder_poll_s), has_input ? STDIN_FILENO : -1);
+  // A launcher signals the whole process group, so check for a pending signal before blaming the daemon.
   if (event == Supervisor::Event::child_ended && !supervisor.told_to_stop()) {
     throw std::runtime_error(mps_died_text);
   }

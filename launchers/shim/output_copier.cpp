@@ -26,7 +26,7 @@ bool copy_stream(const Fd& from, const Fd& to, const Fd& file) {
   std::array<char, 65536> buffer;
   std::size_t total = 0;
   bool is_whole = true;
-  // A terminal whose other end is closed gives an error where a pipe gives its end.
+  // Once its other end is closed, a terminal returns an error where a pipe returns EOF.
   for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(::read(from.get(), buffer.data(), buffer.size()))) > 0;) {
     const std::string_view text(buffer.data(), count);
     total += text.size();

@@ -13,9 +13,9 @@ class OutputCopier {
   /// buffers its output as it would without the copier.
   OutputCopier(int descriptor, const fs::path& file);
 
-  /// What the program is to have in place of `descriptor`.
+  /// The descriptor to give the program instead of `descriptor`.
   int program_end() const { return program_end_.get(); }
-  /// To be called once the program has started, since it starts a thread.
+  /// Starts the copying thread. Call only after the program has been spawned.
   void start();
   /// Waits until every process has closed the stream. Returns whether the file has all of it.
   bool finish() { return is_whole_.get(); }

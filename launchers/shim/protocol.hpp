@@ -8,11 +8,11 @@ namespace launchmatrix {
 inline constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
 /// A pipe directory in which no daemon can ever be, so that a site's daemon cannot capture a rank.
 inline constexpr const char* no_mps_folder = "/dev/null/no-mps";
-/// A keeper that has no attempt's folder, as in a script that repeats a launch, prints this once its daemons listen.
+/// Without an attempt folder, as in a repeat script, the MPS keeper prints this once its daemons listen.
 inline constexpr const char* mps_ready_line = "launchmatrix-shim: MPS is ready";
 inline constexpr const char* mps_died_text = "the MPS daemon ended while the cell ran";
-/// Otherwise it creates a file of its node's name in that folder, with the first of these extensions. It creates one
-/// with the second if a daemon does not start or ends early.
+/// With an attempt folder, the keeper creates HOST.mps-ready there instead, and HOST.mps-failed if a daemon does not
+/// start or ends early.
 inline constexpr const char* mps_ready_extension = ".mps-ready";
 inline constexpr const char* mps_failed_extension = ".mps-failed";
 /// The most that is copied of each of a rank's two output streams.
@@ -25,20 +25,20 @@ inline constexpr const char* folder_unseen_text = "cannot see the runs folder";
 /// What the shim does for one rank before it starts the program.
 struct RankOptions {
   fs::path attempt;  ///< where records go, and where the nodes are described; empty for neither
-  fs::path worker;   ///< asked for the GPUs where the node's description does not settle it; empty in host memory
+  fs::path worker;   ///< lists the GPUs if the node's survey does not apply; empty with host memory
   std::string mask = "inherit";
   int gpus_per_task = 0;     ///< a slice for each rank, under launchers that have no flag for it
-  bool whole_share = false;  ///< a rank without a mask gets the one that its node's share has
-  bool always_ask = false;   ///< the launcher's line is the user's, so assume nothing about the grant
+  bool whole_share = false;  ///< a rank without a mask gets the mask that the node's survey saw
+  bool always_ask = false;   ///< never reuse the survey's GPUs, as for a user's own launch line
   Mps mps = Mps::any;
   fs::path mps_folder;
   bool own_nccl_host = false;
   bool copy_output = false;  ///< into the attempt's folder, so that each rank's metrics can be told apart
-  Strings variables;         ///< to report
+  Strings variables;         ///< names of the variables to record
   double deadline_s = 0;
 };
 
-/// Calls `visit` with the name and the member of each option. It both writes and reads the shim's command line.
+/// Calls `visit` with each option's name and member. Used both to write and to parse the shim's command line.
 void for_each_rank_option(const auto& visit) {
   visit("--attempt", &RankOptions::attempt);
   visit("--worker", &RankOptions::worker);
@@ -62,14 +62,14 @@ Strings rank_arguments(const RankOptions& options, const std::string& mode = "ra
 
 /// This node's folder for MPS daemons. Nodes may share /tmp.
 fs::path node_mps_folder(const RankOptions& options);
-/// The pipe directory in it of the daemon that serves `uuid`.
+/// The pipe directory, in `node_mps_folder`, of the daemon that serves `uuid`.
 fs::path mps_pipe_folder(const RankOptions& options, const std::string& uuid);
 
 /// How long a process may take to end on SIGKILL before it counts as unkillable.
 inline constexpr double dying_s = 20;
-/// If one does, the attempt gets a file of the node's name with this extension, which holds the process's id.
+/// The attempt's file HOST.survivor holds the id of an unkillable process.
 inline constexpr const char* survivor_extension = ".survivor";
-/// While a node has an MPS folder, the attempt has a file of the node's name with this extension.
+/// The attempt's file HOST.mps exists while the node has an MPS folder.
 inline constexpr const char* mps_mark_extension = ".mps";
 
 }  // namespace launchmatrix

@@ -20,7 +20,10 @@
 namespace launchmatrix {
 namespace {
 
-/// Creates `path`, unless another rank has.
+/// The time between SIGTERM and SIGKILL for a rank.
+constexpr double rank_sigterm_grace_s = 1;
+
+/// Creates `path`. Returns false if another rank already has.
 bool claim_file(const fs::path& path) {
   const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file && errno != EEXIST) throw_errno("cannot create " + path.string());
@@ -83,7 +86,7 @@ int give_up(const RankWriter& writer, const Fault& fault) {
   return 1;
 }
 
-/// The driver leaves a file behind for each process that exported an IPC event, as GPU-aware MPIs do.
+/// Removes the files that the CUDA driver leaves in /dev/shm for a process that exported an IPC event, as MPIs do.
 void remove_driver_files(pid_t child) {
   const auto start = fmt::format("cuda.shm.{:x}.{:x}.", ::getuid(), child);
   std::error_code ignored;
@@ -106,7 +109,7 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
   const bool overdue = supervisor.wait(seconds_from_now(deadline_s)) == Supervisor::Event::deadline;
   const bool stopped = overdue || supervisor.told_to_stop();
   supervisor.terminate();
-  supervisor.wait_for_all(1);
+  supervisor.wait_for_all(rank_sigterm_grace_s);
   if (!supervisor.kill_all()) return give_up(writer, {"", "the rank did not end on SIGKILL", "unkillable-rank"});
 
   remove_driver_files(child);
@@ -121,7 +124,7 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
                 {"overdue", overdue},
                 {"stopped", stopped}});
   if (signal != 0) {
-    // The launcher should see, and say, what it would without us. The child has left any core file.
+    // End as the child did, so that the launcher reports the same status. The child has written any core file.
     const rlimit no_core{};
     ::setrlimit(RLIMIT_CORE, &no_core);
     ::signal(signal, SIG_DFL);

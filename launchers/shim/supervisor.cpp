@@ -80,7 +80,7 @@ void Supervisor::terminate_orphans(double seconds) {
 }
 
 bool Supervisor::kill_all() {
-  // Each death hands us the next generation.
+  // The children of a killed process are reparented to this one, so repeat until none is left.
   for (const auto deadline = seconds_from_now(dying_s); reap();) {
     for (const pid_t child : own_children()) ::kill(child, SIGKILL);
     if (!wait_readable({signals_.get()}, deadline)) return false;

@@ -7,8 +7,8 @@
 
 namespace launchmatrix {
 
-/// Makes this process the owner of all its descendants, orphans included, and turns signals into events.
-/// One for each process, which must start no other thread before it.
+/// Makes this process the subreaper of its descendants, and converts signals into events.
+/// Create only one, before any thread starts.
 class Supervisor {
  public:
   enum class Event { child_ended, told_to_stop, readable, deadline };
@@ -16,18 +16,18 @@ class Supervisor {
   Supervisor();
 
   pid_t start(const Spawn& what);
-  /// Waits until one of the children that `start` gave has ended, and returns at once if one already has.
+  /// Waits until a child from `start` has ended, a stop signal has come, `descriptor` is readable, or `deadline`.
   Event wait(Clock::time_point deadline, int descriptor = -1);
-  /// Waits for all of those children, whatever signals come. Returns whether they have ended.
+  /// Waits for all children from `start`, ignoring signals. Returns whether they have ended.
   bool wait_for_all(double seconds);
-  /// Sends SIGTERM to those that still run.
+  /// Sends SIGTERM to the children from `start` that still run.
   void terminate();
-  /// Kills those children, sends SIGTERM to the orphans that they leave, and waits up to `seconds` for them to end.
+  /// Kills the children from `start`, sends SIGTERM to their orphans, and waits up to `seconds` for all to end.
   void terminate_orphans(double seconds);
   /// Kills and reaps every descendant. Returns false if one would not die.
   bool kill_all();
 
-  /// As from waitpid, once it has ended.
+  /// The waitpid status of `child`, once it has ended.
   std::optional<int> status_of(pid_t child) const { return statuses_.at(child); }
   bool told_to_stop();
 

@@ -4,8 +4,8 @@
 
 namespace launchmatrix {
 
-/// Copies queued back to back, with checked data. `own_source` is the part that this rank fills: `from` itself, or
-/// the buffer that a peer reads from it. A rank that is not `active` has no part.
+/// Times copies that are queued back to back, and verifies the data. This rank fills `own_source`, which is either
+/// `from` or the buffer that a peer copies from. A rank that is not `active` copies nothing.
 Measurement copy_measurement(Context& context, Word* to, const Word* from, Word* own_source, std::size_t words,
                              bool active = true);
 

@@ -52,7 +52,7 @@ class CopySuite : public Suite {
     while (peer != self && gpus[peer] == gpus[self]) peer = (peer + 1) % gpus.size();
 
     if (!world.any(peer != self)) return {.skipped = to_string(Skip::no_second_gpu)};
-    // The ipc suite reports that as a failure. Here it must not cost the other figures.
+    // Only skip: the ipc suite reports this failure, and failing here would lose the other timings.
     if (world.any(std::set(denied.begin(), denied.end()).size() > 1))
       return {.skipped = "a cgroup hides the peer's GPU"};
     if (!peers_.is_open()) peers_.open(capacity_, Sharing::handle);

@@ -1,5 +1,5 @@
-// The peer accumulator. Short sums take one kernel with a barrier at each end. Long ones put the barriers into
-// kernels of their own, so that no block waits while it holds a place that a peer's block needs.
+// The peer accumulator's kernels. A short sum is one kernel with a barrier at each end. A long sum has separate barrier
+// kernels, so that no waiting block occupies a multiprocessor that a peer's block needs.
 #include <algorithm>
 #include <cuda/atomic>
 
@@ -37,7 +37,7 @@ __device__ void follow_previous_kernel() {
 #endif
 }
 
-/// A block counts its barriers in its own flag, which no peer uses. So launches are all alike, and can be replayed.
+/// The block's barrier counter, in the flag that no peer uses. Keeping it on the GPU lets a graph replay the launches.
 template <int Ranks>
 __device__ Word* barriers_passed(const Share<Ranks>& share) {
   return share.buffers[share.self] + blockIdx.x * share.ranks + share.self;
@@ -132,13 +132,13 @@ void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t wo
     CUDA_CALL(cudaLaunchKernelEx, &config, kernel, share);
   };
 
-  // The same in every rank, so that each block has a twin to meet.
+  // The block count is the same in every rank, so that each block has a peer block to synchronize with.
   const auto pairs = divide_up(words, std::size_t{2} * group.ranks);
   const auto blocks = divide_up(pairs, block_threads);
   constexpr auto near = cuda::thread_scope_device;
   constexpr auto far = cuda::thread_scope_system;
   if (barriers && words <= longest_fused_words) {
-    // Few enough that all ranks' blocks fit on a small GPU at once.
+    // Limit the blocks so that those of all ranks fit on a small GPU at once.
     const auto max_blocks = std::clamp<std::size_t>(64 / group.ranks, 1, PeerGroup::max_blocks);
     launch(group.one_gpu ? fused_kernel<near, Ranks> : fused_kernel<far, Ranks>, std::min(blocks, max_blocks),
            std::min(divide_up(pairs, 32) * 32, block_threads), true);
@@ -148,8 +148,8 @@ void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t wo
     if (barriers) launch(group.one_gpu ? barrier_kernel<near, Ranks> : barrier_kernel<far, Ranks>, 1, 32, true);
   };
   meet();
-  launch(sum_kernel<Ranks>, blocks, block_threads,
-         false);  // early, its blocks would hold the whole GPU while they wait
+  // No early start: the waiting blocks would occupy the whole GPU.
+  launch(sum_kernel<Ranks>, blocks, block_threads, false);
   meet();
 }
 

@@ -68,7 +68,7 @@ CudaDevice::CudaDevice(int ordinal) : ordinal_(ordinal) {
   stream_.reset(queue_.stream);
   report_ = pinned_words(sizeof(KernelReport) / sizeof(Word));
   queue_.report = new (report_.get()) KernelReport{};
-  // Graphs can hold such launches from CUDA 12.3.
+  // CUDA graphs support programmatic dependent launch from CUDA 12.3.
   queue_.overlaps_launches =
       CUDART_VERSION >= 12030 && device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
 }
@@ -177,8 +177,8 @@ void CudaDevice::synchronize() {
   }
 }
 
-/// From a kernel or a message between GPUs until a wait for the whole device, Open MPI's reductions, which copy through
-/// the host, take 3.5 µs longer each. A wait for the stream does not end that.
+/// Synchronizes the whole device. After a kernel or a GPU-to-GPU message, each Open MPI reduction takes 3.5 µs longer
+/// until cudaDeviceSynchronize is called. Synchronizing the stream is not enough.
 void CudaDevice::settle() {
   synchronize();
   CUDA_CALL(cudaDeviceSynchronize);

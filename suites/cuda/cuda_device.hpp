@@ -44,7 +44,7 @@ class CudaDevice : public Device {
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
   Buffer report_;
   KernelQueue queue_;
-  /// A run of sums, for the buffers and length in `graph_of_`.
+  /// The captured graph of sums, for the buffer and length in `graph_of_`.
   std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)> graph_{nullptr, cudaGraphExecDestroy};
   std::pair<Word*, std::size_t> graph_of_{};
 };

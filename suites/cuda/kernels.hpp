@@ -6,7 +6,7 @@
 
 namespace launchmatrix {
 
-/// Host memory in which kernels report trouble. Both are zero while there is none.
+/// Host memory in which kernels report errors. Zero means no error.
 struct KernelReport {
   Word mismatch;  ///< one more than the index of a wrong word
   Word barrier_timed_out;
@@ -21,7 +21,7 @@ struct KernelQueue {
 
 void launch_fill(const KernelQueue& queue, Word* data, std::size_t words, const Pattern& pattern);
 void launch_verify(const KernelQueue& queue, const Word* data, std::size_t words, const Pattern& pattern);
-/// One sum, which with `barriers` keeps in step with the peers by itself.
+/// Queues one sum. With `barriers`, the kernels synchronize with the peers on the GPU.
 void launch_accumulate(const KernelQueue& queue, const PeerGroup& group, std::size_t words, bool barriers);
 
 }  // namespace launchmatrix

@@ -21,7 +21,7 @@ namespace {
 /// Calls a function of the loaded library, with the type that the header gives it.
 #define NVML_CALL(name, ...) call<decltype(name)>(#name, __VA_ARGS__)
 
-/// It is never shut down or unloaded: that takes time, and NCCL and UCX use the same library.
+/// NVML is never shut down or unloaded: that is slow, and NCCL and UCX use the same library.
 class NvmlMonitor : public Monitor {
  public:
   NvmlMonitor() : library_(::dlopen("libnvidia-ml.so.1", RTLD_LAZY)) {
@@ -62,14 +62,14 @@ class NvmlMonitor : public Monitor {
           peers.push_back(other_uuid);
       }
     }
-    // These take many calls, and the GPUs of a node are wired alike.
+    // Measure one GPU's NVLink rate only: it takes many calls, and a node's GPUs are wired alike.
     const auto linked = std::ranges::find_if(gpus, [](const auto& gpu) { return !gpu.second.nvlink_peers->empty(); });
     const double rate = linked == gpus.end() ? 0 : rate_to_a_peer(devices[linked->first]);
     for (auto& entry : gpus) entry.second.nvlink_gb_per_s = entry.second.nvlink_peers->empty() ? 0 : rate;
   }
 
  private:
-  /// False also where the driver is too old to have the function.
+  /// Returns whether the call succeeded. A function that an old driver lacks counts as a failure.
   template <class Function, class... Arguments>
   bool call(const char* name, Arguments... arguments) const {
     auto* function = reinterpret_cast<Function*>(::dlsym(library_, name));
@@ -124,7 +124,7 @@ class NvmlMonitor : public Monitor {
     return std::vector(pids.begin(), pids.end());
   }
 
-  /// Through a switch, all links reach each peer. Zero where the peers are not wired alike.
+  /// The NVLink GB/s to one peer, or zero if the peers have different link counts. With a switch, all links count.
   double rate_to_a_peer(nvmlDevice_t device) const {
     std::map<std::string, int> links_to;
     unsigned last_link = 0;

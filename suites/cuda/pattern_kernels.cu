@@ -21,7 +21,7 @@ __global__ void fill_kernel(Word* data, std::size_t words, Pattern pattern) {
 __global__ void verify_kernel(const Word* data, std::size_t words, Pattern pattern, KernelReport* report) {
   for (std::size_t i = blockIdx.x * pattern_threads + threadIdx.x; i < words; i += gridDim.x * pattern_threads) {
     if (data[i] != word_at(pattern, i)) {
-      report->mismatch = i + 1;  // any one of them will do
+      report->mismatch = i + 1;  // threads may race: any mismatch will do
       return;
     }
   }

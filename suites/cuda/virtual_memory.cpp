@@ -10,7 +10,7 @@
 namespace launchmatrix {
 namespace {
 
-// The driver is looked up at run time, so that the worker still starts, and can say so, where there is none.
+// libcuda is loaded at run time, so that the worker starts on a node without a driver and can report that.
 void* driver_symbol(const char* name) {
   static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
   void* symbol = driver != nullptr ? ::dlsym(driver, name) : nullptr;

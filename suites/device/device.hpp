@@ -19,7 +19,7 @@ using Buffer = std::unique_ptr<Word[], std::function<void(Word*)>>;
 /// How memory is shared: by CUDA's IPC handles, or by the virtual-memory API's file descriptors.
 enum class Sharing { handle, descriptor };
 
-/// What a peer needs to open a buffer. Whoever passes it on replaces `descriptor` by the receiver's copy.
+/// What a peer needs to open a buffer. The receiver must replace `descriptor` with its own copy.
 struct Export {
   std::array<char, 64> handle{};
   int descriptor = -1;
@@ -51,14 +51,13 @@ class Device {
   virtual void fill(Word* data, std::size_t words, const Pattern& pattern) = 0;
   /// Between any two kinds of memory.
   virtual void copy(Word* to, const Word* from, std::size_t words) = 0;
-  /// Sums this rank's share of every peer's input into every peer's total. The caller keeps the peers in step.
+  /// Sums this rank's share of every peer's input into every peer's total. The caller synchronizes the peers.
   virtual void accumulate(const PeerGroup& group, std::size_t words) = 0;
-  /// Where it `has_barriers`: that `count` times, each starting once all peers have come to it, and ending once all
-  /// have finished it.
+  /// Queues `count` sums, each with a barrier among the peers before and after. Needs `has_barriers`.
   virtual void accumulate_in_step(const PeerGroup& group, std::size_t words, int count);
   /// Waits for the queued work.
   virtual void synchronize() = 0;
-  /// The same, and leaves nothing of any earlier work, the libraries' included, that would slow what is timed next.
+  /// Waits for all earlier work, including that of MPI and NCCL, so that none slows the next timing.
   virtual void settle() { synchronize(); }
   /// Waits, and gives the index of a word that differs from `pattern`, if any does.
   virtual std::optional<std::size_t> find_mismatch(const Word* data, std::size_t words, const Pattern& pattern) = 0;

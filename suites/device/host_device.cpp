@@ -12,8 +12,7 @@
 namespace launchmatrix {
 namespace {
 
-/// A peer opens the file through /proc, and knows it by its inode: in another PID namespace the path means another
-/// file.
+/// A peer opens the file through /proc and checks the inode, since in another PID namespace the path is another file.
 struct HostHandle {
   pid_t pid;
   int descriptor;

@@ -5,7 +5,7 @@ namespace launchmatrix {
 
 namespace {
 
-/// NCCL's is left to the CUDA platform, since only a worker with NCCL links it.
+/// All suites but nccl, which the CUDA platform adds if the worker links NCCL.
 std::map<std::string, SuiteFactory> linked_suites() {
   std::map<std::string, SuiteFactory> suites;
 #define SUITE(name) \

@@ -17,8 +17,8 @@ using Word = std::uint64_t;
 
 enum class Element { fixed64, int32, float32, float16, bfloat16 };
 
-/// Each element is a pseudo-random number of its position times `weight`. So a sum over ranks is the same pattern
-/// with the sum of their weights, and weights are small enough that it is exact in any order of addition.
+/// Each element is `weight` times a pseudo-random function of its position. A sum over ranks is therefore the same
+/// pattern with the sum of the weights. Weights are small enough that the sum is exact in any order of addition.
 struct Pattern {
   Element element = Element::fixed64;
   Word seed = 0;
@@ -63,7 +63,7 @@ LAUNCHMATRIX_EVERYWHERE Word word_at(const Pattern& pattern, Word index) {
   return word;
 }
 
-/// What the `position`th of `ranks` ranks contributes in the round that `seed` names.
+/// The input of rank `position` of `ranks` to the sum that `seed` identifies.
 inline Pattern contribution(Element element, Word seed, int position, int ranks) {
   const Word random = scramble(~seed + static_cast<Word>(position));
   if (element == Element::fixed64) return {element, seed, random | 1U};
@@ -72,7 +72,7 @@ inline Pattern contribution(Element element, Word seed, int position, int ranks)
                     : element == Element::float16 ? 2048
                                                   : 256;
   const auto count = static_cast<Word>(ranks);
-  // More ranks than the type can count take turns.
+  // If there are more ranks than the type can count, they contribute in rotation.
   if (count > most) return {element, seed, (seed % count + static_cast<Word>(position)) % count < most ? 1U : 0U};
   return {element, seed, 1 + random % (most / count)};
 }
@@ -84,7 +84,7 @@ inline Pattern total(Element element, Word seed, int ranks) {
   return sum;
 }
 
-/// For outputs before an operation, so that a word that it does not write shows.
+/// Fills an output buffer before an operation, so that verification finds any word left unwritten.
 inline Pattern poison(Word seed) { return {Element::fixed64, ~seed, 0xdeadbeefU}; }
 
 }  // namespace launchmatrix

@@ -17,9 +17,10 @@ struct PeerGroup {
   std::size_t total() const { return input() + aligned(capacity); }
   std::size_t words() const { return total() + aligned(capacity); }
 
-  /// Where the share of the `rank`th rank begins in a sum of `length` words; that of the next rank is where it ends.
+  /// The first word of `rank`'s share of a sum of `length` words. The share ends where that of `rank` + 1 starts.
   std::size_t share_start(int rank, std::size_t length) const {
-    const std::size_t unit = length >= 4096 ? 64 : 2;
+    constexpr std::size_t min_length_for_aligned_shares = 4096;
+    const std::size_t unit = length >= min_length_for_aligned_shares ? 64 : 2;
     const std::size_t start =
         (length + unit - 1) / unit * static_cast<std::size_t>(rank) / static_cast<std::size_t>(ranks) * unit;
     return start < length ? start : length;

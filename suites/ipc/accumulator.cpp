@@ -13,7 +13,7 @@ void Accumulator::open(std::size_t capacity, Sharing sharing) {
   const bool is_time_sliced = distinct < gpus.size() && context_.placement.mps != true;
   concurrent_ = !world.any(is_time_sliced || !device.has_barriers());
 
-  // One word more than asked, to see a write beyond the end.
+  // One guard word more than asked, to detect a write beyond the end.
   group_ = {.ranks = static_cast<int>(gpus.size()),
             .self = world.local_rank(),
             .capacity = capacity + 1,

@@ -9,7 +9,7 @@ class Accumulator {
  public:
   explicit Accumulator(Context& context) : context_(context), buffers_(context) {}
 
-  /// Collective, for sums of up to `capacity` words. `close` must follow even if this is abandoned.
+  /// Collective: allocates for sums of up to `capacity` words. Call `close` even if this throws Abandoned.
   void open(std::size_t capacity, Sharing sharing);
   void close() { buffers_.close(); }
   bool is_open() const { return buffers_.is_open(); }
@@ -24,7 +24,7 @@ class Accumulator {
   void prepare(std::size_t words, Word seed);
   /// Queues `count` sums. Collective on the node.
   void run(std::size_t words, int count);
-  /// Throws unless the total is exact and the word behind it is untouched.
+  /// Throws unless the total is exact and the guard word after it is unchanged.
   void verify(std::size_t words, Word seed);
 
  private:

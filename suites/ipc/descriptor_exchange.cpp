@@ -68,15 +68,15 @@ std::vector<Fd> exchange_descriptors(const World& world, int descriptor) {
   });
   const auto addresses = world.gather(address, World::Scope::node);
 
-  // One message at a time, since a socket queues few. Nodes with fewer ranks sit out the later turns.
+  // Send one message per phase, since a socket's queue is short. Nodes with fewer ranks are idle in the later phases.
   const auto ranks = addresses.size();
   const auto self = static_cast<std::size_t>(world.local_rank());
   std::vector<Fd> descriptors(ranks);
-  for (std::size_t turn = 1; world.any(turn < ranks); ++turn) {
+  for (std::size_t phase = 1; world.any(phase < ranks); ++phase) {
     world.together([&] {
-      if (turn < ranks) send_descriptor(socket, addresses[(self + turn) % ranks], descriptor);
+      if (phase < ranks) send_descriptor(socket, addresses[(self + phase) % ranks], descriptor);
     });
-    if (turn < ranks) descriptors[(self + ranks - turn) % ranks] = receive_descriptor(socket);
+    if (phase < ranks) descriptors[(self + ranks - phase) % ranks] = receive_descriptor(socket);
   }
   return descriptors;
 }

@@ -4,8 +4,10 @@
 namespace launchmatrix {
 namespace {
 
-/// In words: fewer than the ranks, odd, and on both sides of each change of kernel.
+/// Lengths in words: fewer than the ranks, odd, and on both sides of each threshold in the accumulator's kernels.
 constexpr std::array<std::size_t, 7> awkward_lengths{1, 3, 127, 4095, 4097, 262143, 300001};
+constexpr std::size_t descriptor_check_words = 4097;
+constexpr int rounds_per_length = 3;
 
 class IpcSuite : public Suite {
  public:
@@ -23,8 +25,8 @@ class IpcSuite : public Suite {
     } else if (context_.world.any(!context_.device.can_share(Sharing::descriptor))) {
       context_.recorder.label("no shareable virtual memory");
     } else {
-      by_descriptor_.open(4097, Sharing::descriptor);
-      check_rounds(by_descriptor_, 4097);
+      by_descriptor_.open(descriptor_check_words, Sharing::descriptor);
+      check_rounds(by_descriptor_, descriptor_check_words);
     }
   }
 
@@ -32,7 +34,7 @@ class IpcSuite : public Suite {
     if (words > capacity_) return too_large();
     Accumulator& sum = accumulator();
     if (series.name == "copy") {
-      // The ceiling for `accumulate`: one rank copies while the others leave the GPU alone.
+      // The upper bound for `accumulate`: one rank copies while the others are idle.
       auto copy =
           copy_measurement(context_, sum.result(), sum.input(), sum.input(), words, context_.world.local_rank() == 0);
       copy.traffic = 2;
@@ -60,10 +62,10 @@ class IpcSuite : public Suite {
     return by_handle_;
   }
 
-  /// Fills are only queued, so nothing but the sum's own barriers keeps peers from reading too early. With fresh data
-  /// in each round, a missing barrier or a stale read shows.
+  /// Sums fresh data in each round, to detect a missing barrier or a stale read. The fills are only queued, so only the
+  /// sum's own barriers keep peers from reading too early.
   void check_rounds(Accumulator& sum, std::size_t words) {
-    for (int round = 0; round < 3; ++round) {
+    for (int round = 0; round < rounds_per_length; ++round) {
       const Word seed = context_.fresh_seed();
       context_.world.together([&] { sum.prepare(words, seed); });
       sum.run(words, 1);

@@ -1,7 +1,5 @@
 #include "suites/ipc/peer_buffers.hpp"
 
-#include <fmt/format.h>
-
 #include "suites/ipc/descriptor_exchange.hpp"
 
 namespace launchmatrix {

@@ -9,7 +9,7 @@ class PeerBuffers {
  public:
   explicit PeerBuffers(Context& context) : context_(context) {}
 
-  /// Collective, as is `close`, which must follow even if this is abandoned.
+  /// Collective, as is `close`. Call `close` even if this throws Abandoned.
   void open(std::size_t words, Sharing sharing);
   /// Closes the peers' buffers before any rank frees its own.
   void close();

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "suites/device/host_device.hpp"
 #include "suites/mpi/traffic.hpp"
 #include "suites/worker/suite.hpp"
@@ -7,7 +9,7 @@
 namespace launchmatrix {
 namespace {
 
-/// In words, from 8 B to over 2 MiB: on both sides of the eager, IPC and pipelining thresholds of the usual MPIs,
+/// In words, from 8 B to over 2 MiB: on both sides of the eager, IPC and pipelining thresholds of common MPIs,
 /// whatever sizes are timed.
 constexpr std::array<std::size_t, 6> threshold_lengths{1, 65, 513, 2049, 16385, 262145};
 
@@ -66,7 +68,7 @@ class MpiSuite : public Suite {
 
   Pattern message_of(int rank, Word seed) const { return contribution(Element::fixed64, seed, rank, world_.size()); }
 
-  /// Around a ring, so that every rank sends and receives.
+  /// Passes messages around a ring, so that every rank sends and receives.
   void check_messages(MessageBuffers& memory) {
     const int next = (world_.rank() + 1) % world_.size();
     const int previous = (world_.rank() + world_.size() - 1) % world_.size();
@@ -109,12 +111,12 @@ class MpiSuite : public Suite {
                 [=, &memory](int) {
                   memory.device.verify(messages.receive, words, total(Element::int32, seed, ranks), "MPI_Allreduce");
                 },
-            // Ranks that take turns on a GPU fall into rhythms, which single calls would sample unevenly.
+            // Average several calls: when ranks take turns on a GPU, the time of a single call varies periodically.
             .min_iterations = 8,
             .traffic = 2.0 * (ranks - 1) / ranks};
   }
 
-  /// Each turn receives into a slot of its own, so that all can be verified at the end.
+  /// Each phase receives into a slot of its own, so that all can be verified at the end.
   Measurement point_to_point(const Series& series, std::size_t words) {
     MessageBuffers& memory = buffers();
     const auto phases = partners_of(world_.rank(), world_.nodes(), series.variant == "inter");
@@ -128,18 +130,16 @@ class MpiSuite : public Suite {
     };
     const auto time = [=, this, &memory](int count) {
       double seconds = no_part;
-      for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+      for (const auto& [phase, partner] : std::views::enumerate(phases)) {
         if (phase > 0) world_.barrier();
-        if (phases[phase].rank < 0) continue;
-        const double own =
-            timer({memory.send.get(), memory.receive.get() + phase * words, words}, phases[phase], count);
-        if (phases[phase].leads) seconds = own;  // no rank leads twice
+        if (partner.rank < 0) continue;
+        const double own = timer({memory.send.get(), memory.receive.get() + phase * words, words}, partner, count);
+        if (partner.leads) seconds = own;  // no rank leads twice
       }
       return seconds;
     };
     const auto verify = [=, this, &memory](int) {
-      for (std::size_t phase = 0; phase < phases.size(); ++phase) {
-        const Partner& partner = phases[phase];
+      for (const auto& [phase, partner] : std::views::enumerate(phases)) {
         if (partner.rank < 0 || (one_way && partner.leads)) continue;
         memory.device.verify(memory.receive.get() + phase * words, words, message_of(partner.rank, seed),
                              fmt::format("rank {}'s message", partner.rank));

@@ -15,7 +15,7 @@ struct Messages {
   std::size_t words;
 };
 
-/// Whether the library says that it takes GPU buffers; nothing if it has no trustworthy way to say.
+/// Whether the MPI library reports support for GPU buffers; nothing if it has no reliable query.
 std::optional<bool> mpi_claims_gpu_support();
 
 void send_and_receive(const Messages& messages, int to, int from);
@@ -24,7 +24,7 @@ void send_and_receive(const Messages& messages, int to, int from);
 
 /// Half a round trip.
 double time_latency(const Messages& messages, const Partner& partner, int count);
-/// One message of a window of 64 non-blocking sends, which a short reply closes.
+/// One message of a window of `message_window` non-blocking sends, which the receiver acknowledges.
 double time_bandwidth(const Messages& messages, const Partner& partner, int count);
 /// One message each way, with such a window in both directions at once.
 double time_bidirectional(const Messages& messages, const Partner& partner, int count);

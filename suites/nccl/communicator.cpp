@@ -7,13 +7,13 @@
 
 namespace launchmatrix {
 
-// The communicator is a blocking one, as in applications: a non-blocking one starts a thread for every call. The
-// recorder's watcher thread keeps the deadlines.
+// The communicator is blocking, as in applications: a non-blocking one starts a thread for every call. The recorder's
+// watcher thread enforces the deadlines.
 NcclCommunicator::NcclCommunicator(Context& context)
     : context_(context),
       user_wants_log_(to_lower(lookup(current_environment(), "NCCL_DEBUG").value_or("")) == "info"),
       log_(::memfd_create("nccl-log", MFD_CLOEXEC)) {
-  // Only its log tells which transport NCCL chose. INIT logs nothing per call.
+  // Capture NCCL's log, the only source for the chosen transport. The INIT subsystem logs nothing per call.
   ::setenv("NCCL_DEBUG", "INFO", 1);
   const auto subsystems = lookup(current_environment(), "NCCL_DEBUG_SUBSYS");
   if (!user_wants_log_ || subsystems) {
@@ -52,7 +52,7 @@ void NcclCommunicator::destroy() {
 void NcclCommunicator::check(ncclResult_t result, const char* call) const {
   if (result == ncclSuccess) return;
   const std::string_view text = ncclGetErrorString(result);
-  // The log's line also has the source file, which tells a failure in NVLink SHARP from one in peer access.
+  // Prefer the log's last warning: it names the source file, which tells NVLink SHARP failures from peer-access ones.
   std::string detail = ncclGetLastError(communicator_);
   for (const auto& line : split(log_text(), '\n')) {
     if (const auto warning = line.find(" NCCL WARN "); warning != std::string::npos)
@@ -64,8 +64,8 @@ void NcclCommunicator::check(ncclResult_t result, const char* call) const {
 Recorder::Deadline NcclCommunicator::deadline_for(const std::string& what) {
   return {context_.recorder, what, context_.call_timeout_s, [this] {
             print_log();
-            if (communicator_ != nullptr)
-              ncclCommAbort(communicator_);  // stops its kernels, which MPS would not survive killed
+            // Stop NCCL's kernels before exiting: killing a client with running kernels breaks MPS.
+            if (communicator_ != nullptr) ncclCommAbort(communicator_);
           }};
 }
 

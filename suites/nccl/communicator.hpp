@@ -6,7 +6,7 @@
 
 namespace launchmatrix {
 
-/// An NCCL communicator over all ranks, with NCCL's own log kept aside.
+/// An NCCL communicator over all ranks. NCCL's log is captured in memory.
 class NcclCommunicator {
  public:
   explicit NcclCommunicator(Context& context);
@@ -16,15 +16,15 @@ class NcclCommunicator {
 
   /// Collective.
   void connect();
-  /// Ends it in good order. The destructor aborts one that is still open.
+  /// Calls ncclCommDestroy. Without this call, the destructor aborts the communicator.
   void destroy();
 
   ncclComm_t get() const { return communicator_; }
   void check(ncclResult_t result, const char* call) const;
-  /// To be held around NCCL's calls, and around waiting for its kernels.
+  /// Hold the result during an NCCL call, and while waiting for NCCL's kernels.
   Recorder::Deadline deadline_for(const std::string& what);
 
-  /// What the channels that are connected so far run over, such as "P2P/CUMEM" or "NET/Socket".
+  /// The transports of the channels connected so far, such as "P2P/CUMEM" or "NET/Socket".
   Strings transports() const;
 
  private:

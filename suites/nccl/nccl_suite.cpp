@@ -73,7 +73,7 @@ class NcclSuite : public Suite {
             .time_each =
                 [=, this](int count) {
                   const auto deadline = nccl_.deadline_for(what);
-                  // A batch costs more than its calls, and nccl-tests spreads that over twenty.
+                  // Add a share of the batch's fixed overhead to each call, as nccl-tests does.
                   const auto start = Clock::now();
                   auto seconds = device_.time_each(count, nth_call);
                   const double once = seconds_since(start) - (count + 1) * mean(seconds);
@@ -89,7 +89,7 @@ class NcclSuite : public Suite {
   }
 
   void close() override {
-    // Only now, since NCCL connects a channel when a collective or a size first needs it.
+    // Read the transports last, since NCCL connects a channel only when a collective or a size first needs it.
     for (const auto& transport : nccl_.transports()) context_.recorder.label(transport);
     nccl_.destroy();
   }
@@ -145,7 +145,7 @@ class NcclSuite : public Suite {
   }
 
   void verify(const Call& call, std::size_t slots) {
-    // `words` at `to` must be what stood at `from` in `source`.
+    // Verifies that `words` words at offset `to` equal those at offset `from` of `source`.
     const auto expect = [&](std::size_t to, Pattern source, std::size_t from, std::size_t words) {
       source.first = from;
       device_.verify(receive_.get() + to, words, source, "NCCL's " + call.collective);

@@ -5,10 +5,10 @@
 
 namespace launchmatrix {
 
-/// NCCL 2.27 and 2.28 log this at the level INFO, and go on without NVLink SHARP.
+/// NCCL 2.27 and 2.28 log this failure at level INFO, and continue without NVLink SHARP.
 inline bool reports_nvls_failure(std::string_view line) { return line.contains("Failed to bind NVLink SHARP"); }
 
-/// What aws-ofi-nccl runs over, such as "cxi", "efa" or "tcp"; empty if the log does not say.
+/// The provider that aws-ofi-nccl uses, such as "cxi", "efa" or "tcp"; empty if the log does not say.
 inline std::string libfabric_provider(std::string_view log) {
   constexpr std::string_view announcement = "selected provider is ";
   const auto lower = to_lower(log);
@@ -18,7 +18,7 @@ inline std::string libfabric_provider(std::string_view log) {
   return lower.substr(start, lower.find_first_of(" ,;(\r\n", start) - start);
 }
 
-/// The transports that the "Channel ... via ..." lines of an NCCL log name, each once, and what became of NVLink SHARP.
+/// The transports that the "Channel ... via ..." lines of an NCCL log name, each once, and the state of NVLink SHARP.
 /// libfabric over TCP is NET/Socket, although the plugin has the same name as over a fabric.
 inline Strings transports_in_log(std::string_view log) {
   const auto provider = libfabric_provider(log);

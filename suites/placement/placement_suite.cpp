@@ -1,4 +1,4 @@
-// Proves that the ranks form one world, and prints where they are. The harness judges that against the cell.
+// Checks that the ranks form one MPI world, and prints their placement. The harness compares that with the cell.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>

@@ -6,7 +6,7 @@
 namespace launchmatrix {
 namespace {
 
-/// A device cgroup answers access() with EPERM, which shows it without opening, and so waking, any GPU.
+/// The /dev/nvidiaN files that a device cgroup denies. access() detects that without opening, and so waking, a GPU.
 Strings denied_device_files(const fs::path& folder) {
   Strings denied;
   for (const auto& entry : fs::directory_iterator(folder)) {

@@ -28,7 +28,7 @@ class Failure : public std::runtime_error {
   std::string cause_;
 };
 
-/// Thrown in every rank at once, after a failure that all know of. The suite ends and the launch goes on.
+/// Thrown in every rank at once, after a failure in `World::together`. The suite ends and the launch continues.
 class Abandoned : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -8,8 +8,12 @@
 
 namespace launchmatrix {
 namespace {
+
 constexpr std::uint64_t job_has_left = ~std::uint64_t{0};
-}
+/// A job that is later than this is no longer waited for.
+constexpr double job_barrier_timeout_s = 15;
+
+}  // namespace
 
 JobBarrier::JobBarrier(const World& world, const Workload& workload, const fs::path& file, int job, int jobs)
     : world_(world), workload_(workload), job_(job), jobs_(jobs) {
@@ -33,7 +37,7 @@ void JobBarrier::set_point(const std::string& suite, const std::string& series, 
 }
 
 bool JobBarrier::others_reached(std::uint64_t stage) {
-  if (std::exchange(awaited_, stage) != stage) deadline_ = seconds_from_now(15);
+  if (std::exchange(awaited_, stage) != stage) deadline_ = seconds_from_now(job_barrier_timeout_s);
   stages_[job_] = stage;
   bool all = true;
   for (int job = 0; job < jobs_; ++job) {

@@ -6,15 +6,15 @@
 
 namespace launchmatrix {
 
-/// Keeps jobs that run side by side on the same point at the same time; left to drift, they would rarely disturb each
-/// other. Their first ranks share a small file. A lone job's meeting does nothing.
+/// Makes concurrent jobs time the same point at the same time, so that they do compete. Rank 0 of each job maps one
+/// shared file. With a single job, the barrier does nothing.
 class JobBarrier {
  public:
   JobBarrier(const World& world, const Workload& workload, const fs::path& file, int job, int jobs);
 
-  /// Names the point that the next two calls are about.
+  /// Sets the point for `wait_for_all` and `all_have_enough`.
   void set_point(const std::string& suite, const std::string& series, std::size_t bytes);
-  /// Collective: waits until every job has reached the point or passed it. A job that stays away is given up.
+  /// Collective: waits until every job has reached the point, or has timed out (see `gave_up`).
   void wait_for_all();
   /// Collective: says that this job has enough samples, and asks whether all have.
   bool all_have_enough();
@@ -30,7 +30,7 @@ class JobBarrier {
   const Workload& workload_;
   int job_;
   int jobs_;
-  std::shared_ptr<Slot[]> stages_;  ///< for each job, twice its point's number, plus one once it has enough
+  std::shared_ptr<Slot[]> stages_;  ///< for each job, twice its point's number, plus one with enough samples
   std::uint64_t point_ = 0;
   std::uint64_t awaited_ = 0;
   Clock::time_point deadline_;

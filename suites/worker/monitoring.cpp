@@ -10,7 +10,10 @@
 namespace launchmatrix {
 namespace {
 
-/// Unlike that of std::async, this future does not wait when it is dropped.
+constexpr std::chrono::seconds health_timeout{2};
+constexpr std::chrono::seconds link_survey_timeout{5};
+
+/// Runs `work` on a detached thread. Unlike with std::async, the future's destructor does not block.
 template <class Work>
 auto start_detached(Work work) {
   std::packaged_task<decltype(work())()> task(std::move(work));
@@ -20,9 +23,8 @@ auto start_detached(Work work) {
 }
 
 template <class T>
-T monitor_answer(std::future<T>& answer, int resource_wait_s) {
-  if (answer.wait_for(std::chrono::seconds(resource_wait_s)) != std::future_status::ready)
-    throw Failure("NVML did not answer");
+T monitor_answer(std::future<T>& answer, std::chrono::seconds timeout) {
+  if (answer.wait_for(timeout) != std::future_status::ready) throw Failure("NVML did not answer");
   return answer.get();
 }
 
@@ -53,14 +55,14 @@ HealthWatch::HealthWatch(const MonitorFactory& open, const std::string& gpu, con
 
 void HealthWatch::read_first() {
   first_.set_value();
-  first_done_.wait_for(std::chrono::seconds(2));
+  first_done_.wait_for(health_timeout);
 }
 
 void HealthWatch::read_again() { again_.set_value(); }
 
 void HealthWatch::finish() {
   try {
-    monitor_answer(done_, 2);
+    monitor_answer(done_, health_timeout);
   } catch (const std::exception& error) {
     record_health(record_, {.error = error.what(), .timed_out = done_.valid()});
   }
@@ -82,9 +84,9 @@ LinkSurvey::LinkSurvey(const MonitorFactory& open)
 void LinkSurvey::add_links(CeilingsByGpu& gpus) {
   question_.set_value(gpus);
   try {
-    gpus = monitor_answer(answer_, 5);
+    gpus = monitor_answer(answer_, link_survey_timeout);
   } catch (const std::exception&) {
-    return;  // each launch's reading of health says what is wrong with the monitor
+    return;  // HealthWatch reports the monitor's error in each launch
   }
 }
 

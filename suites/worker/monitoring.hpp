@@ -1,6 +1,6 @@
 #pragma once
 
-// A Monitor is only ever called on a thread that nobody has to wait for, since a sick driver may not answer.
+// A Monitor is called only on detached threads, since a faulty driver may never answer.
 
 #include <future>
 
@@ -9,17 +9,17 @@
 
 namespace launchmatrix {
 
-/// Starts the monitor behind the rank's own work, and reads a GPU's health twice. Each reading goes into the rank's
-/// `record` at once, since a later suite may end the launch.
+/// Reads a GPU's health in the background, before and after the suites. Each sample goes into the rank's `record` at
+/// once, since a later suite may end the launch.
 class HealthWatch {
  public:
   HealthWatch(const MonitorFactory& open, const std::string& gpu, const fs::path& record);
 
-  /// Waits a short while for it. MPI_Init moves the environment and may patch libc, which no running thread survives
-  /// for sure.
+  /// Takes the first sample and waits briefly for it. Call before MPI_Init, which changes the environment and may patch
+  /// libc: that is unsafe while another thread runs.
   void read_first();
   void read_again();
-  /// Waits a short while for the readings, and records why if they do not come.
+  /// Waits briefly for both samples, and records the error if they do not come.
   void finish();
 
  private:
@@ -30,7 +30,7 @@ class HealthWatch {
   std::future<void> done_;
 };
 
-/// Whether this rank is the first of those with a record in `folder` to ask for `gpu`.
+/// Claims the monitoring of `gpu`. True for only the first caller among the ranks that share `folder`.
 bool claim_health(const fs::path& folder, const std::string& gpu);
 
 /// Starts the monitor while CUDA starts, and later asks it for the GPUs' links.

@@ -16,7 +16,7 @@ struct Platform {
   std::map<std::string, SuiteFactory> suites;
   Strings host_only_suites;  ///< those that cannot use this platform's GPUs
   std::function<std::map<std::string, std::string>()> versions;
-  /// The memory's part of a visible GPU's ceilings. A platform with GPUs has this and the next.
+  /// A visible GPU's memory bandwidth and cache size. This and `open_monitor` are set if the platform has GPUs.
   std::function<GpuCeilings(int ordinal)> memory_ceilings;
   MonitorFactory open_monitor;
   fs::path device_folder = "/dev";
@@ -28,12 +28,12 @@ Platform host_platform();
 /// Host memory, and the GPUs of the CUDA that it was built with.
 Platform cuda_platform();
 
-/// Picks a GPU as applications do, by local rank modulo what is visible, and notes it all in `rank`.
-/// Calls `chosen` before the slow part, which is opening that GPU.
+/// Picks a GPU as applications do, by local rank modulo the visible GPUs, and fills in `rank`.
+/// Calls `chosen` before opening the GPU, which is slow.
 std::unique_ptr<Device> choose_device(
     const Platform& platform, bool uses_gpus, int local_rank, Rank& rank, const std::function<void()>& chosen = [] {});
 
-/// The whole of a worker program.
+/// The main function of a worker program.
 int worker_main(int argc, char** argv, const Platform& platform);
 
 }  // namespace launchmatrix

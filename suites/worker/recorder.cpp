@@ -13,7 +13,11 @@ namespace launchmatrix {
 
 namespace {
 
-/// A rank that cannot record, as on a full disk, can only say so in the log.
+constexpr std::chrono::milliseconds stall_poll_interval{250};
+/// SIGALRM ends the rank if the clean-up after a hang takes longer than this.
+constexpr unsigned hang_cleanup_timeout_s = 5;
+
+/// If the record cannot be written, as on a full disk, prints the error and exits.
 void write_or_exit(const RankWriter& writer, const nlohmann::json& part) {
   try {
     writer.write(part);
@@ -79,14 +83,15 @@ void Recorder::watch(const std::stop_token& stop) {
   std::uint64_t written = 0;
   std::unique_lock lock(mutex_);
   std::condition_variable_any timer;
-  while (!timer.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
+  while (!timer.wait_for(lock, stop, stall_poll_interval, [&] { return stop.stop_requested(); })) {
+    // Record the step count once it stops changing, so that the harness can tell which rank hangs.
     const auto steps = steps_.load();
     if (std::exchange(seen, steps) == steps && std::exchange(written, steps) != steps)
       write_or_exit(writer_, {{"steps", steps}});
     if (deadline_ == nullptr || Clock::now() < deadline_->end_) continue;
     fault(Failure(fmt::format("{} did not finish within {}", deadline_->what_, format_duration(deadline_->seconds_)),
                   "hang"));
-    ::alarm(5);  // the clean-up can hang too
+    ::alarm(hang_cleanup_timeout_s);
     if (deadline_->on_expiry_) deadline_->on_expiry_();
     ::_exit(1);
   }

@@ -34,7 +34,7 @@ class Recorder {
   /// Counts a collective call. After a hang, the rank that entered the fewest is the one that the others wait for.
   void step() { steps_.fetch_add(1, std::memory_order_relaxed); }
 
-  /// While one lives, `what` is a fatal hang if it takes more than `seconds`. They do not nest.
+  /// Ends the process with a "hang" fault if the object lives longer than `seconds`. Deadlines do not nest.
   class Deadline {
    public:
     Deadline(Recorder& recorder, std::string what, double seconds, std::function<void()> on_expiry = {});

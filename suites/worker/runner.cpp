@@ -48,7 +48,7 @@ class SuiteRun {
       context_.device.synchronize();  // a sticky error must end the launch here, not fail the next suite
     });
     if (context_.job_barrier.gave_up()) context_.recorder.label(to_string(Label::jobs_apart));
-    // Written before the barrier, so that a crash in the next suite cannot take it from a slower rank.
+    // Record this before the barrier, so that a faster rank's crash in the next suite cannot prevent it.
     context_.recorder.finished_suite();
     context_.world.barrier();
   }
@@ -154,7 +154,7 @@ class CheckTest : public testing::Test {
   std::string check_;
 };
 
-/// Times each suite right after its checks, so that a later crash cannot cost its figures.
+/// Times each suite right after its checks, so that a crash in a later suite cannot lose the timings.
 class TimingsAfterChecks : public testing::EmptyTestEventListener {
  public:
   explicit TimingsAfterChecks(std::list<SuiteRun>& runs) : runs_(runs) {}
@@ -189,7 +189,7 @@ bool run_suites(Context& context, const Platform& platform) {
   if (context.world.rank() != 0) delete listeners.Release(listeners.default_result_printer());
   listeners.Append(new TimingsAfterChecks(runs));
   const bool checks_passed = RUN_ALL_TESTS() == 0;
-  for (auto& run : runs) run.finish();  // those whose checks were all filtered out
+  for (auto& run : runs) run.finish();  // suites whose checks were all filtered out
   return checks_passed && std::ranges::none_of(runs, &SuiteRun::failed);
 }
 

@@ -8,10 +8,11 @@
 namespace launchmatrix {
 namespace {
 
-/// The verification on fresh data ends at whichever of these comes first. Several operations also find a fault that
-/// spoils only some of them.
+/// Limits for `verify_fresh_data`, which repeats the operation to catch intermittent faults.
 constexpr double max_verification_seconds = 2e-3;
 constexpr int max_verified_operations = 128;
+/// The first sample is taken again if it calls for more than this many times its iterations.
+constexpr double max_iteration_growth = 1.25;
 
 }  // namespace
 
@@ -20,10 +21,10 @@ Sampler::Sampler(Context& context, std::function<Measurement()> make, Series ser
   if (!measurement_.skipped.empty()) return;
   if (measurement_.independent == Measurement::Independent::rank)
     partners_ = context.world.gather(measurement_.partner);
-  // Jobs side by side must be at the same point at the same time.
+  // Concurrent jobs must time the same point at the same time, so they cannot interleave.
   finished_ = !measurement_.interleaves || context.job_barrier.has_other_jobs();
   if (!finished_) context.prepare(measurement_);
-  // The warm-up may set up connections, so the first sample corrects its estimate.
+  // Estimate the count from a warm-up. That may include connection set-up, so `take_samples` corrects the count.
   count_ = iterations_for(measurement_, run_batch(1).mean);
   if (finished_) {
     context.prepare(measurement_);
@@ -38,7 +39,7 @@ void Sampler::finish_interleaved(std::list<Sampler>& samplers) {
   while (!std::ranges::all_of(samplers, &Sampler::finished_)) {
     for (auto& sampler : samplers) {
       if (sampler.finished_) continue;
-      // Another benchmark may have left another rank's context on the GPU.
+      // Warm up again: another benchmark may have left another rank's context active on the GPU.
       if (previous == nullptr || previous->series_.name != sampler.series_.name) sampler.run_batch(1);
       sampler.take_samples();
       sampler.finished_ = sampler.has_enough();
@@ -75,7 +76,7 @@ Sampler::Batch Sampler::run_batch(int count) const {
   return share_time(measurement_.time(count));
 }
 
-/// One sample of `count_` operations or, for slow ones that can be timed one by one in a queue, several of one each.
+/// Takes one sample of `count_` operations, or several samples of one operation each if `time_each` applies.
 void Sampler::take_samples() {
   std::vector<Batch> taken;
   if (count_ > 1 || !measurement_.time_each) {
@@ -85,7 +86,7 @@ void Sampler::take_samples() {
     for (const double seconds : measurement_.time_each(min_samples)) taken.push_back(share_time(seconds));
   }
   if (const int better = iterations_for(measurement_, std::ranges::max(taken, {}, &Batch::mean).mean);
-      samples_.empty() && 4 * better > 5 * count_) {
+      samples_.empty() && better > max_iteration_growth * count_) {
     count_ = better;
     return take_samples();
   }

@@ -13,12 +13,12 @@ class Sampler {
   /// give the same operation on the same buffers with new data.
   Sampler(Context& context, std::function<Measurement()> make, Series series, std::size_t bytes);
 
-  /// Gives the unfinished ones one sample each, in turns. A machine has slow stretches that outlast a whole series,
-  /// and this way each of them costs every size a few samples, not some sizes all.
+  /// Samples the unfinished points in round-robin order. A temporary slowdown of the machine then affects a few samples
+  /// of every size, instead of all samples of a few sizes.
   static void finish_interleaved(std::list<Sampler>& samplers);
 
-  /// After the samples: runs single operations, each on new data, and verifies every one. A stale cache of memory
-  /// registrations or IPC handles is right on first use, and shows only when a buffer is used again.
+  /// Call after sampling: runs single operations on new data, and verifies each. A stale cache of memory registrations
+  /// or IPC handles gives wrong data only when a buffer is reused.
   void verify_fresh_data() const;
 
   Point point() const;

@@ -7,16 +7,17 @@
 
 namespace launchmatrix {
 
-/// A sample should last long enough that the clock and the barrier before it do not show.
+/// The target length of a sample: long enough to hide the overhead of the clock and the barrier.
 inline constexpr double sample_seconds = 0.5e-3;
-/// The most time for one point at the usual precision. An interval half as wide takes four times the samples.
+/// A sample has fewer than `min_iterations` operations if those would take longer than this.
+inline constexpr double max_sample_seconds = 10 * sample_seconds;
+/// The time limit for one point at the default precision. An interval half as wide takes four times the samples.
 inline constexpr double default_point_seconds = 8e-3;
 
 /// How many operations to put in one sample, if each was reported to take `seconds`.
 inline int iterations_for(const Measurement& measurement, double seconds) {
   const double seconds_each = seconds * measurement.parts;
-  // Operations so slow that a batch would only cost time are timed alone.
-  const double least = std::clamp(10 * sample_seconds / seconds_each, 1.0, 1.0 * measurement.min_iterations);
+  const double least = std::clamp(max_sample_seconds / seconds_each, 1.0, 1.0 * measurement.min_iterations);
   return static_cast<int>(std::clamp(sample_seconds / seconds_each, least, 1.0 * measurement.max_iterations));
 }
 

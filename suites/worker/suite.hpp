@@ -12,27 +12,26 @@ namespace launchmatrix {
 /// The time of a rank that has no part in an operation.
 inline constexpr double no_part = std::numeric_limits<double>::quiet_NaN();
 
-/// How to time one benchmark at one size. All ranks call each function in step.
+/// How to time one benchmark at one size. All ranks call the functions in the same order.
 struct Measurement {
   /// Queues fresh inputs and poisons the outputs. Makes no MPI call.
   std::function<void()> prepare;
-  /// Runs that many operations, and gives the seconds that each took this rank.
+  /// Runs the given number of operations, and returns this rank's seconds per operation.
   std::function<double(int)> time;
-  /// Checks what a batch of that many left behind. Makes no MPI call.
+  /// Verifies the output of the given number of operations. Makes no MPI call.
   std::function<void(int)> verify;
-  /// Optional, for slow operations that run faster queued than alone: queues one more than that many, and gives the
-  /// seconds between their ends.
+  /// Optional, for slow operations that run faster queued than alone: queues the given number of operations plus one,
+  /// and returns the seconds between their ends.
   std::function<std::vector<double>(int)> time_each;
   int min_iterations = 1;
   int max_iterations = 100000;
   int parts = 1;       ///< an operation lasts this many times the time that is reported for it
   double payload = 1;  ///< bytes moved for the user, as a multiple of the size
   double traffic = 1;  ///< bytes on the bus, as a multiple of the size
-  /// Whether `time` works, and takes as long, after any other size. Not so a reduction, whose scratch memory the MPI
-  /// gets from a heap that larger sizes have grown.
+  /// Whether samples may be interleaved with those of other sizes. False for a reduction, whose time depends on how far
+  /// larger sizes have grown MPI's scratch heap.
   bool interleaves = false;
-  /// Which ranks work independently of the rest, and so get a figure of their own: none, each rank that reports a time
-  /// together with its `partner` if it has one, or each node.
+  /// Which groups of ranks get a timing of their own: none, each rank (with its `partner`, if any), or each node.
   enum class Independent { none, rank, node };
   Independent independent = Independent::none;
   int partner = -1;
@@ -51,13 +50,13 @@ struct Context {
   JobBarrier& job_barrier;
   Word rounds = 0;
 
-  /// A seed that no earlier data had. All ranks must take theirs in step.
+  /// A new seed. All ranks must call this equally often, so that their seeds agree.
   Word fresh_seed() { return scramble(++rounds); }
-  /// Collective: a number for the GPU of each rank of this node, which is the same for those that share one.
+  /// Collective: an id for the GPU of each rank of this node. Ranks that share a GPU get the same id.
   std::vector<std::size_t> gpus_of_node() const;
   /// Collective: queues the inputs of `measurement`, and lets the device settle.
   void prepare(const Measurement& measurement) const;
-  /// Collective: the words of the largest size of which every rank can hold `buffers`, and at least `least`.
+  /// Collective: the largest size, in words, of which every rank can allocate `buffers` buffers. At least `least`.
   std::size_t capacity(std::size_t buffers, std::size_t least) const;
 };
 
@@ -69,7 +68,7 @@ class Suite {
   virtual void check(const std::string& name) = 0;
   /// For one of `planned_series`.
   virtual Measurement measurement(const Series& series, std::size_t words) = 0;
-  /// Collective clean-up, after the last benchmark or an agreed failure.
+  /// Collective clean-up, after the last benchmark or after Abandoned.
   virtual void close() {}
 };
 
@@ -80,7 +79,7 @@ using SuiteFactory = std::function<std::unique_ptr<Suite>(Context&)>;
 #include "suites.inc"
 #undef SUITE
 
-/// A measurement that does not take place, for want of memory.
+/// A measurement that is skipped for lack of memory.
 inline Measurement too_large() { return {.skipped = to_string(Skip::does_not_fit)}; }
 
 /// Seconds per call of `count` calls that queue work, including one wait at the end.

@@ -111,7 +111,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
     recorder.placed(rank);
     if (health) health->read_first();
   };
-  // A GPU-aware MPI wants the GPU chosen before it starts, which takes the launcher's word for the local rank.
+  // A GPU-aware MPI needs the GPU chosen before MPI_Init, so take the local rank from the launcher's variables.
   const auto local_rank = launcher_local_rank(current_environment());
   if (local_rank || options.no_mpi) open_device(local_rank.value_or(0));
   if (options.no_mpi) {
@@ -131,7 +131,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
   rank.cpus = format_indices(own_cpus());  // some MPIs bind in MPI_Init
   recorder.rebound(rank.cpus);
 
-  JobBarrier job_barrier(*world, options.workload, record.parent_path().parent_path() / "meeting", options.job,
+  JobBarrier job_barrier(*world, options.workload, record.parent_path().parent_path() / "job-barrier", options.job,
                          options.jobs);
   Context context{*world,     *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s,
                   job_barrier};
@@ -158,7 +158,7 @@ int worker_main(int argc, char** argv, const Platform& platform) {
   try {
     const bool passed = work(options, platform, recorder, world);
     recorder.finished_worker();
-    // With a record to tell of failures, an exit code would only make the launcher kill ranks that are still writing.
+    // With a record, exit with 0 even after a failure: otherwise the launcher kills ranks that are still writing.
     return passed || record ? 0 : 1;
   } catch (const std::exception& error) {
     recorder.fatal(error);

@@ -21,8 +21,8 @@ World::World(Recorder& recorder) : recorder_(recorder), communicators_(std::make
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
   recorder_.joined(rank_, size_);
-  // Not MPI_COMM_TYPE_SHARED: an MPI whose shared memory is off gives each rank a node of its own, and the ipc suite
-  // would then pass without opening a peer.
+  // Group ranks by host name. With shared memory off, MPI_COMM_TYPE_SHARED gives each rank a node of its own, and the
+  // ipc suite would pass without opening a peer's memory.
   const auto hosts =
       gather(std::hash<std::string>()(lookup(current_environment(), host_variable).value_or(host_name())));
   std::map<std::size_t, int> node_of_host;
@@ -80,14 +80,15 @@ Strings World::gather_text(const std::string& mine) const {
 
 void World::together(const std::function<void()>& work) const {
   std::optional<std::string> error;
-  std::optional<Recorder::Deadline> patience;
+  constexpr double wait_after_failure_s = 5;
+  std::optional<Recorder::Deadline> deadline;
   try {
     work();
   } catch (const std::exception& failure) {
     recorder_.fault(failure);
     error = failure.what();
-    // The others may be waiting inside a library for this rank.
-    patience.emplace(recorder_, "waiting for the other ranks after a failure", 5);
+    // Limit the wait: the other ranks may be blocked inside a library, waiting for this one.
+    deadline.emplace(recorder_, "waiting for the other ranks after a failure", wait_after_failure_s);
   }
   if (any(error.has_value())) throw Abandoned(error.value_or("another rank failed"));
 }

@@ -23,7 +23,8 @@ struct QueueOnDescribedSite : DescribedSite {
     const auto launch = [this](const auto&, const auto&, const std::vector<Step>& steps, const auto&) {
       const auto findings = outcome(steps.front().launch.hosts);
       return CellRecord{
-          .results = {{.suite = "placement", .status = findings.empty() ? Status::pass : Status::fail, .findings = findings}}};
+          .results = {
+              {.suite = "placement", .status = findings.empty() ? Status::pass : Status::fail, .findings = findings}}};
     };
     const LaunchContext context{site, scratch.path};
     return run_queue({context, matrix, planner, cells, folder, run, finish_by, launch}, std::move(queue), avoided);
@@ -75,7 +76,9 @@ TEST(LaunchQueue, GivesUpANodeWithARankThatCannotBeKilled) {
 
 TEST(LaunchQueue, LeavesOutASweepsOtherLaunchesOnANodeThatHung) {
   QueueOnDescribedSite queue("tasks_per_node: [1, 2]", 2);
-  queue.outcome = [](const Strings& hosts) { return hosts[0] == "n1" ? Findings{make_finding("hang", "")} : Findings(); };
+  queue.outcome = [](const Strings& hosts) {
+    return hosts[0] == "n1" ? Findings{make_finding("hang", "")} : Findings();
+  };
   std::list<QueuedLaunch> launches;
   for (const std::size_t cell : {0, 1}) {
     for (const std::size_t node : {0, 1})

@@ -41,7 +41,8 @@ class Property : public testing::Test {
   void scramble(nlohmann::json& value) {
     if (value.is_structured()) {
       for (const auto& item : value.items()) {
-        if (!has(Strings{"status", "severity", "confidence", "kind", "better", "axes"}, item.key())) scramble(item.value());
+        if (!has(Strings{"status", "severity", "confidence", "kind", "better", "axes"}, item.key()))
+          scramble(item.value());
       }
     } else if (value.is_number_float()) {
       value = std::ldexp(static_cast<double>(random_()), below(120) - 60);

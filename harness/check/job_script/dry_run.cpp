@@ -31,7 +31,7 @@ nlohmann::json script_mask_json(const LaunchLine& line) {
   return text_or_null(lookup(line.asked.variables, mask_variable).value_or("inherit"));
 }
 
-/// Variables go by name only, since scripts export tokens too.
+/// Variables are listed without their values, since scripts export tokens too.
 nlohmann::json script_launch_json(const ScriptLaunch& launch) {
   const auto& asked = launch.launch.asked;
   return {{"line", launch.line},

@@ -7,7 +7,7 @@
 
 namespace launchmatrix {
 
-/// What was understood of a script, what was not, and the traps in it.
+/// Describes a script's launches, unresolved lines and warnings.
 std::string describe_script(const JobScript& script);
 
 /// The same as JSON. Its `launches` include the partly known ones, with `checkable` false. What is unknown is null.

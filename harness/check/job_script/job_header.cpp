@@ -1,11 +1,14 @@
 #include "harness/check/job_script/job_header.hpp"
 
+#include <ranges>
+
 #include "harness/check/job_script/sbatch_directives.hpp"
 #include "harness/check/launch_line/inheritance.hpp"
 #include "harness/check/launch_line/launch_traps.hpp"
 #include "harness/check/shell/names.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 #include "support/error.hpp"
+#include "support/lines.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -38,8 +41,8 @@ class JobHeaderReader {
 
   JobHeader read(std::string_view text, const Environment& environment) && {
     bool past_first_command = false;
-    for (std::size_t at = 0; at < text.size(); at += text_.size() + 1) {
-      text_ = text.substr(at, text.find('\n', at) - at);
+    for (const auto line : split_lines(text)) {
+      text_ = line;
       ++line_;
       const auto trimmed = trim(text_);
       const bool is_command = !trimmed.empty() && !trimmed.starts_with('#');
@@ -82,9 +85,8 @@ class JobHeaderReader {
       if (!words) throw InputError("{}:{}: a quote is never closed.", name_, line_);
       if (script_.scheduler != "slurm") script_.scheduler = scheduler;
       if (text_.starts_with("#SBATCH")) return read_slurm_directive(*words);
-      for (std::size_t at = 1; at < words->size(); ++at) {
-        append(foreign_options_, foreign_shape_options(scheduler, (*words)[at - 1], (*words)[at]));
-      }
+      for (const auto& [flag, value] : std::views::pairwise(*words))
+        append(foreign_options_, foreign_shape_options(scheduler, flag, value));
     }
   }
 

@@ -8,7 +8,7 @@ namespace launchmatrix {
 struct JobHeader {
   Environment variables;  ///< the job's environment as the script starts
   Strings absent;         ///< variables that the job is known to lack
-  Environment shape;      ///< requests that reach a launch by other ways, as the SLURM_* variables of that meaning
+  Environment shape;      ///< requests that the job does not export, as the equivalent SLURM_* variables
   std::string obstacle;   ///< why none of the script's launches can be checked, if so
 };
 

@@ -1,6 +1,7 @@
 #include "harness/check/job_script/job_script.hpp"
 
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "harness/check/job_script/job_header.hpp"
@@ -16,6 +17,8 @@
 namespace launchmatrix {
 namespace {
 
+constexpr std::size_t max_job_script_bytes = std::size_t{1} << 20U;
+
 /// The interpreter on the first line, if it is no shell of the Bourne family.
 std::optional<std::string> foreign_interpreter(std::string_view text) {
   if (!text.starts_with("#!")) return std::nullopt;
@@ -27,7 +30,7 @@ std::optional<std::string> foreign_interpreter(std::string_view text) {
   return std::nullopt;
 }
 
-/// The first unknown that decides where the launch's ranks run, or what the launcher is told.
+/// The first unknown text that affects the launcher's options or the placement of the ranks.
 std::optional<std::string> unknown_in_launch(const LaunchLine& line, const Environment& environment) {
   auto deciding = line.launcher;
   append(deciding, line.wrappers);
@@ -79,10 +82,8 @@ class JobScriptReader {
 
   Strings arguments_of(const ShellCommand& command) const {
     Strings arguments;
-    for (auto word = std::ranges::find_if_not(command.words, is_shell_assignment); word != command.words.end();
-         ++word) {
-      append(arguments, expand_word(*word, state_.variables()));
-    }
+    for (const auto& word : command.words | std::views::drop_while(is_shell_assignment))
+      append(arguments, expand_word(word, state_.variables()));
     return arguments;
   }
 
@@ -138,11 +139,11 @@ class JobScriptReader {
     return true;
   }
 
-  /// One function may call another, so whatever any of them sets is unknown again. Their lines are named already.
+  /// Marks every variable that any function sets as unknown, since one function may call another. The problems were
+  /// reported at the definitions.
   void call_function() {
-    for (const auto& [function, body] : functions_) {
-      for (const auto& command : body) state_.follow(command, arguments_of(command));
-    }
+    for (const auto& command : functions_ | std::views::values | std::views::join)
+      state_.follow(command, arguments_of(command));
   }
 
   void end_group() {
@@ -179,9 +180,8 @@ class JobScriptReader {
 
     auto state = state_;
     Strings problems;
-    for (auto word = command.words.begin(); is_shell_assignment(*word); ++word) {
-      append(problems, state.export_for_command(command, *word, false));
-    }
+    for (const auto& word : command.words | std::views::take_while(is_shell_assignment))
+      append(problems, state.export_for_command(command, word, false));
     for (const auto& word : assignments) append(problems, state.export_for_command(command, word, true));
     for (const auto& problem : problems) name_line(command, problem);
     try {
@@ -243,11 +243,9 @@ class JobScriptReader {
 }  // namespace
 
 JobScript read_job_script(std::string_view text, const std::string& name, const Environment& environment) {
-  if (std::ranges::any_of(text,
-                          [](char byte) { return byte == '\0' || byte == unknown_begin || byte == unknown_end; })) {
+  if (text.contains('\0') || text.contains(unknown_begin) || text.contains(unknown_end))
     throw InputError("{} is not a text file.", name);
-  }
-  if (text.size() > std::size_t{1} << 20U)
+  if (text.size() > max_job_script_bytes)
     throw InputError("{} is larger than 1 MiB, the limit for a job script.", name);
   return JobScriptReader(text, name, environment).read(text);
 }

@@ -6,11 +6,11 @@
 
 namespace launchmatrix {
 
-/// `arguments` without what only times or detaches the command: time, nohup, exec, timeout, stdbuf, env.
+/// `arguments` without the prefix commands time, nohup, exec, timeout, stdbuf and env.
 /// The NAME=VALUE words of an env go to `assignments`.
 Strings without_prefix_commands(Strings arguments, Strings& assignments);
 
-/// For a command that is no launch: why it could affect or hide one, if it could. The line and text are left unset.
+/// Why a command other than a launch could affect or hide a launch, if it could. The line and text are left unset.
 std::optional<Unresolved> doubt_about_command(const Strings& arguments);
 
 /// Whether a launcher's name is a word of `text`, in quotes or not.

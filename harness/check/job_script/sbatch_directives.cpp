@@ -18,7 +18,7 @@ bool is_bare_site_option(const std::string& word) {
   return word.starts_with("--") && !word.contains("=") && !knows_long_option(option_table("sbatch"), word.substr(2));
 }
 
-/// Sites add options of their own. No directive takes a bare word, so one behind such an option is its value.
+/// Joins "--site-option value" with "=". Directives have no positional words, so the word must be a value.
 Strings with_site_values_attached(const Strings& words) {
   Strings joined;
   bool takes_value = false;
@@ -72,7 +72,7 @@ LauncherOptions read_sbatch_directive(const Strings& words, std::vector<Unresolv
     for (std::size_t at = 0; at < marked.size(); at = options.back().end)
       append(options, read_directive_word(marked, at));
   } catch (const InputError& error) {
-    // The rest of the line is lost, so a check would be of another job.
+    // The rest of the line is lost, so a check would test a different job.
     problems.push_back({.reason = as_written(error.what()), .hides_launch = true});
   }
   for (const auto& option : options) {

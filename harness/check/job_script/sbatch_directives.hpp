@@ -4,15 +4,15 @@
 
 namespace launchmatrix {
 
-/// The words behind the marker of a directive, by sbatch's rules for quotes, backslashes and comments.
+/// The words after a directive's marker, by sbatch's rules for quotes, backslashes and comments.
 /// Nothing if a quote is never closed.
 std::optional<Strings> directive_words(std::string_view text);
 
-/// The options of one #SBATCH line. Whatever sbatch would refuse or take too literally is added to `problems`,
-/// with the line and text left unset.
+/// The options of one #SBATCH line. Words that sbatch would refuse, and variables that it would not expand, are added
+/// to `problems`, with the line and text left unset.
 LauncherOptions read_sbatch_directive(const Strings& words, std::vector<Unresolved>& problems);
 
-/// The SBATCH_* variables that outrank a script's directives, as options.
+/// The SBATCH_* variables that override a script's directives, as options.
 LauncherOptions sbatch_options_in(const Environment& environment);
 
 /// "--name" or "--name=value".

@@ -40,7 +40,7 @@ RankLayout inherit_layout(RankLayout line, RankLayout job) {
   } else if (line.nodes == 0) {
     job = complete_layout(job);
     if (line.tasks == job.tasks) return job;
-    // Launchers differ in where they put a part of the job's tasks, so only a job without a task count is spread.
+    // Launchers place a subset of the job's tasks differently, so use all nodes only if the job has no task count.
     if (job.nodes == 1 || (job.tasks == 0 && line.tasks >= job.nodes)) line.nodes = job.nodes;
   }
   return complete_layout(line);
@@ -98,7 +98,7 @@ RankLayout complete_layout(RankLayout layout) {
   if (nodes == 0 && tasks == 1) nodes = 1;
   if (nodes == 0 && tasks > 0 && per_node > 0) nodes = (tasks + per_node - 1) / per_node;
   if (nodes <= 0 || tasks <= 0 || per_node < 0) return layout;
-  // Beside a task count, tasks per node is only an upper limit.
+  // With a task count, tasks per node is only an upper limit.
   if (per_node == 0 || multiply_counts(nodes, per_node) > tasks) per_node = tasks % nodes == 0 ? tasks / nodes : 0;
   return layout;
 }

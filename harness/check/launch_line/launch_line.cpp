@@ -1,5 +1,7 @@
 #include "harness/check/launch_line/launch_line.hpp"
 
+#include <ranges>
+
 #include "harness/check/launch_line/inheritance.hpp"
 #include "harness/check/shell/names.hpp"
 #include "support/error.hpp"
@@ -49,7 +51,7 @@ void refuse_unsafe_variables(std::string_view launcher, const Environment& envir
   }
 }
 
-/// A word processor or a web page changes these. The launcher would refuse them, or take them for the program.
+/// Word processors and web pages substitute typographic characters, which a launcher refuses or takes for the program.
 void refuse_typeset_signs(const LaunchLine& line) {
   auto words = line.launcher;
   if (!line.program.empty()) words.push_back(line.program.front());
@@ -125,9 +127,7 @@ LauncherOptions options_of(const LaunchLine& line) {
 
 Strings without_options(const LaunchLine& line, const std::function<bool(const LauncherOption&)>& unwanted) {
   auto words = line.launcher;
-  auto options = options_of(line);
-  std::ranges::reverse(options);
-  for (const auto& option : options) {
+  for (const auto& option : options_of(line) | std::views::reverse) {
     if (!unwanted(option)) continue;
     // In a bundle such as -ulo FILE, the flags in front stay.
     words[option.word].resize(option.column);

@@ -9,7 +9,7 @@
 
 namespace launchmatrix {
 
-/// A user's launch, cut so that `launcher + wrappers + another program` never runs the user's own.
+/// A user's launch, split so that `launcher + wrappers + another program` never runs the user's program.
 struct LaunchLine {
   Strings launcher;  ///< the launcher and its options as typed, without a closing "--"
   Strings wrappers;  ///< `env NAME=VALUE ...`, the only wrapper that is safe to keep
@@ -24,7 +24,7 @@ struct LaunchLine {
 /// runs commands of the user's, whether by an option or by a variable of `environment`.
 LaunchLine read_launch_line(const Strings& words, const Environment& environment);
 
-/// The same, but a count that is stated and cannot be told is `unknown_count` instead of zero.
+/// The same, but a count whose value is unknown is `unknown_count` instead of zero.
 LaunchLine read_partly_known_line(const Strings& words, const Environment& environment);
 
 /// The value of `Launch::launcher` for a command such as "/opt/bin/mpiexec.hydra", if it is a launcher.
@@ -32,7 +32,7 @@ std::optional<std::string> launcher_family(std::string_view command);
 
 LauncherOptions options_of(const LaunchLine& line);
 
-/// `line.launcher` without some of its options, each of which must be one that ends its word.
+/// `line.launcher` without the `unwanted` options. In a bundle of short options, only the last can be removed.
 Strings without_options(const LaunchLine& line, const std::function<bool(const LauncherOption&)>& unwanted);
 
 /// What a check puts in front of the worker: launcher and wrappers, less the options that touch the user's files.

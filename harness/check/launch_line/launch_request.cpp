@@ -44,7 +44,7 @@ int typed_gpu_count(const std::string& list) {
   return *resource_count("gpu:" + replace_all(list, ",", ",gpu:"), "gpu");
 }
 
-/// Slurm cuts --export at every comma, but whoever writes CUDA_VISIBLE_DEVICES=0,1 means one value.
+/// Slurm splits --export at every comma, but a user who writes CUDA_VISIBLE_DEVICES=0,1 means one value.
 void add_exported_variables(Strings& variables, std::string_view list) {
   bool in_value = false;
   for (const auto& piece : split(list, ',')) {
@@ -57,7 +57,7 @@ void add_exported_variables(Strings& variables, std::string_view list) {
   }
 }
 
-/// "a:2,b:2", "a,a,b,b" or "a,b". Ranges and files tell nothing.
+/// The layout of "a:2,b:2", "a,a,b,b" or "a,b". Empty for a host range or a file name.
 RankLayout host_list_layout(std::string_view list) {
   if (!is_known(list) || list.contains("[") || list.contains("/")) return {};
   std::map<std::string, int> slots;

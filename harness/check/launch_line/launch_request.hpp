@@ -18,7 +18,7 @@ struct RankLayout {
 /// What one set of options states, before anything is inherited or derived. Empty text was not stated.
 struct LaunchRequest {
   RankLayout layout;
-  std::optional<RankLayout> hosts;  ///< what the hosts named on the line offer, in place of the allocation
+  std::optional<RankLayout> hosts;  ///< what the hosts named on the line offer, instead of the allocation
   int cpus_per_task = 0;
   int gpus = 0;
   int gpus_per_task = 0;

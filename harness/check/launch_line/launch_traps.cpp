@@ -11,7 +11,10 @@
 namespace launchmatrix {
 namespace {
 
-/// How sure it is that Open MPI starts `line`; nothing where it does not.
+/// By default, Open MPI binds each rank to one core in a launch of up to this many ranks.
+constexpr int max_ranks_bound_to_core = 2;
+
+/// The confidence that `line`'s launcher is Open MPI's; nothing if it is another's.
 std::optional<Confidence> open_mpi_confidence(const LaunchLine& line) {
   if (line.asked.launcher != "mpirun") return std::nullopt;
   const auto path = to_lower(line.launcher[0]);
@@ -169,8 +172,9 @@ class TrapFinder {
 
   void threads_on_one_core(Confidence confidence) {
     const int threads = parse_int(lookup(environment_, "OMP_NUM_THREADS").value_or("")).value_or(0);
-    const bool on_one_core = asked_.binds_to(CpuBind::cores) ||
-                             (asked_.binds_to(CpuBind::unstated) && asked_.tasks > 0 && asked_.tasks <= 2);
+    const bool on_one_core =
+        asked_.binds_to(CpuBind::cores) ||
+        (asked_.binds_to(CpuBind::unstated) && asked_.tasks > 0 && asked_.tasks <= max_ranks_bound_to_core);
     if (threads < 2 || !on_one_core || stated_.cpus_per_task != 0) return;
     warn("cpu-binding-one-core",
          fmt::format("OMP_NUM_THREADS is {}, but Open MPI binds each of these ranks to one core.", threads),

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "harness/check/launch_line/launch_line.hpp"
 #include "results/record/finding.hpp"
 
@@ -10,7 +8,7 @@ namespace launchmatrix {
 /// Warnings and notes for what is known to go wrong with such a line. Misspelt variables are not among them.
 Findings launch_traps(const LaunchLine& line, const Environment& environment);
 
-/// The same for two launches that run at the same time.
+/// Warnings and notes for two launches that run at the same time.
 Findings concurrency_traps(const LaunchLine& first, const LaunchLine& second);
 
 /// A warning under `cause`, with a fix of its own.

@@ -13,7 +13,7 @@ struct LauncherOption {
   Strings values;
   OptionRole role = OptionRole::ordinary;
   std::size_t word = 0;    ///< the index of the word that names it
-  std::size_t column = 0;  ///< where it starts in that word: above zero behind other short options
+  std::size_t column = 0;  ///< where it starts in that word: above zero after other short options
   std::size_t end = 0;     ///< the index of the first word after it
 
   /// The last value, or empty text.
@@ -28,7 +28,7 @@ inline bool is_option_word(std::string_view word) { return word.size() > 1 && wo
 /// where they end. An option that is not in the table passes only in the form --name=value.
 LauncherOptions read_option_word(const OptionTable& table, const Strings& words, std::size_t at);
 
-/// All options from `words[at]` to the first word that is none.
+/// All options from `words[at]` up to the first word that is not an option.
 LauncherOptions read_launcher_options(const OptionTable& table, const Strings& words, std::size_t at);
 
 /// Whether the table has a long option that `name` spells or abbreviates.

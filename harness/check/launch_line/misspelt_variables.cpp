@@ -7,18 +7,23 @@
 namespace launchmatrix {
 namespace {
 
+// Edit distances from CUDA_VISIBLE_DEVICES that still count as a typo.
+constexpr std::size_t max_typos_in_cuda = 1;
+constexpr std::size_t max_typos_in_mask_name = 2;
+
 bool looks_meant_as_mask(const std::string& name) {
   if (name == mask_variable) return false;
-  // Such as APPTAINERENV_CUDA_VISIBLE_DEVICES, or a copy kept as CUDA_VISIBLE_DEVICES_ORIG.
+  // Some longer names are deliberate, such as APPTAINERENV_CUDA_VISIBLE_DEVICES, or a copy kept as
+  // CUDA_VISIBLE_DEVICES_ORIG.
   if (name.contains(fmt::format("_{}", mask_variable)) || name.starts_with(fmt::format("{}_", mask_variable))) {
     return false;
   }
   auto parts = split(to_lower(name), '_');
   // Other vendors' variables differ only in the first word.
-  if (parts.empty() || edit_distance(parts[0].substr(0, 4), "cuda") > 1) return false;
+  if (parts.empty() || edit_distance(parts[0].substr(0, 4), "cuda") > max_typos_in_cuda) return false;
   std::erase(parts, "set");
   const auto letters = join(parts, "");
-  if (edit_distance(letters, "cudavisibledevices") <= 2) return true;
+  if (edit_distance(letters, "cudavisibledevices") <= max_typos_in_mask_name) return true;
   return is_among(letters,
                   "cudadevicesvisible cudadevicevisible cudavisiblegpus cudavisiblegpu cudavisible cudavisibledevs "
                   "cudavisibledeviceids cudaavailabledevices");

@@ -5,7 +5,7 @@
 
 namespace launchmatrix {
 
-/// A warning for each variable that looks meant as CUDA_VISIBLE_DEVICES, which nothing reads under that name.
+/// A warning for each variable whose name looks like a misspelling of CUDA_VISIBLE_DEVICES.
 Findings misspelt_variables(const Environment& environment);
 
 }  // namespace launchmatrix

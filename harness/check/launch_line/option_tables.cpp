@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-// Crediting an option with a value that it does not take would leave the user's program among the options, where
-// the launcher would run it. An option whose arity is in doubt is therefore left out, and so refused.
+// List an option only if its arity is certain; unlisted options are refused. If a flag were listed as taking a value,
+// the user's program would be read as that value, and a check would run it.
 
 namespace launchmatrix {
 namespace {
@@ -82,8 +82,8 @@ OptionTable sbatch_option_table() {
                                        {value, "wrap", OptionRole::runs_commands}});
 }
 
-// The name does not tell the flavours apart, so they share a table. Only -d differs among those listed: a switch
-// to Open MPI, the depth to PALS.
+// Open MPI, Hydra and PALS share a table, since their programs have the same names. Only -d conflicts: it is a flag in
+// Open MPI and the depth in PALS.
 OptionTable mpirun_option_table() {
   using enum OptionArity;
   return make_option_table(

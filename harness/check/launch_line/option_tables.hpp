@@ -27,7 +27,7 @@ struct OptionSpec {
 
 struct OptionTable {
   std::string command;
-  bool getopt;  ///< short options bundle and long ones abbreviate; otherwise each is a word, behind one dash or two
+  bool getopt;  ///< short options bundle and long ones abbreviate; otherwise each is a word, after one dash or two
   std::vector<OptionSpec> options;
 };
 

@@ -11,7 +11,7 @@
 namespace launchmatrix {
 namespace {
 
-/// `value` as one shell word that leaves plain variables to the job; nothing if more than those is unknown.
+/// `value` as one shell word whose unknown ${NAME} parts the job expands; nothing if any other part is unknown.
 std::optional<std::string> with_variables_deferred(std::string_view value) {
   std::string word;
   while (!is_known(value)) {

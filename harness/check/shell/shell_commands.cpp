@@ -10,7 +10,7 @@
 namespace launchmatrix {
 namespace {
 
-/// Whether an "&&" behind these words guards against an accident, rather than choosing what runs.
+/// Whether an "&&" after these words is only error handling, rather than a condition.
 bool is_meant_to_succeed(const Strings& words) {
   const auto command = std::ranges::find_if_not(words, is_assignment);
   return command == words.end() || launcher_family(*command) ||

@@ -46,8 +46,7 @@ class WordExpander {
       auto length = end_of_shell_part(text, 0, quoted);
       if (length == std::string_view::npos) return add(unknown_text(text));
       if (text[0] == '$' && length == 1 && text.size() > 1) {
-        const bool special =
-            starts_with_digit(text.substr(1)) || std::string_view("@*#?$!-[").contains(text.substr(1, 1));
+        const bool special = is_any_of(text[1], "0123456789@*#?$!-[");
         length += special ? 1 : leading_name(text.substr(1)).size();
       }
       if (!quoted) length = std::max(length, placeholder_length(text));

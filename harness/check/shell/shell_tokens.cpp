@@ -114,7 +114,7 @@ class ShellTokenizer {
   }
 
   std::string read_word() {
-    // Operators mean something else inside these two, so each stays one word.
+    // Operators have other meanings inside (( )) and [[ ]], so each of these stays one word.
     if (rest().starts_with("((")) return std::string(move_to(end_of_shell_part(text_, at_)));
     if (const auto end = rest().starts_with("[[ ") ? text_.find(" ]]", at_) : never_closed; end != never_closed) {
       return std::string(move_to(end + 3));

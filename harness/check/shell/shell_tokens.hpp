@@ -19,7 +19,7 @@ std::vector<ShellToken> shell_tokens(std::string_view text, const std::string& n
 /// The end of the quote, escape, substitution, bracket or single character at `at`; npos if it is never closed.
 std::size_t end_of_shell_part(std::string_view text, std::size_t at, bool in_double_quotes = false);
 
-/// The length of the "<your program>" that `text` starts with, as documentation leaves it; zero if there is none.
+/// The length of a placeholder such as "<your program>" at the start of `text`; zero if there is none.
 std::size_t placeholder_length(std::string_view text);
 
 }  // namespace launchmatrix

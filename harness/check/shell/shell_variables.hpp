@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,7 +24,7 @@ class ShellVariables {
   void assign(const std::string& name, std::string value);
   void mark_exported(const std::string& name);
   void unset(const std::string& name);
-  /// From here on, something unread may have set any variable.
+  /// Call after a `source` or `eval`, which may have set any variable.
   void expect_unseen_assignments() { unseen_assignments_ = true; }
 
   /// What the script has assigned and exported.

@@ -9,7 +9,7 @@ namespace launchmatrix {
 inline constexpr char unknown_begin = '\x01';
 inline constexpr char unknown_end = '\x02';
 
-/// A count that was stated, but whose value cannot be told.
+/// A count that was stated, but whose value is unknown.
 inline constexpr int unknown_count = -1;
 
 /// The stand-in for whatever `source`, such as "$(nproc)", would give.

@@ -11,7 +11,13 @@
 namespace launchmatrix {
 namespace {
 
-/// It needs no accounting database, and while it waits it asks the controller less and less often.
+// While waiting for a job, both intervals grow with the time waited, within these limits.
+constexpr double min_output_poll_s = 0.1;
+constexpr double max_output_poll_s = 5;
+constexpr double min_squeue_interval_s = 2;
+constexpr double max_squeue_interval_s = 60;
+
+/// A job submitted with sbatch. It reports its exit code in a status file, so no accounting database is needed.
 class SlurmJob final : public BatchJob {
  public:
   SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments);
@@ -30,7 +36,7 @@ class SlurmJob final : public BatchJob {
   Strings arguments_;
   Environment environment_;
   std::string id_;
-  Strings cluster_;  ///< squeue's option for it, if the job went to another
+  Strings cluster_;  ///< squeue's --clusters option, if the job went to another cluster
 };
 
 SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments)
@@ -41,7 +47,7 @@ SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings 
       arguments_(std::move(arguments)),
       environment_(current_environment()) {
   append(command_, sbatch_options);
-  // Those of a job that we are submitting from would break the new job's steps.
+  // Variables inherited from an enclosing Slurm job would break the new job's steps.
   if (environment_.contains("SLURM_JOB_ID")) {
     std::erase_if(environment_, [](const auto& entry) {
       return (entry.first.starts_with("SLURM") && !entry.first.starts_with("SLURM_CONF")) ||
@@ -51,9 +57,9 @@ SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings 
 }
 
 std::string SlurmJob::script() const {
-  // Slurm's own exit code cannot tell a failed cell from a lost node. Without the trap, the shell would end at
-  // Slurm's SIGTERM, and Slurm would kill launchmatrix before it had cleaned up. Slurm ends the steps first, so
-  // launchmatrix may stop before that signal comes; the job's state tells then.
+  // The script writes a status file, since Slurm's exit code cannot tell a failed cell from a lost node. The trap keeps
+  // the shell alive at SIGTERM, so that launchmatrix can clean up. Slurm ends the steps before it sends SIGTERM, so
+  // after a failure the script also asks squeue whether the job is ending.
   return fmt::format(
       "#!/bin/bash\nstate=\ntrap state=ENDED TERM\n{} {}\nstatus=$?\n"
       "((status == 0)) || state+=$(squeue --noheader --format=%T --jobs=\"$SLURM_JOB_ID\")\n"
@@ -84,7 +90,7 @@ bool SlurmJob::is_in_queue() const {
   auto environment = environment_;
   std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SQUEUE_"); });
   const auto answer = capture(argv, environment);
-  // A controller that does not answer has not ended the job.
+  // Keep waiting if the controller does not answer: the job may still be running.
   return answer.status == 0 ? answer.out.contains(id_) : !answer.error.contains("Invalid job id");
 }
 
@@ -95,20 +101,20 @@ int SlurmJob::wait() const {
     if (output) fmt::print("{}", read_all(output));
     std::fflush(stdout);
   };
-  // The exit code; and the job's state if Slurm was ending it, when it may yet be run again.
+  // The status file has the exit code, then the job's state if Slurm was ending the job, which may yet be requeued.
   const auto status = [&] { return fs::exists(status_) ? split_words(read_file(status_)) : Strings(); };
 
   catch_interrupts();
   const auto start = Clock::now();
-  auto next_question = seconds_from_now(2);
-  // A network file system may show the job's last files late.
+  auto next_question = seconds_from_now(min_squeue_interval_s);
+  // Wait a little after the job has left the queue: a network file system may show its last files late.
   auto give_up = Clock::time_point::max();
   try {
     while (status().size() != 1 && Clock::now() < give_up) {
       relay();
-      throw_if_interrupted(std::clamp(seconds_since(start) / 20, 0.1, 5.0));
+      throw_if_interrupted(std::clamp(seconds_since(start) / 20, min_output_poll_s, max_output_poll_s));
       if (Clock::now() < next_question) continue;
-      const double pause = std::clamp(seconds_since(start) / 2, 2.0, 60.0);
+      const double pause = std::clamp(seconds_since(start) / 2, min_squeue_interval_s, max_squeue_interval_s);
       if (!is_in_queue()) give_up = std::min(give_up, seconds_from_now(pause));
       next_question = seconds_from_now(pause);
     }

@@ -17,7 +17,7 @@ std::string slurm_field(std::string_view text, const std::string& key) {
   return "";
 }
 
-/// The count that `text` starts with, or zero. None is so large that sums and products of a few overflow.
+/// The count that `text` starts with, or zero. The cap `most` keeps sums and products of counts from overflowing.
 int leading_count(std::string_view text, int most = 40'000) {
   return std::min(parse_int(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0), most);
 }

@@ -25,16 +25,17 @@ std::optional<std::string> option_value(const Strings& options, const std::strin
 Strings listed_nodes(const Sweep& sweep, const Strings& given, const std::string& states) {
   if (const auto list = option_value(given, "nodelist")) return hosts_in_option(*list);
   if (!sweep.listed.empty() || !sweep.covers_nodes() || option_value(given, "nodes")) return sweep.listed;
-  auto nodes = nodes_in_partition(states, option_value(given, "partition"));
-  if (const auto partition = option_value(given, "partition"); nodes.empty() && partition && !states.empty())
+  const auto partition = option_value(given, "partition");
+  auto nodes = nodes_in_partition(states, partition);
+  if (nodes.empty() && partition && !states.empty())
     throw InputError("sinfo shows no node in a partition {}.", *partition);
   if (nodes.empty() || option_value(given, "constraint") || option_value(given, "reservation"))
     throw InputError("cannot tell which nodes to sweep. Give --nodelist or --nodes.");
   return nodes;
 }
 
-/// Asks in `given` for just the listed nodes that a job can have now, since Slurm would wait for the others for good.
-/// Gives all that are listed.
+/// Sets --nodelist in `given` to the listed nodes that are available, since Slurm would wait for ever for the others.
+/// Returns all listed nodes.
 Strings take_available_nodes(const Sweep& sweep, Strings& given) {
   if (!sweep.covers_nodes() && sweep.listed.empty() && !option_value(given, "nodelist")) return {};
   const auto clusters = option_value(given, "clusters");
@@ -55,7 +56,7 @@ Strings take_available_nodes(const Sweep& sweep, Strings& given) {
   if (sweep.pairs && listed.size() < 2) throw InputError("--pairs needs two nodes or more.");
   if (taken.size() < (sweep.pairs ? 2U : 1U))
     throw std::runtime_error("too few of the nodes are available, so nothing was submitted.");
-  // A count that fitted the list would now draw in other nodes.
+  // Drop a --nodes that equals the full list's length: Slurm would add other nodes to reach it.
   if (parse_int(option_value(given, "nodes").value_or("")) == std::ssize(listed))
     std::erase_if(given, [](const std::string& option) { return option.starts_with("--nodes="); });
   std::erase_if(given, [](const std::string& option) { return option.starts_with("--nodelist="); });
@@ -128,7 +129,7 @@ JobPlan Slurm::plan_job(JobRequest request) const {
                               partitions.status == 0 ? partitions.out
                                                      : fmt::format("any* gpu:{} infinite {}", needs.gpus_per_node,
                                                                    option_value(given, "constraint").value_or("-")));
-  // Or Slurm would end the whole job when one node dies.
+  // Without this option, Slurm would end the whole job when one node dies.
   if (sweep.covers_nodes() || !listed.empty()) sbatch.emplace_back("--no-kill");
   append(sbatch, given);
   return {sbatch, listed};

@@ -15,7 +15,7 @@ class Slurm final : public SubmissionSystem {
   std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments) const override;
 };
 
-/// The job `id` that we run in. Throws InputError if Slurm does not know it.
+/// Reads the current job, `id`. Throws InputError if Slurm does not know it.
 Allocation find_slurm_job(const Environment& environment, const std::string& id);
 /// The same from the job's variables, `scontrol -d show job`, and `sinfo -N -o "%N %c %X %Y %G"`.
 Allocation parse_slurm_job(const Environment& environment, std::string_view job, std::string_view node_table);
@@ -25,14 +25,14 @@ int gpus_in_gres(std::string_view gres);
 /// "1-02:00:00", "10:00" or "5" (minutes) in seconds; nothing for "UNLIMITED" and the like.
 std::optional<double> parse_slurm_time(std::string_view time);
 
-/// A line for each node in each partition, with its name, partition, state and reason, as the functions below read it.
-/// `options` go to sinfo. Nothing if it does not answer.
+/// sinfo's table for the functions below: name, partition, state and reason of each node in each partition.
+/// `options` go to sinfo. Nothing if sinfo fails.
 std::optional<std::string> read_node_states(const Strings& options = {});
 
 /// The nodes of `partitions`, which are separated by commas, or else of the default partition.
 Strings nodes_in_partition(std::string_view table, const std::optional<std::string>& partitions);
 
-/// Why each of `listed` that a new job cannot have is out of reach. A busy node is worth waiting for, and a reserved
+/// The nodes of `listed` that a new job cannot get, with the reasons. A busy node counts as available, and a reserved
 /// one only `with_reservation`.
 UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation);
 

@@ -47,7 +47,8 @@ function trendChart(trend, marks) {
   const caption = html(
       'figcaption', {}, html('b', {}, trend.name), ' ',
       trend.slower.some(night => nights[night].run === data.run) && badge('fail', '▼ slower in this run'),
-      html('div', {}, breakable(trend.cell)), html('div', {class: 'quiet'}, stored(trend.hardware), html('br'), reading));
+      html('div', {}, breakable(trend.cell)),
+      html('div', {class: 'quiet'}, stored(trend.hardware), html('br'), reading));
   if (measured.length === 0) return html('figure', {}, caption, note('No figure.'));
   const oneDay = new Set(nights.map(night => night.started.slice(0, 10))).size === 1;
   const frame = {

@@ -62,7 +62,11 @@ use_conda() {
 
 activate_conda() {
   local script
-  if [[ -e $conda_folder/bin/c++ ]]; then export CC=$conda_folder/bin/gcc CXX=$conda_folder/bin/c++; fi
+  if [[ -e $conda_folder/bin/c++ ]]; then
+    export CC=$conda_folder/bin/gcc CXX=$conda_folder/bin/c++
+    # Its linker does not search the system's folders for the libraries that the site's MPI or NCCL needs.
+    LDFLAGS="-Wl,--allow-shlib-undefined ${LDFLAGS:-}"
+  fi
   export CONDA_PREFIX=$conda_folder PATH=$conda_folder/bin:$PATH
   export CMAKE_PREFIX_PATH=$conda_folder${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
   export LDFLAGS="-L$conda_folder/lib ${LDFLAGS:-}" # its libraries need its libstdc++

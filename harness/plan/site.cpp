@@ -1,5 +1,7 @@
 #include "harness/plan/site.hpp"
 
+#include <cstring>
+
 #include "launchers/node/survey.hpp"
 #include "launchers/variables.hpp"
 #include "support/error.hpp"

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstring>
+
 #include "suites/worker/failure.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

@@ -6,7 +6,7 @@
 int main() {
   using namespace launchmatrix;
   constexpr std::size_t series = 1000;
-  constexpr int sites = 50;
+  constexpr int sites = 10;
   // A history of runs without --baseline keeps its spikes.
   for (const bool judged : {true, false}) {
     std::array<int, 2> alarms{};
@@ -15,12 +15,11 @@ int main() {
       SimulatedSite mixed(seed, series, 0.01, 0.05);
       for (int night = 0; night < 130; ++night)
         alarms.at(night < 30 ? 0 : 1) += mixed.night(judged || night >= 30).empty() ? 0 : 1;
-      if (seed > 10) continue;
       SimulatedSite steady(seed, series, 0.01, 0.01);
       for (int night = 0; night < 30; ++night) steady.night(judged);
-      caught[0] += 10 * share_caught(steady, series, {1.08});
-      caught[1] += 10 * share_caught(steady, series, {1.05, 1.05, 1.05});
-      caught[2] += 10 * share_caught(steady, series, drift_to(0.08));
+      caught[0] += 100.0 / sites * share_caught(steady, series, {1.08});
+      caught[1] += 100.0 / sites * share_caught(steady, series, {1.05, 1.05, 1.05});
+      caught[2] += 100.0 / sites * share_caught(steady, series, drift_to(0.08));
     }
     fmt::print("First 30 nights {} --baseline:\n", judged ? "with" : "without");
     if (judged) fmt::print("  false alarms on {} of those {} nights\n", alarms[0], 30 * sites);

@@ -16,10 +16,10 @@ struct Change {
     suspect,      ///< slower, and not measured often enough to tell
     still_fails,
     spike,    ///< slower at first, and not when measured again
-    differs,  ///< by less than would be an alarm while its noise is unknown
+    differs,  ///< from one run, by less than would be an alarm while its noise is unknown
     fixed,
     faster,
-    not_compared,  ///< new, or under another hardware key
+    not_compared,  ///< new
     not_covered,
     same,
   };

@@ -275,11 +275,13 @@ TEST_F(Nights, CompareOnlyLikeWithLike) {
   auto run = with_a(night_cell(20));
   run.launches[0].nodes = {"n2"};
   run.launches[0].ranks = {{.host = "n2", .cores = 4, .gpus = {{.uuid = "v", .name = "A100"}}, .gpu = "v"}};
-  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::not_compared));
-  EXPECT_EQ(judged_.verdict, Verdict::pass);
-  run.header.nodes[0].shared = true;
-  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::not_compared, ChangeKind::not_compared));
-  EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "nothing was compared";
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline));
+EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "the other cell says nothing of this one";
+past(run);
+EXPECT_THAT(kinds(run), IsEmpty()) << "from its second night on, the other hardware has a baseline";
+run.header.nodes[0].shared = true;
+EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline, ChangeKind::no_baseline));
+EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "nothing was compared";
 }
 
 TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {
@@ -314,8 +316,8 @@ TEST_F(Nights, UseRetriesThatAreThereAlready) {
 TEST_F(Nights, TakeTonightsScatterForNoiseWhileTheyAreFew) {
   history_ = {};
   past(with_a(night_cell(10)));
-  EXPECT_THAT(kinds(with_a(night_cell(15)), {13.4, 14}), ElementsAre(ChangeKind::differs));
-  EXPECT_EQ(judged_.verdict, Verdict::pass);
+  EXPECT_THAT(kinds(with_a(night_cell(15)), {13.4, 14}), ElementsAre(ChangeKind::suspect));
+EXPECT_EQ(judged_.verdict, Verdict::incomplete);
   EXPECT_THAT(kinds(with_a(night_cell(90)), {30, 50}), ElementsAre(ChangeKind::suspect));
   EXPECT_THAT(kinds(with_a(night_cell(13.5)), {13.4, 13.5}), ElementsAre(ChangeKind::slower));
 }

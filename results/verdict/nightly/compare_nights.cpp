@@ -195,9 +195,9 @@ class NightComparer {
     };
     if (right != nullptr && right->hardware != hardware) {
       note(Kind::missing, entry, against(*right));
-    } else if (!all_compared) {
-      note(Kind::not_compared, entry, unlike != nullptr ? against(*unlike) : "it has figures with no baseline yet");
-    }
+    } else if (!all_compared && unlike != nullptr && right == nullptr) {
+ note(Kind::no_baseline, entry, against(*unlike));
+ } else if (!all_compared) { note(Kind::not_compared, entry, "it has figures with no baseline yet"); }
   }
 
   /// Compares each setup entry with the last night on which it differed. The nodes differ on most nights, so they are

@@ -81,9 +81,8 @@ class FigureJudge {
     const double margin = baseline_.knows_noise() ? 0 : 2 * (std::ranges::max(costs_) - std::ranges::min(costs_));
     if (level_exceeded(best_cost_ - margin))
       return change(wants_launch ? Kind::suspect : Kind::slower, best_cost_, detail, wants_launch);
-    const bool is_large = !night_.finished && best_cost_ - level_ > beyond_any_noise;
-    return change(is_large ? Kind::suspect : Kind::differs, best_cost_, detail, is_large && wants_launch);
-  }
+    return change(night_.finished ? Kind::differs : Kind::suspect, best_cost_, detail, wants_launch);
+}
 
   Change judge_spikes() const {
     const auto recent = baseline_.recent_spikes();

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "results/record/workload.hpp"
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/night.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -11,8 +11,7 @@ namespace {
 /// Sets the variables by which mpirun counts slots and starts its daemons as a step, so that neither depends on the
 /// job's options. The node list is unchanged: Open MPI would take a shorter one for the whole job.
 void steer_daemons(const Launch& launch, const Allocation& allocation, Environment& environment) {
-  Strings slots;
-  for (const auto& node : allocation.nodes) slots.push_back(std::to_string(node.cpus));
+  auto slots = list_of(allocation.nodes, [](const auto& node) { return std::to_string(node.cpus); });
   environment["SLURM_TASKS_PER_NODE"] = join(slots, ",");
   if (allocation.manages_gpus && launch.gpus_per_node > 0)
     environment["SLURM_GPUS_PER_NODE"] = std::to_string(launch.gpus_per_node);
@@ -64,9 +63,7 @@ void Launcher::note_version(const std::string& product, const std::string& text)
 }
 
 Strings launcher_names() {
-  Strings names;
-  for (const auto* type : launcher_table) names.emplace_back(type->name);
-  return names;
+  return list_of(launcher_table, [](const auto& type) { return type->name; });
 }
 
 Launcher find_launcher(const std::string& name, const std::string& program, bool stack_has_it,

@@ -27,8 +27,7 @@ CommandOrReason open_mpi_command(const Launch& launch, const Launcher& mpirun, c
     for (const auto& name : std::views::keys(launch.variables)) append(line, {"-x", name});
     // Lay the ranks out with slot counts, since --map-by would also change the default binding.
     const int slots = launch.tasks_per_node * (launch.binds_to(CpuBind::cores) ? launch.cpus_per_task : 1);
-    Strings hosts;
-    for (const auto& host : launch.hosts) hosts.push_back(fmt::format("{}:{}", host, slots));
+    auto hosts = list_of(launch.hosts, [&](const auto& host) { return fmt::format("{}:{}", host, slots); });
     append(command.extras, {"-H", join(hosts, ",")});
     for (const auto& name : mpirun.forwarded) append(command.extras, {"-x", name});
   }

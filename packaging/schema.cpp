@@ -1,8 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/matrix/axes.hpp"
-#include "harness/matrix/demands.hpp"
-#include "harness/matrix/read_limits.hpp"
+#include "harness/matrix/readers.hpp"
 #include "packaging/describe.hpp"
 #include "results/causes/causes.hpp"
 

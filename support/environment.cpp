@@ -7,17 +7,6 @@
 #include "support/text.hpp"
 
 namespace launchmatrix {
-namespace {
-
-std::optional<int> first_number(const Environment& environment, std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const auto value = lookup(environment, name)) return parse_int(*value);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
 Environment current_environment() {
   Environment environment;
   for (char** entry = environ; *entry != nullptr; ++entry) add_assignment(environment, *entry);
@@ -44,8 +33,11 @@ bool matches_any(std::string_view name, std::span<const std::string_view> patter
 
 // Slurm's variables come last: under mpirun they describe mpirun's daemon, not the rank.
 std::optional<int> launcher_rank(const Environment& environment) {
-  return first_number(environment, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE", "FLUX_TASK_RANK",
-                                    "PMIX_RANK", "SLURM_PROCID"});
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE", "FLUX_TASK_RANK",
+                           "PMIX_RANK", "SLURM_PROCID"}) {
+    if (const auto value = lookup(environment, name)) return parse_int(*value);
+  }
+  return std::nullopt;
 }
 
 std::string local_rank_variable(const Environment& environment) {
@@ -58,7 +50,7 @@ std::string local_rank_variable(const Environment& environment) {
 }
 
 std::optional<int> launcher_local_rank(const Environment& environment) {
-  return first_number(environment, {local_rank_variable(environment).c_str()});
+  return parse_int(lookup(environment, local_rank_variable(environment)).value_or(""));
 }
 
 std::string host_name() {

@@ -27,6 +27,21 @@ Strings expand_ranges(std::string_view ranges, std::string_view list) {
   return numbers;
 }
 
+/// Numbers as they are written, by their length and value.
+using Numerals = std::set<std::pair<std::size_t, std::string>>;
+
+std::string numeral_ranges(const Numerals& numerals) {
+  Strings ranges;
+  for (auto at = numerals.begin(); at != numerals.end();) {
+    const auto& first = at->second;
+    auto last = first;
+    const auto next = [&] { return fmt::format("{:0{}}", parse_int(last).value_or(0) + 1, first.size()); };
+    for (++at; at != numerals.end() && at->second == next(); ++at) last = at->second;
+    ranges.push_back(first == last ? first : first + "-" + last);
+  }
+  return join(ranges, ",");
+}
+
 }  // namespace
 
 Strings expand_host_list(std::string_view list) {
@@ -77,25 +92,6 @@ Strings hosts_in_file(std::string_view text) {
 Strings hosts_in_option(const std::string& value) {
   return hosts_in_file(has(value, '/') ? read_text_file(value) : value);
 }
-
-namespace {
-
-/// Numbers as they are written, by their length and value.
-using Numerals = std::set<std::pair<std::size_t, std::string>>;
-
-std::string numeral_ranges(const Numerals& numerals) {
-  Strings ranges;
-  for (auto at = numerals.begin(); at != numerals.end();) {
-    const auto& first = at->second;
-    auto last = first;
-    const auto next = [&] { return fmt::format("{:0{}}", parse_int(last).value_or(0) + 1, first.size()); };
-    for (++at; at != numerals.end() && at->second == next(); ++at) last = at->second;
-    ranges.push_back(first == last ? first : first + "-" + last);
-  }
-  return join(ranges, ",");
-}
-
-}  // namespace
 
 std::string format_host_list(const Strings& hosts) {
   constexpr std::size_t max_digits = 9;

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <ranges>
 #include <vector>
 
 #include "support/error.hpp"
@@ -35,12 +36,9 @@ IndexSet parse_indices(std::string_view list) {
 
 std::string format_indices(const IndexSet& indices) {
   Strings ranges;
-  for (auto at = indices.begin(); at != indices.end();) {
-    const int first = *at;
-    int last = first;
-    for (++at; at != indices.end() && *at == last + 1; ++at) ++last;
-    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
-  }
+  for (const auto run : indices | std::views::chunk_by([](int one, int next) { return next == one + 1; }))
+    ranges.push_back(run.front() == run.back() ? std::to_string(run.front())
+                                               : fmt::format("{}-{}", run.front(), run.back()));
   return join(ranges, ",");
 }
 

@@ -1,11 +1,10 @@
-#include "support/process_table.hpp"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>
 
 #include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {

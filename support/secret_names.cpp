@@ -1,7 +1,6 @@
-#include "support/secret_names.hpp"
-
 #include <array>
 
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace launchmatrix {

@@ -20,18 +20,6 @@ NormalFit fit_normal(const Samples& samples) {
   return scatter;
 }
 
-struct LogMoments {
-  explicit LogMoments(Samples samples) : count(static_cast<double>(samples.size())) {
-    for (double& sample : samples) sample = std::log(sample);
-    const auto scatter = fit_normal(samples);
-    mean = scatter.mean;
-    squared_error = std::pow(scatter.stddev, 2) / count;
-  }
-  double count;
-  double mean;
-  double squared_error;
-};
-
 }  // namespace
 
 double mean(const Samples& samples) {
@@ -61,7 +49,7 @@ std::array<double, 2> median_interval(Samples samples) {
 }
 
 double t_quantile(double probability, std::size_t dof) {
-  dof = std::clamp<std::size_t>(dof, 1, 1000);  // the quantile hardly changes beyond 1000
+  dof = std::clamp<std::size_t>(dof, 1, nearly_normal_dof);
   // Boost throws at 0, and a limit must not be negative.
   probability = std::clamp(probability, std::numeric_limits<double>::min(), 0.5);
   thread_local std::map<std::pair<double, std::size_t>, double> known;
@@ -84,7 +72,6 @@ double binomial_tail(std::size_t successes, std::size_t trials, double share) {
 }
 
 double robust_stddev(Samples residuals) {
-  constexpr double median_absolute_of_normal = 0.6745;
   constexpr double outlier_deviations = 4;
   for (double& residual : residuals) residual = std::abs(residual);
   const double reach = outlier_deviations * median(residuals) / median_absolute_of_normal;
@@ -118,14 +105,19 @@ NormalFit fit_without_outliers(Samples samples) {
 bool differ_significantly(const Samples& first, const Samples& second) {
   constexpr std::size_t min_samples_per_side = 3;
   if (std::min(first.size(), second.size()) < min_samples_per_side) return false;
-  const LogMoments a(first);
-  const LogMoments b(second);
-  const double squared_error = a.squared_error + b.squared_error;
-  if (squared_error == 0) return a.mean != b.mean;
-  const double dof = std::pow(squared_error, 2) /
-                     (std::pow(a.squared_error, 2) / (a.count - 1) + std::pow(b.squared_error, 2) / (b.count - 1));
+  const auto fit_logarithms = [](Samples samples) {
+    for (double& sample : samples) sample = std::log(sample);
+    return fit_normal(samples);
+  };
+  const auto a = fit_logarithms(first);
+  const auto b = fit_logarithms(second);
+  const double error_a = a.stddev * a.stddev / static_cast<double>(a.count);
+  const double error_b = b.stddev * b.stddev / static_cast<double>(b.count);
+  if (error_a + error_b == 0) return a.mean != b.mean;
+  const double dof = std::pow(error_a + error_b, 2) / (error_a * error_a / static_cast<double>(a.count - 1) +
+                                                       error_b * error_b / static_cast<double>(b.count - 1));
   return std::abs(a.mean - b.mean) >
-         t_quantile(tail_probability, static_cast<std::size_t>(dof + 1e-9)) * std::sqrt(squared_error);
+         t_quantile(tail_probability, static_cast<std::size_t>(dof + 1e-9)) * std::sqrt(error_a + error_b);
 }
 
 }  // namespace launchmatrix

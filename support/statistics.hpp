@@ -10,6 +10,10 @@ using Samples = std::vector<double>;
 /// The fewest samples whose range is a 95% interval for their median.
 inline constexpr std::size_t min_samples = 6;
 
+inline constexpr double median_absolute_of_normal = 0.6745;
+/// With this many degrees of freedom, Student's t is practically the normal distribution.
+inline constexpr std::size_t nearly_normal_dof = 1000;
+
 // `samples` must not be empty.
 double mean(const Samples& samples);
 /// Interpolated between the two nearest samples.

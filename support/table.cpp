@@ -1,4 +1,4 @@
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -50,16 +51,35 @@ bool has(const Range& range, const Value& value) {
   return std::any_of(std::begin(range), std::end(range), [&](const auto& item) { return item == value; });
 }
 
-template <class Map>
-Strings keys_of(const Map& map) {
-  Strings keys;
-  for (const auto& entry : map) keys.push_back(entry.first);
-  return keys;
-}
-
 template <class T>
 void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
+}
+
+/// Views of the lines of `text`, without their line feeds and otherwise as they are. The last may lack its own.
+inline std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1)
+    lines.push_back(text.substr(start, text.find('\n', start) - start));
+  return lines;
+}
+
+/// Rows as left-aligned columns, each line behind `indent`.
+std::string format_table(const std::vector<Strings>& rows, std::string_view indent = "");
+
+/// `text` broken between words into lines of at most 110 columns, each behind `indent`.
+std::string wrap_text(std::string_view text, std::string_view indent);
+
+/// What `project` gives for each item of `range`.
+template <class List = Strings>
+List list_of(auto&& range, const auto& project) {
+  List list;
+  for (auto&& item : range) list.insert(list.end(), typename List::value_type(std::invoke(project, item)));
+  return list;
+}
+
+Strings keys_of(const auto& map) {
+  return list_of(map, [](const auto& entry) { return entry.first; });
 }
 
 }  // namespace launchmatrix

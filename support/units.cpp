@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "support/error.hpp"
@@ -69,10 +70,8 @@ std::string format_size(std::size_t bytes) {
 
 std::string format_sizes(const Sizes& sizes) {
   Strings items;
-  for (std::size_t first = 0, last = 0; first < sizes.size(); first = ++last) {
-    while (last + 1 < sizes.size() && sizes[last + 1] == 2 * sizes[last]) ++last;
-    items.push_back(format_size(sizes[first]) + (last > first ? ".." + format_size(sizes[last]) : ""));
-  }
+  for (const auto run : sizes | std::views::chunk_by([](auto one, auto next) { return next == 2 * one; }))
+    items.push_back(format_size(run.front()) + (run.size() > 1 ? ".." + format_size(run.back()) : ""));
   return join(items, ",");
 }
 

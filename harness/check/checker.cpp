@@ -8,7 +8,7 @@
 #include "harness/execution/cell_runner.hpp"
 #include "harness/execution/node_survey.hpp"
 #include "harness/judge/binary.hpp"
-#include "harness/run/run_header.hpp"
+#include "harness/run/site_survey.hpp"
 #include "results/reports/rank_table.hpp"
 #include "results/reports/reports.hpp"
 #include "support/error.hpp"

@@ -2,9 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/check/checker.hpp"
-#include "harness/check/job_script/dry_run.hpp"
+#include "harness/check/job_script/job_script.hpp"
 #include "harness/check/launch_line/launch_traps.hpp"
-#include "harness/check/launch_line/misspelt_variables.hpp"
 #include "launchers/batch/batch_system.hpp"
 #include "results/store/json.hpp"
 #include "results/verdict/verdict.hpp"

@@ -2,10 +2,11 @@
 
 // Each command returns the program's exit code, and throws InputError for bad usage or input.
 
-#include "harness/commands/explain.hpp"
 #include "harness/plan/loaded_matrix.hpp"
 #include "harness/run/sweep_options.hpp"
+#include "results/record/finding.hpp"
 #include "results/store/run_folder.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 
@@ -79,5 +80,18 @@ struct CheckOptions {
   bool json = false;
 };
 int check_command(const CheckOptions& options);
+
+struct ExplainOptions {
+  Strings logs;  ///< "-" is standard input
+  bool json = false;
+  bool list_causes = false;
+};
+
+/// Prints the findings, and returns 0 even if they are errors. Throws InputError for a log that cannot be read.
+int explain_command(const ExplainOptions& options);
+
+/// Diagnoses each log separately, and returns one finding for each cause, best first. With several logs, the evidence
+/// names its file.
+Findings explain_logs(const Strings& logs);
 
 }  // namespace launchmatrix

@@ -1,5 +1,3 @@
-#include "harness/commands/explain.hpp"
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -8,8 +6,9 @@
 #include <system_error>
 #include <tuple>
 
-#include "harness/diagnosis/causes_page.hpp"
+#include "harness/commands/commands.hpp"
 #include "harness/diagnosis/log_diagnosis.hpp"
+#include "results/causes/causes.hpp"
 #include "results/store/json.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

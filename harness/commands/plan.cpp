@@ -8,7 +8,6 @@
 #include "harness/plan/suite_groups.hpp"
 #include "launchers/batch/batch_system.hpp"
 #include "results/store/json.hpp"
-#include "support/parallel.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {
@@ -94,12 +93,6 @@ std::string cell_as_text(const Cell& cell, const ShownCell& shown) {
   return text;
 }
 
-struct PlanEntry {
-  std::string text;
-  Estimate estimate;
-  bool skipped = false;
-};
-
 }  // namespace
 
 int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options, bool json) {
@@ -113,25 +106,19 @@ int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options
   if (sweep.covers_nodes()) require_sweep_fits(sweep, site, loaded.cells);
   const auto secrets = plan_secrets(matrix, site);
 
-  const auto entry_of = [&](const Cell& cell) -> PlanEntry {
+  Estimate round;
+  std::size_t skipped = 0;
+  const char* separator = "\n";
+  if (json) fmt::print("{{\"cells\": [");
+  for (const auto& cell : loaded.cells) {
     auto shown = shown_cell(site, matrix, planner.plan(cell));
     if (sweep.sweeps(cell.id)) shown.sweep = has(sweep.node_cells, cell.id) ? "each-node" : "pairs";
     for (auto& job : shown.jobs) {
       if (secrets) hide_in_launch(job, *secrets);
     }
-    return {(json ? cell_as_json : cell_as_text)(cell, shown), shown.estimate, !shown.skip.empty()};
-  };
-
-  Estimate round;
-  std::size_t skipped = 0;
-  const char* separator = "\n";
-  if (json) fmt::print("{{\"cells\": [");
-  for (const auto& entry :
-       parallel_map(loaded.cells.size(), [&](std::size_t i) { return entry_of(loaded.cells[i]); })) {
-    skipped += entry.skipped ? 1 : 0;
-    round.expected_s += entry.estimate.expected_s;
-    round.worst_s += entry.estimate.worst_s;
-    fmt::print("{}{}", json ? std::exchange(separator, ",\n") : "", entry.text);
+    skipped += shown.skip.empty() ? 0 : 1;
+    round = {round.expected_s + shown.estimate.expected_s, round.worst_s + shown.estimate.worst_s};
+    fmt::print("{}", json ? std::exchange(separator, ",\n") + cell_as_json(cell, shown) : cell_as_text(cell, shown));
   }
   const auto total = estimate_rounds(round, matrix.repeat, sweep.duration_s);
   if (json) {

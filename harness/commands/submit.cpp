@@ -1,7 +1,7 @@
 
-#include "harness/check/job_script/sbatch_directives.hpp"
+#include "harness/check/job_script/job_header.hpp"
 #include "harness/commands/commands.hpp"
-#include "harness/plan/job_sizing.hpp"
+#include "harness/plan/estimate.hpp"
 #include "harness/run/baseline.hpp"
 #include "results/store/run_folder.hpp"
 #include "support/error.hpp"

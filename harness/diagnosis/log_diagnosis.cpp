@@ -2,8 +2,7 @@
 
 #include <bit>
 
-#include "harness/diagnosis/line_origin.hpp"
-#include "harness/diagnosis/root_cause.hpp"
+#include "harness/diagnosis/log_match.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -16,7 +15,7 @@ constexpr std::size_t no_match = std::string_view::npos;
 // These limits bound the time and the memory for any log.
 constexpr std::size_t max_matches = 1000;
 constexpr std::size_t max_remembered_lines = 100'000;
-constexpr std::size_t max_origins_read = 300'000;
+constexpr std::size_t max_origins_read = 100'000;
 constexpr std::size_t max_origin_bytes = 16'000'000;
 
 // A carriage return ends a line too, as it does in a progress bar.
@@ -30,14 +29,6 @@ std::size_t log_line_start(std::string_view text, std::size_t position) {
   const std::size_t limit = position - std::min(position, log_line_reach);
   while (position > limit && text[position - 1] != '\n' && text[position - 1] != '\r') --position;
   return position;
-}
-
-std::size_t count_newlines(std::string_view text) {
-  // A 16-bit sum is vectorized much better than std::count's 64-bit one.
-  static_assert(log_block_bytes < UINT16_MAX);
-  std::uint16_t count = 0;
-  for (const char byte : text) count += byte == '\n' ? 1 : 0;
-  return count;
 }
 
 }  // namespace
@@ -54,7 +45,7 @@ void LogScanner::feed(std::string_view chunk) {
     // start.
     const std::size_t dropped = log_block_bytes - 2 * log_line_reach;
     scan(log_block_bytes - log_line_reach);
-    lines_before_ += count_newlines(std::string_view(pending_).substr(0, dropped));
+    lines_before_ += std::ranges::count(std::string_view(pending_).substr(0, dropped), '\n');
     pending_.erase(0, dropped);
     scanned_ -= dropped;
   }
@@ -132,7 +123,7 @@ std::size_t LogScanner::match_for(Hits hits) {
     const std::size_t position = book_->leading_hit(hits, *surest).position;
     matches_.push_back(
         {.rules = std::move(rules),
-         .first_line = lines_before_ + count_newlines(std::string_view(pending_).substr(0, position)) + 1,
+         .first_line = lines_before_ + std::ranges::count(std::string_view(pending_).substr(0, position), '\n') + 1,
          .quote = quote_at(position)});
   }
   return entry->second;

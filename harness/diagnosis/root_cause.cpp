@@ -1,9 +1,9 @@
-#include "harness/diagnosis/root_cause.hpp"
-
 #include <fmt/format.h>
 
 #include <optional>
 #include <tuple>
+
+#include "harness/diagnosis/log_match.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -120,8 +120,7 @@ void add_chain_findings(const FailureChain& chain, Severity severity, Findings& 
   const auto& lead = chain.lead;
   auto evidence = chain_evidence(chain);
   if (lead.causes.size() > 1) {
-    Strings ids;
-    for (const Cause* cause : lead.causes) ids.emplace_back(cause->id);
+    auto ids = list_of(lead.causes, [](const auto& cause) { return cause->id; });
     evidence += fmt::format("\nThe log does not decide between {}.", join(ids, ", "));
   }
   for (const Cause* cause : lead.causes) {

@@ -1,6 +1,6 @@
 #include "harness/diagnosis/rule_book.hpp"
 
-#include "results/causes/phrases.hpp"
+#include "results/causes/signature.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -6,7 +6,6 @@
 #include <list>
 
 #include "harness/execution/private_mps.hpp"
-#include "harness/execution/remote_cleanup.hpp"
 #include "launchers/node/survey.hpp"
 #include "results/store/rank_file.hpp"
 

@@ -7,10 +7,8 @@
 
 #include "harness/judge/binary.hpp"
 #include "harness/judge/blame.hpp"
-#include "harness/judge/health.hpp"
-#include "harness/judge/jobs.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/judge/judge_output.hpp"
+#include "harness/judge/program_output.hpp"
 #include "harness/plan/planner.hpp"
 #include "harness/plan/scripts.hpp"
 #include "harness/plan/suite_groups.hpp"

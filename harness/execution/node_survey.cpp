@@ -3,7 +3,7 @@
 #include <future>
 #include <numeric>
 
-#include "harness/execution/remote_cleanup.hpp"
+#include "harness/execution/attempt.hpp"
 #include "harness/judge/blame.hpp"
 #include "launchers/node/survey.hpp"
 #include "results/store/run_folder.hpp"

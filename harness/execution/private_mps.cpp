@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/execution/remote_cleanup.hpp"
+#include "harness/execution/attempt.hpp"
 
 namespace launchmatrix {
 namespace {

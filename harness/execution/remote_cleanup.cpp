@@ -1,7 +1,6 @@
-#include "harness/execution/remote_cleanup.hpp"
-
 #include <fmt/format.h>
 
+#include "harness/execution/attempt.hpp"
 #include "launchers/shim/protocol.hpp"
 
 namespace launchmatrix {

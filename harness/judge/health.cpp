@@ -1,8 +1,8 @@
-#include "harness/judge/health.hpp"
-
 #include <fmt/format.h>
 
 #include <set>
+
+#include "harness/judge/judge.hpp"
 
 namespace launchmatrix {
 namespace {

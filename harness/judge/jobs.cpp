@@ -1,8 +1,6 @@
-#include "harness/judge/jobs.hpp"
 
 #include <fmt/format.h>
 
-#include "harness/judge/health.hpp"
 #include "harness/judge/judge.hpp"
 #include "results/compare/speed.hpp"
 #include "support/index_set.hpp"

@@ -7,9 +7,7 @@
 #include <utility>
 
 #include "harness/judge/blame.hpp"
-#include "harness/judge/health.hpp"
 #include "harness/judge/placement/placement.hpp"
-#include "harness/judge/transports.hpp"
 #include "results/causes/causes.hpp"
 #include "results/record/links.hpp"
 

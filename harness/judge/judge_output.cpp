@@ -1,11 +1,10 @@
-#include "harness/judge/judge_output.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <expected>
 
 #include "harness/judge/judge.hpp"
+#include "harness/judge/program_output.hpp"
 
 namespace launchmatrix {
 namespace {

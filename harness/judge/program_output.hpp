@@ -4,6 +4,7 @@
 
 #include "harness/judge/metric_pattern.hpp"
 #include "harness/matrix/matrix.hpp"
+#include "results/record/cell.hpp"
 #include "support/secrets.hpp"
 
 namespace launchmatrix {
@@ -46,5 +47,18 @@ class ProgramOutput {
   std::string partial_;
   Printed printed_;
 };
+
+/// What one rank of a site's program printed.
+struct RankOutput {
+  int rank = 0;
+  std::string host;
+  Printed printed;
+};
+
+/// Adds a program's metrics to `result`, and a finding for failure text or for a missing success text or metric.
+/// `whole` is the launch's output or the program's output file. `by_rank` is empty if the ranks' own output is not
+/// known.
+void judge_output(const SiteProgram& program, const Printed& whole, const std::vector<RankOutput>& by_rank,
+                  SuiteResult& result);
 
 }  // namespace launchmatrix

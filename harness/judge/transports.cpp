@@ -1,7 +1,6 @@
-#include "harness/judge/transports.hpp"
-
 #include <fmt/format.h>
 
+#include "harness/judge/judge.hpp"
 #include "results/record/links.hpp"
 #include "support/host_list.hpp"
 

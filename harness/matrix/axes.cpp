@@ -171,9 +171,7 @@ std::string Axis::canonical(const std::string& value, const Matrix& matrix) cons
 }
 
 Strings axis_names() {
-  Strings names;
-  for (const auto& axis : all_axes()) names.emplace_back(axis.name);
-  return names;
+  return list_of(all_axes(), [](const auto& axis) { return axis.name; });
 }
 
 std::size_t axis_index(std::string_view name) {

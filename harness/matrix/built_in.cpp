@@ -1,9 +1,8 @@
-#include "harness/matrix/built_in.hpp"
-
 #include <fmt/ranges.h>
 
 #include <set>
 
+#include "harness/matrix/matrix.hpp"
 #include "results/record/workload.hpp"
 
 namespace launchmatrix {

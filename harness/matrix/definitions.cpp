@@ -1,10 +1,9 @@
-#include "harness/matrix/definitions.hpp"
-
 #include <ranges>
 
 #include "harness/check/shell/names.hpp"
 #include "harness/judge/metric_pattern.hpp"
 #include "harness/matrix/axes.hpp"
+#include "harness/matrix/readers.hpp"
 
 namespace launchmatrix {
 namespace {

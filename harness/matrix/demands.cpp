@@ -1,10 +1,9 @@
-#include "harness/matrix/demands.hpp"
-
 #include <array>
 #include <charconv>
 #include <cmath>
 
 #include "harness/matrix/axes.hpp"
+#include "harness/matrix/readers.hpp"
 
 namespace launchmatrix {
 namespace {

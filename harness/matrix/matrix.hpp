@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "launchers/batch/allocation.hpp"
 #include "launchers/launcher.hpp"
 #include "results/record/cell.hpp"
 #include "results/record/limit.hpp"
@@ -81,5 +82,8 @@ Strings user_words(const Matrix& matrix);
 /// `file` names it in messages, and paths in it are relative to `folder`.
 /// Throws InputError with the file, the line and the nearest valid spelling.
 Matrix read_matrix(const std::string& text, const std::string& file, const fs::path& folder);
+
+/// The built-in matrix for `nodes`, as a commented file.
+std::string built_in_matrix(const Allocation& allocation, const Nodes& nodes, bool has_mpirun, bool host_only);
 
 }  // namespace launchmatrix

@@ -1,7 +1,5 @@
-#include "harness/matrix/read_limits.hpp"
 
-#include "harness/matrix/demands.hpp"
-#include "harness/matrix/selectors.hpp"
+#include "harness/matrix/readers.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -1,8 +1,5 @@
 #include "harness/matrix/axes.hpp"
-#include "harness/matrix/definitions.hpp"
-#include "harness/matrix/demands.hpp"
-#include "harness/matrix/read_limits.hpp"
-#include "harness/matrix/selectors.hpp"
+#include "harness/matrix/readers.hpp"
 #include "results/causes/causes.hpp"
 
 namespace launchmatrix {
@@ -28,8 +25,7 @@ Strings read_choices(const Field& field, const Strings& choices) {
 Expectation read_expectation(const Field& field, const Matrix& matrix) {
   auto keys = axis_names();
   append(keys, {"suite", "cause"});
-  Strings causes;
-  for (const auto& cause : all_causes()) causes.emplace_back(cause.id);
+  auto causes = list_of(all_causes(), [](const auto& cause) { return cause.id; });
   Expectation expectation;
   for (const auto& entry : field.entries(keys)) {
     if (entry.key() == "suite") {

@@ -1,6 +1,6 @@
-#include "harness/matrix/selectors.hpp"
-
 #include <set>
+
+#include "harness/matrix/readers.hpp"
 
 namespace launchmatrix {
 

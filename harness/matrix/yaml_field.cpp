@@ -3,8 +3,7 @@
 #include <ranges>
 #include <set>
 
-#include "harness/matrix/yaml_limits.hpp"
-#include "support/lines.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -73,9 +72,7 @@ std::vector<Field> Field::items() const {
 }
 
 Strings Field::texts() const {
-  Strings values;
-  for (const auto& item : items()) values.push_back(item.text());
-  return values;
+  return list_of(items(), [](const auto& item) { return item.text(); });
 }
 
 std::vector<Field> Field::entries(const Strings& known) const {

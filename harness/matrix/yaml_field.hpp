@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "support/error.hpp"
@@ -62,5 +63,9 @@ class Field {
   int line_;
   std::shared_ptr<Source> source_;
 };
+
+/// Parses `text` without building its nodes. Throws InputError, with `file` and the line, if it exceeds a limit on
+/// size, line length, nesting or aliases. Throws YAML::Exception if it is not YAML.
+void require_yaml_limits(const std::string& text, const std::string& file);
 
 }  // namespace launchmatrix

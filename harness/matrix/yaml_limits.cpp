@@ -1,5 +1,3 @@
-#include "harness/matrix/yaml_limits.hpp"
-
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
@@ -8,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/matrix/yaml_field.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "harness/plan/loaded_matrix.hpp"
 #include "harness/plan/step.hpp"
+#include "launchers/batch/batch_system.hpp"
 
 namespace launchmatrix {
 
@@ -14,5 +16,10 @@ Estimate estimate_cell(const Matrix& matrix, const std::vector<Step>& steps);
 
 /// The estimate for `rounds` rounds, or for a burn-in that repeats the round for `duration_s`.
 Estimate estimate_rounds(const Estimate& round, int rounds, double duration_s);
+
+/// `sweep` must have chosen its cells.
+JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep);
+/// For the built-in matrix, whose cells are known only in the job.
+JobNeeds built_in_needs(const MatrixOptions& options, const Sweep& sweep);
 
 }  // namespace launchmatrix

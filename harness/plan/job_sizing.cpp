@@ -1,7 +1,6 @@
-#include "harness/plan/job_sizing.hpp"
-
 #include <climits>
 
+#include "harness/plan/estimate.hpp"
 #include "harness/plan/planner.hpp"
 
 namespace launchmatrix {

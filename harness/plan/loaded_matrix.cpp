@@ -1,6 +1,6 @@
 #include "harness/plan/loaded_matrix.hpp"
 
-#include "harness/matrix/built_in.hpp"
+#include "harness/matrix/matrix.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 

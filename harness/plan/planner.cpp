@@ -20,8 +20,8 @@ std::optional<std::string> needs_a_gpu(const Cell& job) {
 }
 
 std::vector<Cell> jobs_of(const Matrix& matrix, const Cell& cell) {
-  std::vector<Cell> jobs;
-  for (const auto& overrides : matrix.jobs.at(cell[AxisId::jobs])) jobs.push_back(cell.with(overrides));
+  auto jobs = list_of<std::vector<Cell>>(matrix.jobs.at(cell[AxisId::jobs]),
+                                         [&](const auto& overrides) { return cell.with(overrides); });
   if (jobs.empty()) jobs.push_back(Cell{cell.values});
   return jobs;
 }

@@ -23,7 +23,7 @@ struct NodeDemand {
 
 NodeDemand demand_of(const Matrix& matrix, const Cell& cell);
 
-/// Converts cells into steps. It starts nothing, and may be used from several threads.
+/// Converts cells into steps. It starts nothing.
 class Planner {
  public:
   /// The stacks and launchers of the cells must have been set up in `site`.

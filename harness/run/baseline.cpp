@@ -1,7 +1,7 @@
 #include "harness/run/baseline.hpp"
 
-#include "results/verdict/nightly/lost_baseline.hpp"
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/history.hpp"
+#include "results/verdict/nightly/night.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {

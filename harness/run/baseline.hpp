@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "harness/matrix/cells.hpp"
-#include "results/verdict/nightly/compare_nights.hpp"
+#include "results/verdict/nightly/nightly.hpp"
 
 namespace launchmatrix {
 

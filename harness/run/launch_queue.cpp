@@ -7,7 +7,7 @@
 
 #include "harness/plan/estimate.hpp"
 #include "harness/run/progress.hpp"
-#include "results/record/launch_failure.hpp"
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 namespace {

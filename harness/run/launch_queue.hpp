@@ -6,6 +6,7 @@
 #include "harness/execution/cell_runner.hpp"
 #include "harness/execution/launch_context.hpp"
 #include "harness/plan/planner.hpp"
+#include "harness/run/run_loop.hpp"
 #include "results/store/run_folder.hpp"
 #include "support/interrupt.hpp"
 
@@ -36,5 +37,8 @@ struct QueuedLaunch {
 /// folder as it finishes. After a hang or a stalled start, further sweep launches on exactly those nodes are dropped,
 /// for the sweep to plan again. Returns why it stopped early, or nothing.
 Stop run_queue(const RunState& state, std::list<QueuedLaunch> queue, const std::set<std::size_t>& avoided = {});
+
+/// Makes the run's missing launches, and then retries its suspect results. `compare` is as for `settle_doubts`.
+Stop complete_run(const RunState& state, const std::function<void()>& compare);
 
 }  // namespace launchmatrix

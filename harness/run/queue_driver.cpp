@@ -1,7 +1,6 @@
-#include "harness/run/queue_driver.hpp"
-
 #include <fmt/format.h>
 
+#include "harness/run/launch_queue.hpp"
 #include "results/verdict/verdict.hpp"
 
 namespace launchmatrix {

@@ -1,11 +1,10 @@
-#include "harness/run/run_header.hpp"
-
 #include <fmt/chrono.h>
 
 #include <boost/crc.hpp>
 #include <fstream>
 #include <set>
 
+#include "harness/run/site_survey.hpp"
 #include "support/version.hpp"
 
 namespace launchmatrix {
@@ -50,8 +49,7 @@ RunHeader new_run_header(const Matrix& matrix, Strings planned) {
 void add_site(RunHeader& header, const Site& site, const Findings& findings) {
   header.job_id = site.allocation().job_id;
   header.partition = site.allocation().partition;
-  std::set<std::string> known;
-  for (const auto& node : header.nodes) known.insert(node.name);
+  auto known = list_of<std::set<std::string>>(header.nodes, [](const auto& node) { return node.name; });
   for (const auto& [name, stack] : site.stacks()) {
     auto record = stack.record();
     const auto is_same = [&](const auto& old) { return old.name == record.name && old.software == record.software; };

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "harness/check/launch_line/misspelt_variables.hpp"
+#include "harness/check/launch_line/launch_traps.hpp"
 #include "harness/execution/node_survey.hpp"
 #include "harness/judge/blame.hpp"
 #include "launchers/batch/batch_system.hpp"

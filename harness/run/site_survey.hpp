@@ -2,6 +2,7 @@
 
 #include "harness/execution/launch_context.hpp"
 #include "harness/plan/loaded_matrix.hpp"
+#include "harness/plan/site.hpp"
 
 namespace launchmatrix {
 
@@ -13,5 +14,10 @@ Findings site_findings(const Site& site, const LoadedMatrix& loaded);
 
 /// Notes in `sweep` the listed nodes that `site` lacks, and those of its nodes that the survey found unfit.
 void note_unfit_nodes(Sweep& sweep, const Site& site, bool gpus);
+
+RunHeader new_run_header(const Matrix& matrix, Strings planned);
+
+/// Adds the job, nodes and stacks of `site`, and `findings` about them. A resumed run keeps those that it had.
+void add_site(RunHeader& header, const Site& site, const Findings& findings);
 
 }  // namespace launchmatrix

@@ -15,7 +15,7 @@
 #include "results/store/rank_file.hpp"
 #include "support/error.hpp"
 #include "support/index_set.hpp"
-#include "support/process_table.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {

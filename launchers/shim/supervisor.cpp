@@ -8,7 +8,7 @@
 #include <csignal>
 #include <set>
 
-#include "support/process_table.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 

@@ -4,7 +4,7 @@
 #include "launchers/shim/modes.hpp"
 #include "launchers/shim/protocol.hpp"
 #include "results/store/rank_file.hpp"
-#include "support/process_table.hpp"
+#include "support/process.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,5 +27,8 @@ const Cause* find_cause(std::string_view id);
 
 /// Whether `id` only says how a launch ended (a crash, a hang), so that any other error explains more.
 bool is_symptom_only(std::string_view id);
+
+/// Every cause with its symptom, explanation and fix, as Markdown.
+std::string causes_page();
 
 }  // namespace launchmatrix

@@ -1,9 +1,9 @@
-#include "results/causes/phrases.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
 #include <stdexcept>
+
+#include "results/causes/signature.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "results/record/finding.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 
@@ -44,4 +45,8 @@ constexpr Signature ending(Signature sign) { return {sign.pattern, sign.confiden
 constexpr Signature warning(Signature sign) { return {sign.pattern, sign.confidence, Role::warning, sign.order}; }
 
 }  // namespace signs
+/// The terms that `@name` stands for in a signature: every wording of one event that several causes share.
+/// `cuda101` is CUDA's error 101 by name, text and number. Throws std::logic_error for an unknown name.
+Strings phrase_terms(std::string_view name);
+
 }  // namespace launchmatrix

@@ -24,8 +24,8 @@ std::string shape_name(const CellRecord& cell) {
 }  // namespace
 
 std::string describe_change(const CellRecord& from, const CellRecord& to) {
-  Strings changes;
-  for (const auto& axis : differing_axes(from.axes, to.axes)) changes.push_back(axis + ": " + to.axes.at(axis));
+  auto changes =
+      list_of(differing_axes(from.axes, to.axes), [&](const auto& axis) { return axis + ": " + to.axes.at(axis); });
   return join(changes, ", ");
 }
 

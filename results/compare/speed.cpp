@@ -67,8 +67,7 @@ bool on_shared_node(const CellRecord& cell, const Nodes& nodes) {
 }
 
 Strings hosts_of(const CellRecord& cell) {
-  std::set<std::string> hosts;
-  for (const auto& rank : cell.ranks) hosts.insert(rank.host);
+  auto hosts = list_of<std::set<std::string>>(cell.ranks, [](const auto& rank) { return rank.host; });
   return {hosts.begin(), hosts.end()};
 }
 

@@ -99,4 +99,20 @@ const CellRecord& worst_round(const Rounds& rounds);
 /// the worse of the middle two.
 CellRecord merge_rounds(const Rounds& rounds);
 
+/// The more severe of two causes: a rank that cannot be killed, then a hang, then any other. Either may be null. On a
+/// tie, the first is returned.
+const Finding* worse_failure(const Finding* first, const Finding* second);
+
+/// The most severe cause among the suites that failed unexpectedly, or null.
+const Finding* unexpected_failure(const CellRecord& launch);
+
+/// Whether the launch failed unexpectedly before any rank reported, as it does on a node whose daemon is gone.
+bool failed_to_start(const CellRecord& launch);
+
+/// Those of the launch's ranks that make up `part`, in its order. A rank that left no record is left out.
+std::vector<const Rank*> ranks_of_part(const CellRecord& launch, const Part& part);
+
+/// "rank 2 (GPU-1a2b3c4d) on n1", "the pair rank 0 on n1 and rank 4 on n2", or for all ranks of a node its name.
+std::string name_of_part(const CellRecord& launch, const Part& part);
+
 }  // namespace launchmatrix

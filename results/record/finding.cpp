@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "results/causes/causes.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 

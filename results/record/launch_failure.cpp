@@ -1,4 +1,4 @@
-#include "results/record/launch_failure.hpp"
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 

@@ -42,9 +42,7 @@ std::string numa_nodes_of(const Node& node, const std::string& cpus) {
 }
 
 Strings uuids_of(const std::vector<Gpu>& gpus) {
-  Strings uuids;
-  for (const auto& gpu : gpus) uuids.push_back(gpu.uuid);
-  return uuids;
+  return list_of(gpus, [](const auto& gpu) { return gpu.uuid; });
 }
 
 }  // namespace launchmatrix

@@ -1,6 +1,6 @@
-#include "results/record/parts.hpp"
-
 #include <fmt/format.h>
+
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 

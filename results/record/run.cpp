@@ -24,9 +24,7 @@ double wall_seconds(const Run& run) {
 }
 
 std::vector<CellRecord> cells_of(const Run& run) {
-  std::vector<CellRecord> cells;
-  for (const auto& rounds : rounds_by_cell(run)) cells.push_back(merge_rounds(rounds));
-  return cells;
+  return list_of<std::vector<CellRecord>>(rounds_by_cell(run), merge_rounds);
 }
 
 FinishedRounds finished_rounds(const Run& run) {

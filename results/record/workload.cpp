@@ -58,9 +58,7 @@ const SuiteRow& suite_row(const std::string& name) {
 }  // namespace
 
 Strings suite_names() {
-  Strings names;
-  for (const auto& row : suite_table()) names.push_back(row.name);
-  return names;
+  return list_of(suite_table(), [](const auto& row) { return row.name; });
 }
 
 Strings known_suites() {

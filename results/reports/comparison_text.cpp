@@ -3,7 +3,7 @@
 #include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {

@@ -1,8 +1,7 @@
-#include "results/reports/grid.hpp"
-
 #include <fmt/format.h>
 
 #include "results/reports/headline.hpp"
+#include "results/reports/reports.hpp"
 
 namespace launchmatrix {
 namespace {

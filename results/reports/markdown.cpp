@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "results/reports/cause_groups.hpp"
-#include "results/reports/grid.hpp"
 #include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/reports.hpp"

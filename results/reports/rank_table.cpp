@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -3,6 +3,8 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "results/compare/compare.hpp"
+#include "results/record/cell.hpp"
+#include "results/record/sweep.hpp"
 #include "results/store/run_folder.hpp"
 #include "results/verdict/verdict.hpp"
 
@@ -53,5 +55,14 @@ std::vector<Strings> speed_rows(const CellPair& pair, const std::string& axis);
 Strings conclusion_lines(const CellPair& pair);
 
 void to_json(nlohmann::json& json, const NodeVerdict& from);
+
+struct GridRow {
+  Strings entries;      ///< the cell, then each suite's status and headline
+  bool failed = false;  ///< unexpectedly
+};
+
+/// The heading, then a row for each cell. Where a sweep ran a cell on many nodes, those with no failure and no
+/// marked figure are counted in one row.
+std::vector<GridRow> grid_rows(const std::vector<CellRecord>& cells, const Strings& suites, const Sweep& sweep);
 
 }  // namespace launchmatrix

@@ -1,15 +1,15 @@
+#include "support/text.hpp"
+
 #include <fmt/format.h>
 
 #include <ranges>
 
 #include "results/reports/cause_groups.hpp"
-#include "results/reports/grid.hpp"
 #include "results/reports/headline.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/rank_table.hpp"
 #include "results/reports/reports.hpp"
 #include "results/reports/summary.hpp"
-#include "support/table.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {

@@ -1,8 +1,8 @@
-#include "results/store/run_damage.hpp"
-
 #include <fmt/format.h>
 
 #include <unordered_set>
+
+#include "results/store/run_folder.hpp"
 
 namespace launchmatrix {
 namespace {

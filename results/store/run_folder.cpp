@@ -9,10 +9,9 @@
 #include <ranges>
 
 #include "results/store/json.hpp"
-#include "results/store/run_damage.hpp"
 #include "support/error.hpp"
-#include "support/lines.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 namespace {

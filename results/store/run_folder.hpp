@@ -58,4 +58,7 @@ class RunFolder {
   fs::path claim_;
 };
 
+/// Describes an inconsistency in `run`, which means that its files are damaged. Nothing if the run is consistent.
+std::optional<std::string> damage_in(const Run& run);
+
 }  // namespace launchmatrix

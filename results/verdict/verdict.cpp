@@ -6,7 +6,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "results/record/launch_failure.hpp"
+#include "results/record/cell.hpp"
 #include "results/verdict/acceptance/acceptance.hpp"
 #include "results/verdict/nightly/nightly.hpp"
 #include "results/verdict/sweep/assess_sweep.hpp"

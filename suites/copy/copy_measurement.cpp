@@ -1,4 +1,4 @@
-#include "suites/copy/copy_measurement.hpp"
+#include "suites/worker/suite.hpp"
 
 namespace launchmatrix {
 

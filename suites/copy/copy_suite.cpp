@@ -1,8 +1,8 @@
 // Copies between host and GPU, within a GPU, and from the next rank's GPU. All ranks copy at once, as applications do.
 #include <set>
 
-#include "suites/copy/copy_measurement.hpp"
 #include "suites/ipc/peer_buffers.hpp"
+#include "suites/worker/suite.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "suites/cuda/cuda_check.hpp"
-#include "suites/cuda/virtual_memory.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "suites/cuda/cuda_device.hpp"
-#include "suites/cuda/nvml_monitor.hpp"
+#include "suites/worker/monitor.hpp"
 #include "suites/worker/platform.hpp"
 
 #ifdef LAUNCHMATRIX_NCCL

@@ -1,6 +1,5 @@
-#include "suites/cuda/nvml_monitor.hpp"
-
 #include "suites/worker/failure.hpp"
+#include "suites/worker/monitor.hpp"
 
 #ifndef LAUNCHMATRIX_NVML
 
@@ -140,8 +139,7 @@ class NvmlMonitor : public Monitor {
       if (!NVML_CALL(nvmlDeviceGetNvLinkRemotePciInfo_v2, device, link, &pci)) return 0;
       ++links_to[pci.busId];
     }
-    std::set<int> counts;
-    for (const auto& entry : links_to) counts.insert(entry.second);
+    auto counts = list_of<std::set<int> >(links_to, [](const auto& entry) { return entry.second; });
     if (counts.size() != 1) return 0;
     constexpr unsigned speed_of_one_link = 164;  // NVML_FI_DEV_NVLINK_GET_SPEED, which early CUDA 12 lacks
     for (const unsigned id : {unsigned{NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON}, speed_of_one_link}) {

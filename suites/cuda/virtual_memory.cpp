@@ -1,9 +1,8 @@
-#include "suites/cuda/virtual_memory.hpp"
-
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "suites/cuda/cuda_device.hpp"
 #include "suites/worker/failure.hpp"
 #include "support/files.hpp"
 

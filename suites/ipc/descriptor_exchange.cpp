@@ -1,11 +1,10 @@
-#include "suites/ipc/descriptor_exchange.hpp"
-
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include <array>
 #include <cstring>
 
+#include "suites/ipc/peer_buffers.hpp"
 #include "suites/worker/failure.hpp"
 #include "support/error.hpp"
 

@@ -1,5 +1,5 @@
-#include "suites/copy/copy_measurement.hpp"
 #include "suites/ipc/accumulator.hpp"
+#include "suites/worker/suite.hpp"
 
 namespace launchmatrix {
 namespace {

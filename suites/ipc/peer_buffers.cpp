@@ -1,7 +1,5 @@
 #include "suites/ipc/peer_buffers.hpp"
 
-#include "suites/ipc/descriptor_exchange.hpp"
-
 namespace launchmatrix {
 
 void PeerBuffers::open(std::size_t words, Sharing sharing) {

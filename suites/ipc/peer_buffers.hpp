@@ -1,6 +1,7 @@
 #pragma once
 
 #include "suites/worker/suite.hpp"
+#include "suites/worker/world.hpp"
 
 namespace launchmatrix {
 
@@ -25,5 +26,8 @@ class PeerBuffers {
   std::vector<Buffer> peers_;
   std::vector<Word*> addresses_;
 };
+
+/// Collective: gives `descriptor` to the other ranks of the node, and returns theirs by local rank.
+std::vector<Fd> exchange_descriptors(const World& world, int descriptor);
 
 }  // namespace launchmatrix

@@ -1,6 +1,6 @@
-#include "suites/mpi/pairing.hpp"
-
 #include <algorithm>
+
+#include "suites/mpi/traffic.hpp"
 
 namespace launchmatrix {
 

@@ -20,4 +20,7 @@ class Monitor {
 
 using MonitorFactory = std::function<std::unique_ptr<Monitor>()>;
 
+/// Loads the driver's NVML. Throws Failure if it is absent, or was not built in.
+std::unique_ptr<Monitor> open_nvml();
+
 }  // namespace launchmatrix

@@ -36,4 +36,8 @@ std::unique_ptr<Device> choose_device(
 /// The main function of a worker program.
 int worker_main(int argc, char** argv, const Platform& platform);
 
+/// Runs the workload's suites in order: each one's checks as GoogleTest cases, then its timings as Google Benchmark
+/// runs. Both libraries must have read their flags. Returns whether all passed.
+bool run_suites(Context& context, const Platform& platform);
+
 }  // namespace launchmatrix

@@ -7,7 +7,7 @@
 
 #include "results/store/json.hpp"
 #include "suites/worker/failure.hpp"
-#include "support/process_table.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 

@@ -1,5 +1,3 @@
-#include "suites/worker/runner.hpp"
-
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -7,6 +5,7 @@
 #include <list>
 
 #include "results/record/cell.hpp"
+#include "suites/worker/platform.hpp"
 #include "suites/worker/sampler.hpp"
 
 namespace launchmatrix {

@@ -106,8 +106,7 @@ std::vector<Part> Sampler::parts(const Samples& median_us_by_rank) const {
   }
   if (measurement_.independent != Measurement::Independent::node || context_.world.nodes().size() == 1) return parts;
   for (const auto& ranks : context_.world.nodes()) {
-    Samples times;
-    for (const int rank : ranks) times.push_back(median_us_by_rank[rank]);
+    auto times = list_of<Samples>(ranks, [&](const auto& rank) { return median_us_by_rank[rank]; });
     parts.push_back({ranks, mean(times)});
   }
   return parts;
@@ -127,8 +126,7 @@ Point Sampler::point() const {
   point.bus_gb_per_s = measurement_.traffic * static_cast<double>(bytes_) / point.time_us / 1e3;
   Samples by_rank;
   for (std::size_t rank = 0; rank < batches_.front().by_rank.size(); ++rank) {
-    Samples own;
-    for (const auto& batch : batches_) own.push_back(batch.by_rank[rank] * 1e6);
+    auto own = list_of<Samples>(batches_, [&](const auto& batch) { return batch.by_rank[rank] * 1e6; });
     by_rank.push_back(std::isnan(own.front()) ? no_part : median(own));
     if (!(by_rank.back() > point.slowest_us)) continue;
     point.slowest_us = by_rank.back();

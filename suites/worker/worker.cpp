@@ -9,7 +9,7 @@
 
 #include "results/store/json.hpp"
 #include "suites/worker/monitoring.hpp"
-#include "suites/worker/runner.hpp"
+#include "suites/worker/platform.hpp"
 #include "support/error.hpp"
 #include "support/index_set.hpp"
 

@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "harness/check/job_script/dry_run.hpp"
+#include "harness/check/job_script/job_script.hpp"
 #include "harness/check/launch_line/launch_traps.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 #include "harness/check/variants.hpp"
 #include "harness/diagnosis/log_diagnosis.hpp"
-#include "harness/judge/judge_output.hpp"
+#include "harness/judge/program_output.hpp"
 #include "harness/matrix/cells.hpp"
 #include "launchers/batch/slurm/slurm.hpp"
 #include "results/causes/causes.hpp"
@@ -16,8 +16,7 @@
 #include "results/reports/reports.hpp"
 #include "results/store/json.hpp"
 #include "results/store/rank_file.hpp"
-#include "results/verdict/nightly/compare_nights.hpp"
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/night.hpp"
 #include "results/verdict/nightly/nightly.hpp"
 #include "support/error.hpp"
 #include "support/host_list.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "harness/judge/health.hpp"
+#include "harness/judge/judge.hpp"
 #include "harness/run/sweep_planner.hpp"
 
 namespace launchmatrix {

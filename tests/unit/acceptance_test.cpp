@@ -1,5 +1,4 @@
-#include "harness/judge/health.hpp"
-#include "harness/judge/transports.hpp"
+#include "harness/judge/judge.hpp"
 #include "harness/matrix/cells.hpp"
 #include "launchers/node/survey.hpp"
 #include "results/record/links.hpp"

@@ -1,8 +1,6 @@
-#include "harness/commands/explain.hpp"
-
 #include <gmock/gmock.h>
 
-#include "harness/diagnosis/causes_page.hpp"
+#include "harness/commands/commands.hpp"
 #include "results/causes/causes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

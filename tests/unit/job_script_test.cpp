@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/check/job_script/dry_run.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 #include "support/error.hpp"
 

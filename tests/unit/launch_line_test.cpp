@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "harness/check/launch_line/launch_traps.hpp"
-#include "harness/check/launch_line/misspelt_variables.hpp"
 #include "harness/check/variants.hpp"
 #include "support/error.hpp"
 

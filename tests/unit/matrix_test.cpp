@@ -1,6 +1,7 @@
+#include "harness/matrix/matrix.hpp"
+
 #include <gmock/gmock.h>
 
-#include "harness/matrix/built_in.hpp"
 #include "harness/matrix/cells.hpp"
 #include "support/error.hpp"
 

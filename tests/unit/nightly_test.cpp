@@ -1,8 +1,9 @@
+#include "results/verdict/nightly/nightly.hpp"
+
 #include <gmock/gmock.h>
 
 #include "harness/run/run_loop.hpp"
-#include "results/verdict/nightly/compare_nights.hpp"
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/night.hpp"
 #include "results/verdict/nightly/trends.hpp"
 #include "results/verdict/verdict.hpp"
 #include "tests/unit/simulated_site.hpp"
@@ -276,12 +277,12 @@ TEST_F(Nights, CompareOnlyLikeWithLike) {
   run.launches[0].nodes = {"n2"};
   run.launches[0].ranks = {{.host = "n2", .cores = 4, .gpus = {{.uuid = "v", .name = "A100"}}, .gpu = "v"}};
   EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline));
-EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "the other cell says nothing of this one";
-past(run);
-EXPECT_THAT(kinds(run), IsEmpty()) << "from its second night on, the other hardware has a baseline";
-run.header.nodes[0].shared = true;
-EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline, ChangeKind::no_baseline));
-EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "nothing was compared";
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "the other cell says nothing of this one";
+  past(run);
+  EXPECT_THAT(kinds(run), IsEmpty()) << "from its second night on, the other hardware has a baseline";
+  run.header.nodes[0].shared = true;
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline, ChangeKind::no_baseline));
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "nothing was compared";
 }
 
 TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {
@@ -317,7 +318,7 @@ TEST_F(Nights, TakeTonightsScatterForNoiseWhileTheyAreFew) {
   history_ = {};
   past(with_a(night_cell(10)));
   EXPECT_THAT(kinds(with_a(night_cell(15)), {13.4, 14}), ElementsAre(ChangeKind::suspect));
-EXPECT_EQ(judged_.verdict, Verdict::incomplete);
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete);
   EXPECT_THAT(kinds(with_a(night_cell(90)), {30, 50}), ElementsAre(ChangeKind::suspect));
   EXPECT_THAT(kinds(with_a(night_cell(13.5)), {13.4, 13.5}), ElementsAre(ChangeKind::slower));
 }

@@ -1,7 +1,8 @@
+#include "harness/judge/program_output.hpp"
+
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "harness/judge/judge_output.hpp"
 #include "support/error.hpp"
 
 namespace launchmatrix {

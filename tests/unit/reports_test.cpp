@@ -4,8 +4,8 @@
 
 #include "results/reports/cause_groups.hpp"
 #include "results/reports/headline.hpp"
-#include "results/reports/html/log_excerpt.hpp"
 #include "results/reports/html/node_figures.hpp"
+#include "results/reports/html/page_data.hpp"
 #include "results/reports/printable.hpp"
 #include "results/reports/summary.hpp"
 

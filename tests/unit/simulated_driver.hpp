@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/run/run_loop.hpp"
-#include "results/verdict/nightly/compare_nights.hpp"
+#include "results/verdict/nightly/nightly.hpp"
 
 namespace launchmatrix {
 

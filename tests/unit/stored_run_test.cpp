@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "results/verdict/nightly/compare_nights.hpp"
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/night.hpp"
+#include "results/verdict/nightly/nightly.hpp"
 #include "results/verdict/verdict.hpp"
 #include "support/error.hpp"
 #include "tests/unit/scratch_folder.hpp"

@@ -6,7 +6,7 @@
 
 #include "suites/device/peer_group.hpp"
 #include "suites/eigen/spectrum.hpp"
-#include "suites/mpi/pairing.hpp"
+#include "suites/mpi/traffic.hpp"
 #include "suites/nccl/transports.hpp"
 
 namespace launchmatrix {

@@ -12,7 +12,7 @@
 
 #include "results/store/rank_file.hpp"
 #include "suites/device/host_device.hpp"
-#include "support/process_table.hpp"
+#include "support/process.hpp"
 #include "tests/workers/simulated_gpus.hpp"
 
 namespace launchmatrix {

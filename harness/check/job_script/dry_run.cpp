@@ -1,12 +1,11 @@
-#include "harness/check/job_script/dry_run.hpp"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
+#include "harness/check/job_script/job_script.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 #include "results/store/json.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 namespace {

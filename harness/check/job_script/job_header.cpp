@@ -2,13 +2,12 @@
 
 #include <ranges>
 
-#include "harness/check/job_script/sbatch_directives.hpp"
-#include "harness/check/launch_line/inheritance.hpp"
+#include "harness/check/launch_line/launch_request.hpp"
 #include "harness/check/launch_line/launch_traps.hpp"
 #include "harness/check/shell/names.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 #include "support/error.hpp"
-#include "support/lines.hpp"
+#include "support/text.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -7,7 +7,6 @@
 #include "harness/check/job_script/job_header.hpp"
 #include "harness/check/job_script/other_commands.hpp"
 #include "harness/check/launch_line/launch_traps.hpp"
-#include "harness/check/launch_line/misspelt_variables.hpp"
 #include "harness/check/shell/names.hpp"
 #include "harness/check/shell/script_state.hpp"
 #include "harness/check/shell/shell_expansion.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,5 +47,11 @@ JobScript read_job_script(std::string_view text, const std::string& name, const 
 
 /// The options that give a check's job the script's shape, but none of its files, mail, timing or name.
 Strings options_for_check(const JobScript& script);
+
+/// Describes a script's launches, unresolved lines and warnings.
+std::string describe_script(const JobScript& script);
+
+/// The same as JSON. Its `launches` include the partly known ones, with `checkable` false. What is unknown is null.
+nlohmann::json script_json(const JobScript& script);
 
 }  // namespace launchmatrix

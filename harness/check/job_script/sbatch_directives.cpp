@@ -1,5 +1,4 @@
-#include "harness/check/job_script/sbatch_directives.hpp"
-
+#include "harness/check/job_script/job_header.hpp"
 #include "harness/check/shell/names.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 #include "support/error.hpp"

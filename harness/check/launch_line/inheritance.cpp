@@ -1,9 +1,8 @@
-#include "harness/check/launch_line/inheritance.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 
+#include "harness/check/launch_line/launch_request.hpp"
 #include "harness/check/shell/names.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "harness/check/launch_line/inheritance.hpp"
+#include "harness/check/launch_line/launch_request.hpp"
 #include "harness/check/shell/names.hpp"
 #include "support/error.hpp"
 

@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "harness/check/launch_line/launcher_options.hpp"
+#include "results/record/launch.hpp"
 #include "support/environment.hpp"
 
 namespace launchmatrix {
@@ -39,5 +41,17 @@ LaunchRequest stated_request(std::string_view launcher, const LauncherOptions& o
 int read_count(std::string_view text);
 /// The product, or `unknown_count` if either is unknown.
 int multiply_counts(int first, int second);
+
+/// What the allocation's SLURM_* variables state.
+LaunchRequest inherited_request(const Environment& environment);
+
+/// The variables through which a job with these sbatch options hands them to its steps.
+Environment variables_of_options(const LauncherOptions& options);
+
+/// `layout` with the counts that follow from the others.
+RankLayout complete_layout(RankLayout layout);
+
+/// What `line` asks for, with the allocation filling in what it leaves unsaid. Counts may be `unknown_count`.
+Launch asked_launch(std::string_view launcher, const LaunchRequest& line, const Environment& environment);
 
 }  // namespace launchmatrix

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "harness/check/launch_line/inheritance.hpp"
+#include "harness/check/launch_line/launch_request.hpp"
 #include "harness/check/shell/names.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "harness/check/launch_line/launch_line.hpp"
 #include "results/record/finding.hpp"
+#include "support/environment.hpp"
 
 namespace launchmatrix {
 
@@ -13,5 +14,8 @@ Findings concurrency_traps(const LaunchLine& first, const LaunchLine& second);
 
 /// A warning under `cause`, with a fix of its own.
 Finding make_trap(CauseId cause, std::string evidence, std::string fix, Confidence confidence = Confidence::likely);
+
+/// A warning for each variable whose name looks like a misspelling of CUDA_VISIBLE_DEVICES.
+Findings misspelt_variables(const Environment& environment);
 
 }  // namespace launchmatrix

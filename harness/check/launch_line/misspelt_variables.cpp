@@ -1,7 +1,6 @@
-#include "harness/check/launch_line/misspelt_variables.hpp"
-
 #include <fmt/format.h>
 
+#include "harness/check/launch_line/launch_traps.hpp"
 #include "harness/check/shell/names.hpp"
 
 namespace launchmatrix {

@@ -1,8 +1,7 @@
-#include "harness/check/shell/shell_arithmetic.hpp"
-
 #include <utility>
 
 #include "harness/check/shell/names.hpp"
+#include "harness/check/shell/shell_expansion.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -1,7 +1,6 @@
 #include "harness/check/shell/shell_expansion.hpp"
 
 #include "harness/check/shell/names.hpp"
-#include "harness/check/shell/shell_arithmetic.hpp"
 #include "harness/check/shell/shell_tokens.hpp"
 #include "harness/check/shell/unknown_text.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,8 @@ Strings expand_word(std::string_view word, const ShellVariables& variables);
 
 /// The value that the right side of an assignment gives.
 std::string expand_value(std::string_view word, const ShellVariables& variables);
+
+/// The value of an expression of decimal integers, variable names, + - * / % and brackets; nothing for any other.
+std::optional<int> shell_arithmetic(std::string_view expression, const ShellVariables& variables);
 
 }  // namespace launchmatrix

@@ -1,7 +1,7 @@
 // Whether the ranks of one node got the cores that the launch asked for.
 #include <fmt/format.h>
 
-#include "harness/judge/placement/node_ranks.hpp"
+#include "harness/judge/placement/placement.hpp"
 #include "support/index_set.hpp"
 
 namespace launchmatrix {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <ranges>
 
-#include "harness/judge/placement/node_ranks.hpp"
+#include "harness/judge/placement/placement.hpp"
 #include "support/index_set.hpp"
 
 namespace launchmatrix {
@@ -34,8 +34,7 @@ struct GpuBinding {
 };
 
 std::string describe_gpus(const Strings& uuids) {
-  Strings names;
-  for (const auto& uuid : uuids) names.push_back(short_uuid(uuid));
+  auto names = list_of(uuids, short_uuid);
   return names.empty() ? "no GPU" : join(names, ",");
 }
 

@@ -4,8 +4,6 @@
 
 #include <set>
 
-#include "harness/judge/placement/node_ranks.hpp"
-
 namespace launchmatrix {
 namespace {
 

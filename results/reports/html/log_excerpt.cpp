@@ -1,11 +1,9 @@
-#include "results/reports/html/log_excerpt.hpp"
-
 #include <fmt/format.h>
 
 #include <system_error>
 
+#include "results/reports/html/page_data.hpp"
 #include "results/reports/printable.hpp"
-#include "support/lines.hpp"
 #include "support/text.hpp"
 
 namespace launchmatrix {

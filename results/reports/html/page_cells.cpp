@@ -3,7 +3,6 @@
 
 #include "results/reports/cause_groups.hpp"
 #include "results/reports/headline.hpp"
-#include "results/reports/html/log_excerpt.hpp"
 #include "results/reports/html/page_data.hpp"
 #include "results/reports/summary.hpp"
 #include "results/store/json.hpp"

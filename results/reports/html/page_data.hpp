@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "results/record/finding.hpp"
 #include "results/verdict/verdict.hpp"
 #include "support/files.hpp"
 
@@ -34,5 +35,11 @@ void add_page_cells(const Run& run, const JudgedRun& judged, const fs::path& fol
 
 /// The HTML with its style and scripts, and a {{name}} for each part that a run fills in. The build generates it.
 extern const std::string_view page_template;
+
+/// The lines of `log` around the first that one of `findings` quotes, and its last lines: more of them after an error.
+std::string log_excerpt(std::string_view log, const Findings& findings);
+
+/// The same for the file `name` in `folder`, or a line that says why not. It reads no file outside the folder.
+std::string read_log_excerpt(const fs::path& folder, const std::string& name, const Findings& findings);
 
 }  // namespace launchmatrix

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "results/verdict/acceptance/limit_checks.hpp"
-#include "results/verdict/acceptance/parts.hpp"
 
 namespace launchmatrix {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "results/record/cell.hpp"
 #include "results/record/run.hpp"
 #include "results/verdict/assessment.hpp"
 
@@ -13,5 +14,14 @@ std::map<std::string, std::string> unfit_nodes(const Run& run);
 
 /// How many of its surveyed GPUs no rank has used, by the name of each node on which ranks used some but not all.
 std::map<std::string, std::size_t> unused_gpus(const Run& run);
+
+// The parts of `assess_acceptance`.
+
+void assess_limits(const Run& run, Assessment& assessment);
+void assess_health(const Run& run, Assessment& assessment);
+void assess_ceilings(const Run& run, const std::vector<CellRecord>& cells, Assessment& assessment);
+
+/// By host, the uncorrected ECC errors that its GPUs had during the run. Hosts without any are left out.
+std::map<std::string, std::uint64_t> new_ecc_errors_by_host(const Run& run);
 
 }  // namespace launchmatrix

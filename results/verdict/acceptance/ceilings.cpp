@@ -6,7 +6,7 @@
 #include <set>
 
 #include "results/record/links.hpp"
-#include "results/verdict/acceptance/parts.hpp"
+#include "results/verdict/acceptance/acceptance.hpp"
 #include "support/units.hpp"
 
 namespace launchmatrix {
@@ -77,8 +77,7 @@ void add_cell_figures(CeilingRows& rows, const CellRecord& cell, const NodesByHo
     for (const auto& rank : cell.ranks) of_ranks.insert(row_for(rows, node_at(nodes, rank.host), rank.gpu, path));
     common[path] = of_ranks.size() == 1 ? *of_ranks.begin() : nullptr;
   }
-  std::set<std::string_view> gpus;
-  for (const auto& rank : cell.ranks) gpus.insert(rank.gpu);
+  auto gpus = list_of<std::set<std::string_view>>(cell.ranks, [](const auto& rank) { return rank.gpu; });
   const bool on_nvlink = all_are_nvlink_peers(gpus_by_host(pointers_to(cell.ranks)), nodes);
   for (const auto& result : cell.results) {
     if (result.status != Status::pass || !disturbances_of(result).empty()) continue;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "results/compare/speed.hpp"
-#include "results/record/parts.hpp"
+#include "results/record/cell.hpp"
 #include "results/verdict/acceptance/limit_checks.hpp"
 #include "support/units.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "results/verdict/acceptance/parts.hpp"
+#include "results/verdict/acceptance/acceptance.hpp"
 #include "support/host_list.hpp"
 
 namespace launchmatrix {
@@ -49,14 +49,6 @@ struct GpuHistory {
 std::string count_change(const std::optional<std::uint64_t>& before, const std::optional<std::uint64_t>& after) {
   if (!before || !after) return "not read";
   return *before == *after ? std::to_string(*after) : fmt::format("{} to {}", *before, *after);
-}
-
-void judge_ecc(const std::string& name, const GpuHistory& gpu, Assessment& assessment) {
-  // Errors during a launch have already failed that launch. Unlike old errors, new ones are not excused by `expect`.
-  if (gpu.max_ecc_between_launches == 0) return;
-  assessment.run_findings.push_back(make_finding(
-      "gpu-hardware-fault",
-      fmt::format("{} had {} during the run.", name, count_of(gpu.ecc_errors(), "uncorrected ECC error"))));
 }
 
 struct RunHealth {
@@ -115,7 +107,11 @@ void assess_health(const Run& run, Assessment& assessment) {
   judge_unread(run.header, health, section, assessment);
   for (const auto& [host_and_uuid, gpu] : gpus) {
     const auto name = fmt::format("{} on {}", short_uuid(host_and_uuid.second), host_and_uuid.first);
-    judge_ecc(name, gpu, assessment);
+    // Errors during a launch have already failed that launch. Unlike old errors, new ones are not excused by `expect`.
+    if (gpu.max_ecc_between_launches > 0)
+      assessment.run_findings.push_back(make_finding(
+          "gpu-hardware-fault",
+          fmt::format("{} had {} during the run.", name, count_of(gpu.ecc_errors(), "uncorrected ECC error"))));
     if (gpus.size() > max_healthy_rows && !gpu.has_news()) continue;
     section.table.push_back(
         {name, count_change(gpu.first->uncorrected_ecc, gpu.last->uncorrected_ecc),

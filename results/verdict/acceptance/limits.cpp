@@ -3,8 +3,8 @@
 #include <set>
 
 #include "results/compare/speed.hpp"
+#include "results/verdict/acceptance/acceptance.hpp"
 #include "results/verdict/acceptance/limit_checks.hpp"
-#include "results/verdict/acceptance/parts.hpp"
 #include "support/host_list.hpp"
 
 namespace launchmatrix {
@@ -56,8 +56,7 @@ std::string why_unmatched(const Limit& limit, const SelectedCells& cells, const 
 void claim_nodes_reached(const Run& run, Assessment& assessment) {
   const auto& limits = run.header.limits;
   if (assessment.speed_judged.empty() || run.header.sweep.covers_nodes()) return;
-  std::set<std::string> unreached;
-  for (const auto& node : run.header.nodes) unreached.insert(node.name);
+  auto unreached = list_of<std::set<std::string>>(run.header.nodes, [](const auto& node) { return node.name; });
   for (const auto& launch : run.launches) {
     if (!assessment.speed_judged.contains(launch.id)) continue;
     for (const auto& node : launch.nodes) unreached.erase(node);

@@ -1,5 +1,3 @@
-#include "results/verdict/nightly/compare_nights.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,10 +5,11 @@
 #include <utility>
 
 #include "results/compare/speed.hpp"
-#include "results/record/parts.hpp"
+#include "results/record/cell.hpp"
 #include "results/verdict/nightly/coverage.hpp"
 #include "results/verdict/nightly/figure_change.hpp"
-#include "results/verdict/nightly/lost_baseline.hpp"
+#include "results/verdict/nightly/history.hpp"
+#include "results/verdict/nightly/nightly.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -196,8 +195,10 @@ class NightComparer {
     if (right != nullptr && right->hardware != hardware) {
       note(Kind::missing, entry, against(*right));
     } else if (!all_compared && unlike != nullptr && right == nullptr) {
- note(Kind::no_baseline, entry, against(*unlike));
- } else if (!all_compared) { note(Kind::not_compared, entry, "it has figures with no baseline yet"); }
+      note(Kind::no_baseline, entry, against(*unlike));
+    } else if (!all_compared) {
+      note(Kind::not_compared, entry, "it has figures with no baseline yet");
+    }
   }
 
   /// Compares each setup entry with the last night on which it differed. The nodes differ on most nights, so they are

@@ -82,7 +82,7 @@ class FigureJudge {
     if (level_exceeded(best_cost_ - margin))
       return change(wants_launch ? Kind::suspect : Kind::slower, best_cost_, detail, wants_launch);
     return change(night_.finished ? Kind::differs : Kind::suspect, best_cost_, detail, wants_launch);
-}
+  }
 
   Change judge_spikes() const {
     const auto recent = baseline_.recent_spikes();

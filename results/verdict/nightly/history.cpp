@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/night.hpp"
 #include "support/host_list.hpp"
 
 namespace launchmatrix {

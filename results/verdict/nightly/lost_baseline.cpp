@@ -1,10 +1,9 @@
-#include "results/verdict/nightly/lost_baseline.hpp"
-
 #include <fmt/format.h>
 
 #include <ranges>
 
-#include "results/verdict/nightly/night_file.hpp"
+#include "results/verdict/nightly/history.hpp"
+#include "results/verdict/nightly/night.hpp"
 
 namespace launchmatrix {
 namespace {

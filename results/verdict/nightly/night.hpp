@@ -2,6 +2,7 @@
 
 #include "results/compare/figures.hpp"
 #include "results/record/run.hpp"
+#include "results/store/run_folder.hpp"
 #include "results/verdict/nightly/hardware_key.hpp"
 #include "results/verdict/nightly/series.hpp"
 
@@ -56,5 +57,20 @@ std::string matrix_key(const std::string& name, bool host_only);
 Night night_of(const Run& run);
 /// The same, given the `cells` of `judge_run`.
 Night night_of(const Run& run, const std::vector<CellRecord>& cells);
+
+/// Stores a finished run's `Night` beside its cells, as a cache that makes a long history fast to read.
+void store_night(const RunFolder& folder, const Night& night);
+
+/// From that file or, where it is missing, damaged or older than the cells, from the run itself.
+/// If a purge has left only that file, it is enough. Nothing if the run is of another `matrix`. Throws InputError.
+std::optional<Night> read_night(const RunFolder& folder, const std::string& matrix);
+
+struct RunLabel {
+  std::string matrix;  ///< its `matrix_key`
+  std::string started;
+};
+
+/// Empty if the run cannot be read.
+RunLabel label_of(const RunFolder& folder);
 
 }  // namespace launchmatrix

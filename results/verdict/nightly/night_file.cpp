@@ -1,10 +1,10 @@
-#include "results/verdict/nightly/night_file.hpp"
-
 #include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
 #include <fstream>
+
+#include "results/verdict/nightly/night.hpp"
 
 namespace launchmatrix {
 namespace {

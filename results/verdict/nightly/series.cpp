@@ -50,7 +50,7 @@ NormalFit fit_first_nights(const Samples& costs) {
 
 /// The one-sided limit of a nearly normal distribution with twice the estimated noise, and at least the assumed noise.
 double normal_margin(double probability, double noise) {
-  return t_quantile(probability, 1000) * std::max(assumed_noise, 2 * noise);
+  return t_quantile(probability, nearly_normal_dof) * std::max(assumed_noise, 2 * noise);
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "results/verdict/sweep/node_verdicts.hpp"
 #include "support/host_list.hpp"
 #include "support/units.hpp"
 

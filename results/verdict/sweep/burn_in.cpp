@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "results/record/launch_failure.hpp"
+#include "results/record/cell.hpp"
 #include "results/verdict/sweep/assess_sweep.hpp"
 #include "support/units.hpp"
 

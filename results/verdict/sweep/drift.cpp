@@ -6,7 +6,7 @@
 
 #include "results/compare/figures.hpp"
 #include "results/compare/speed.hpp"
-#include "results/record/parts.hpp"
+#include "results/record/cell.hpp"
 #include "results/verdict/sweep/assess_sweep.hpp"
 #include "results/verdict/sweep/sweep_state.hpp"
 #include "support/statistics.hpp"

@@ -1,11 +1,10 @@
-#include "results/verdict/sweep/node_verdicts.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <ranges>
 
 #include "results/record/links.hpp"
+#include "results/verdict/sweep/assess_sweep.hpp"
 
 namespace launchmatrix {
 namespace {

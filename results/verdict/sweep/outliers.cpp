@@ -6,8 +6,8 @@
 #include <limits>
 #include <ranges>
 
+#include "results/record/cell.hpp"
 #include "results/record/links.hpp"
-#include "results/record/parts.hpp"
 #include "results/verdict/sweep/twin_figure.hpp"
 #include "support/statistics.hpp"
 

@@ -24,9 +24,7 @@ constexpr double winsor_stddevs = 2;
 using SampleSpan = std::span<const LaunchSample* const>;
 
 Samples excesses_of(SampleSpan samples) {
-  Samples excesses;
-  for (const auto* sample : samples) excesses.push_back(sample->excess);
-  return excesses;
+  return list_of<Samples>(samples, [](const auto& sample) { return sample->excess; });
 }
 
 LaunchSamples above(SampleSpan samples, double excess) {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "results/record/launch_failure.hpp"
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -129,9 +129,7 @@ std::vector<SweptNode> swept_nodes(const Nodes& nodes) {
 }
 
 Strings SweepState::names_of(const NodeIndices& indices) const {
-  Strings names;
-  for (const auto index : indices) names.push_back(nodes[index].name);
-  return names;
+  return list_of(indices, [&](const auto& index) { return nodes[index].name; });
 }
 
 SweepState sweep_state_of(const Run& run, const std::vector<CellRecord>& cells) {

@@ -25,9 +25,6 @@ constexpr std::size_t many_twins = 100;
 constexpr std::size_t max_dof = 200;
 /// About 1 / 0.7, since a lasting slowdown is reported from 0.7 of the threshold (see slow_launches.cpp).
 constexpr double twin_spread_margin = 1.4;
-/// With this many degrees of freedom, Student's t is practically the normal distribution.
-constexpr std::size_t nearly_normal_dof = 1000;
-
 /// A quantile that takes the lower of two neighbouring samples, so that half of the twins can be slow without moving
 /// the median.
 double lower_quantile(Samples samples, double share) {
@@ -55,9 +52,7 @@ std::vector<Samples> reference_units(const TwinFigure& figure, double LaunchSamp
 }
 
 Samples medians_of(const std::vector<Samples>& units) {
-  Samples medians;
-  for (const auto& unit : units) medians.push_back(median(unit));
-  return medians;
+  return list_of<Samples>(units, [](const auto& unit) { return median(unit); });
 }
 
 /// Subtracts a round's common slowdown from its samples. If the nodes that began well are slower too, the whole cluster
@@ -91,7 +86,6 @@ void discount_slow_rounds(TwinFigure& figure, double min_slowdown) {
 
 /// The standard deviation of lasting differences between healthy twins, beyond what launch `noise` explains.
 double stddev_between_twins(const std::vector<Samples>& units, double noise, std::size_t dof) {
-  constexpr double median_absolute_of_normal = 0.6745;
   constexpr double variance_of_its_square = 5.4;
   const auto count = static_cast<double>(units.size());
   double from_noise = 0;

@@ -1,4 +1,3 @@
-#include "harness/diagnosis/causes_page.hpp"
 
 #include <fmt/format.h>
 

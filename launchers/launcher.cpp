@@ -62,9 +62,7 @@ void Launcher::note_version(const std::string& product, const std::string& text)
   }
 }
 
-Strings launcher_names() {
-  return list_of(launcher_table, [](const auto& type) { return type->name; });
-}
+Strings launcher_names() { return list_of(launcher_table, &LauncherType::name); }
 
 Launcher find_launcher(const std::string& name, const std::string& program, bool stack_has_it,
                        const std::map<std::string, LauncherTemplate>& templates, const LauncherSite& site) {

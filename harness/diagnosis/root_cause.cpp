@@ -120,7 +120,7 @@ void add_chain_findings(const FailureChain& chain, Severity severity, Findings& 
   const auto& lead = chain.lead;
   auto evidence = chain_evidence(chain);
   if (lead.causes.size() > 1) {
-    auto ids = list_of(lead.causes, [](const auto& cause) { return cause->id; });
+    auto ids = list_of(lead.causes, &Cause::id);
     evidence += fmt::format("\nThe log does not decide between {}.", join(ids, ", "));
   }
   for (const Cause* cause : lead.causes) {

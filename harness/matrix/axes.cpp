@@ -170,9 +170,7 @@ std::string Axis::canonical(const std::string& value, const Matrix& matrix) cons
   return parse != nullptr ? parse(value, matrix) : one_of(value, choices);
 }
 
-Strings axis_names() {
-  return list_of(all_axes(), [](const auto& axis) { return axis.name; });
-}
+Strings axis_names() { return list_of(all_axes(), &Axis::name); }
 
 std::size_t axis_index(std::string_view name) {
   const auto found = std::ranges::find(all_axes(), name, &Axis::name);

@@ -25,7 +25,7 @@ Strings read_choices(const Field& field, const Strings& choices) {
 Expectation read_expectation(const Field& field, const Matrix& matrix) {
   auto keys = axis_names();
   append(keys, {"suite", "cause"});
-  auto causes = list_of(all_causes(), [](const auto& cause) { return cause.id; });
+  auto causes = list_of(all_causes(), &Cause::id);
   Expectation expectation;
   for (const auto& entry : field.entries(keys)) {
     if (entry.key() == "suite") {

@@ -49,7 +49,7 @@ RunHeader new_run_header(const Matrix& matrix, Strings planned) {
 void add_site(RunHeader& header, const Site& site, const Findings& findings) {
   header.job_id = site.allocation().job_id;
   header.partition = site.allocation().partition;
-  auto known = list_of<std::set<std::string>>(header.nodes, [](const auto& node) { return node.name; });
+  auto known = list_of<std::set<std::string>>(header.nodes, &Node::name);
   for (const auto& [name, stack] : site.stacks()) {
     auto record = stack.record();
     const auto is_same = [&](const auto& old) { return old.name == record.name && old.software == record.software; };

@@ -67,7 +67,7 @@ bool on_shared_node(const CellRecord& cell, const Nodes& nodes) {
 }
 
 Strings hosts_of(const CellRecord& cell) {
-  auto hosts = list_of<std::set<std::string>>(cell.ranks, [](const auto& rank) { return rank.host; });
+  auto hosts = list_of<std::set<std::string>>(cell.ranks, &Rank::host);
   return {hosts.begin(), hosts.end()};
 }
 

@@ -41,8 +41,6 @@ std::string numa_nodes_of(const Node& node, const std::string& cpus) {
   return format_indices(groups_touched(node.numa_cpus, cpus));
 }
 
-Strings uuids_of(const std::vector<Gpu>& gpus) {
-  return list_of(gpus, [](const auto& gpu) { return gpu.uuid; });
-}
+Strings uuids_of(const std::vector<Gpu>& gpus) { return list_of(gpus, &Gpu::uuid); }
 
 }  // namespace launchmatrix

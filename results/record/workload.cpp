@@ -57,9 +57,7 @@ const SuiteRow& suite_row(const std::string& name) {
 
 }  // namespace
 
-Strings suite_names() {
-  return list_of(suite_table(), [](const auto& row) { return row.name; });
-}
+Strings suite_names() { return list_of(suite_table(), &SuiteRow::name); }
 
 Strings known_suites() {
   auto names = suite_names();

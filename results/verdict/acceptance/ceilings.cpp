@@ -77,7 +77,7 @@ void add_cell_figures(CeilingRows& rows, const CellRecord& cell, const NodesByHo
     for (const auto& rank : cell.ranks) of_ranks.insert(row_for(rows, node_at(nodes, rank.host), rank.gpu, path));
     common[path] = of_ranks.size() == 1 ? *of_ranks.begin() : nullptr;
   }
-  auto gpus = list_of<std::set<std::string_view>>(cell.ranks, [](const auto& rank) { return rank.gpu; });
+  auto gpus = list_of<std::set<std::string_view>>(cell.ranks, &Rank::gpu);
   const bool on_nvlink = all_are_nvlink_peers(gpus_by_host(pointers_to(cell.ranks)), nodes);
   for (const auto& result : cell.results) {
     if (result.status != Status::pass || !disturbances_of(result).empty()) continue;

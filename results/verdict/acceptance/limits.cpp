@@ -56,7 +56,7 @@ std::string why_unmatched(const Limit& limit, const SelectedCells& cells, const 
 void claim_nodes_reached(const Run& run, Assessment& assessment) {
   const auto& limits = run.header.limits;
   if (assessment.speed_judged.empty() || run.header.sweep.covers_nodes()) return;
-  auto unreached = list_of<std::set<std::string>>(run.header.nodes, [](const auto& node) { return node.name; });
+  auto unreached = list_of<std::set<std::string>>(run.header.nodes, &Node::name);
   for (const auto& launch : run.launches) {
     if (!assessment.speed_judged.contains(launch.id)) continue;
     for (const auto& node : launch.nodes) unreached.erase(node);

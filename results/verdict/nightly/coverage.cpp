@@ -43,7 +43,7 @@ class Absences {
 /// A passing suite can lose a benchmark, some sizes, a metric or the figure of a GPU.
 std::vector<const PastSeries*> missing_series(const PastSuite& past, const NightResult& entry,
                                               const NightRange& range) {
-  auto measured = list_of<std::set<std::string_view>>(entry.figures, [](const auto& figure) { return figure.name; });
+  auto measured = list_of<std::set<std::string_view>>(entry.figures, &NightFigure::name);
   const auto hardware = past.known_hardware(entry);
   std::vector<const PastSeries*> missing;
   for (const auto& series : past.series) {

@@ -23,9 +23,7 @@ constexpr double winsor_stddevs = 2;
 
 using SampleSpan = std::span<const LaunchSample* const>;
 
-Samples excesses_of(SampleSpan samples) {
-  return list_of<Samples>(samples, [](const auto& sample) { return sample->excess; });
-}
+Samples excesses_of(SampleSpan samples) { return list_of<Samples>(samples, &LaunchSample::excess); }
 
 LaunchSamples above(SampleSpan samples, double excess) {
   LaunchSamples slow;

@@ -15,7 +15,8 @@ void steer_daemons(const Launch& launch, const Allocation& allocation, Environme
   environment["SLURM_TASKS_PER_NODE"] = join(slots, ",");
   if (allocation.manages_gpus && launch.gpus_per_node > 0)
     environment["SLURM_GPUS_PER_NODE"] = std::to_string(launch.gpus_per_node);
-  if (allocation.inside_step || launch.sharing != Launch::Sharing::alone) environment["SLURM_OVERLAP"] = "1";
+  if (allocation.manages_gpus && !launch.uses_gpus()) environment["SLURM_GRES"] = "none";
+if (allocation.inside_step || launch.sharing != Launch::Sharing::alone) environment["SLURM_OVERLAP"] = "1";
 }
 
 /// Detects a race in Open MPI 4: an mpirun that ends removes the node's shared session folder while another starts.
@@ -43,11 +44,11 @@ void allow_overlap(const Allocation& allocation, Command& command) {
 }
 
 std::optional<std::string> false_start_in(std::string_view said, int status, const Allocation& allocation) {
-  if (status != 0 && lost_session_folder(said)) return "Open MPI lost its session folder before it began.";
+  if (status != 0 && lost_session_folder(said)) return "Open MPI lost its session folder before it began";
   // A requeued job numbers its steps from 0 again, and Slurm's PMIx plugin fails if a killed step of that number has
   // left its socket. srun may then exit with 0.
   if (allocation.requeued && said.contains("launch failed: Unspecified error"))
-    return "Slurm could not start a step whose number the job had used before its requeue.";
+    return "Slurm could not start a step whose number the job had used before its requeue";
   return std::nullopt;
 }
 

@@ -26,6 +26,11 @@ struct LauncherTemplate {
   Strings hosts;                            ///< more words that confine it to {hosts}
   Strings env;                              ///< more words for each variable's {name} and {value}
   std::string site_mps_variable;            ///< is set to 1 for `mps: site`, and else to 0
+/// More words with and without `gpus_per_task`. Unless the first are given, the shim divides the GPUs.
+Strings gpus_per_task;
+Strings all_gpus;
+Strings helper;  ///< a command that runs one task on each of {host_numbers}, beside any launch
+bool runs_one_at_a_time = false;  ///< a launch waits while another has its nodes
 };
 
 struct Launcher;
@@ -75,7 +80,8 @@ struct Launcher {
   std::string unusable;  ///< why it cannot run here; its commands can still be planned
   std::string broken;    ///< why it does not work although it is here
 
-  /// Whether it can be told which nodes to use.
+  
+/// Whether it can be told which nodes to use.
   bool picks_hosts() const { return type != &template_launcher || !words.hosts.empty(); }
   /// Whether this is Open MPI or a template for it. Over ssh, Open MPI forwards only the variables that -x names.
   bool needs_x_option() const { return type == &open_mpi_launcher || has(words.env, "-x") || has(words.hosts, "-H"); }
@@ -85,15 +91,14 @@ struct Launcher {
 
 CommandOrReason launcher_command(const Launch& launch, const Launcher& launcher, const Allocation& allocation);
 
-/// Lets the step share nodes with an earlier step. Slurm holds a step's nodes until all have confirmed its end, which a
-/// dead node never does.
+/// Lets the step share nodes with an earlier step.
 void allow_overlap(const Allocation& allocation, Command& command);
 
 /// Why the launcher failed to start, from its output `said`, if the cause is unrelated to the cell and its nodes.
 std::optional<std::string> false_start_in(std::string_view said, int status, const Allocation& allocation);
 
 Strings launcher_names();
-/// aprun, pals and flux.
+/// aprun, pals, flux and jsrun.
 const std::map<std::string, LauncherTemplate>& built_in_templates();
 /// Throws InputError if `word` has a placeholder that no launch fills in.
 void check_placeholders(const std::string& word);

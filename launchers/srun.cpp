@@ -6,12 +6,30 @@
 namespace launchmatrix {
 namespace {
 
+/// Before this version, allow-task-sharing gives wrong GPU indices in a job that has only some of a node's GPUs.
+constexpr std::array task_sharing_in_part_version{24, 5, 2};
+/// The first version with --external-launcher. Unlike --overlap, it gives a step all of the job's GPUs on a node.
+constexpr std::array external_launcher_version{23, 11, 0};
+
+/// The step's own request for GPUs. Without one, it would inherit the job's, which may be for all of the job's nodes.
+std::optional<std::string> gpu_request(const Launch& launch, const Allocation& allocation) {
+if (launch.gpus_per_task != 0) return fmt::format("--gpus-per-task={}", launch.gpus_per_task);
+if (allocation.is_slurm() && !allocation.manages_gpus) return std::nullopt;
+if (launch.gpus_per_node != 0) return fmt::format("--gres=gpu:{}", launch.gpus_per_node);
+int total = 0;
+for (const auto& node : allocation.nodes) total += has(launch.hosts, node.name) ? node.gpu_count : 0;
+if (total == 0) return std::nullopt;
+return launch.uses_gpus() ? fmt::format("--gpus={}", total) : "--gres=none";
+}
+
 std::optional<std::string> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
   if (!srun.unusable.empty() || !srun.broken.empty()) return std::nullopt;
   if (launch.gpu_bind == "shared" && srun.version < task_sharing_slurm_version) {
     return fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text);
   }
-  if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
+  if (launch.gpu_bind == "shared" && srun.version < task_sharing_in_part_version && std::ranges::any_of(allocation.nodes, &Node::shared))
+return "on a part of a node, gpu_bind: shared needs Slurm 24.05.2";
+if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
     return fmt::format("this Slurm has no --mpi={}; it offers {}", launch.pmi, join(srun.pmi_types, ", "));
   }
   if (allocation.gpus_per_task_cap != 0 && launch.gpus_per_task > allocation.gpus_per_task_cap) {
@@ -34,12 +52,9 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
                    fmt::format("--ntasks-per-node={}", launch.tasks_per_node)}};
   auto& line = command.line;
   if (launch.cpus_per_task != 0) line.push_back(fmt::format("-c{}", launch.cpus_per_task));
-  if (launch.gpus_per_task != 0) {
-    line.push_back(fmt::format("--gpus-per-task={}", launch.gpus_per_task));
-  } else if (launch.gpus_per_node != 0 && (allocation.manages_gpus || !allocation.is_slurm())) {
-    line.push_back(fmt::format("--gres=gpu:{}", launch.gpus_per_node));
-  }
-  if (launch.gpu_bind == "shared") {
+  if (const auto request = gpu_request(launch, allocation)) line.push_back(*request);
+if (launch.needs_vni) line.emplace_back("--network=single_node_vni");
+if (launch.gpu_bind == "shared") {
     line.emplace_back("--gres-flags=allow-task-sharing");
   } else if (launch.gpu_bind != "default") {
     line.push_back("--gpu-bind=" + launch.gpu_bind);
@@ -50,7 +65,10 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   // Concurrent steps get separate GPUs only if they ask for GPUs per task.
   const bool own_share =
       launch.sharing == Launch::Sharing::beside_jobs && (launch.gpus_per_task != 0 || !launch.uses_gpus());
-  if (allocation.inside_step || (launch.sharing != Launch::Sharing::alone && !own_share)) {
+  const bool is_beside = launch.sharing == Launch::Sharing::beside_jobs || launch.sharing == Launch::Sharing::helper;
+if (launch.sharing == Launch::Sharing::helper && launch.uses_gpus() && srun.version >= external_launcher_version) {
+line.emplace_back("--external-launcher");
+} else if (allocation.inside_step || (is_beside && !own_share)) {
     (allocation.inside_step ? command.extras : line).emplace_back("--overlap");
   } else if (own_share) {
     append(line, {"--exact", "--mem=0"});
@@ -58,7 +76,7 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   if (!launch.hosts.empty()) command.extras.push_back("--nodelist=" + join(launch.hosts, ","));
   // A helper that fails on one node must not kill those on the others, which have files to remove.
   append(command.extras,
-         {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", launch.sharing != Launch::Sharing::helper),
+         {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", !launch.is_helper()),
           fmt::format("--immediate={}", launch.resource_wait_s)});
   return command;
 }

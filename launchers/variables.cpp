@@ -1,4 +1,5 @@
 #include "launchers/variables.hpp"
+#include "launchers/shim/protocol.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -29,7 +30,9 @@ Strings shape_variables(const Environment& environment, const Allocation& alloca
   Strings names;
   for (const auto& [name, value] : environment) {
     // Clear the mask only if Slurm manages the GPUs. Elsewhere it is the only record of which GPUs the job holds.
-    if (matches_any(name, shaping) || (name == mask_variable && allocation.manages_gpus)) names.push_back(name);
+    // Outside a Slurm job, as in a prolog, its variables would make mpirun start steps.
+const bool is_stray = !allocation.is_slurm() && name.starts_with("SLURM") && !name.starts_with("SLURM_CONF");
+if (matches_any(name, shaping) || is_stray || (name == mask_variable && allocation.manages_gpus)) names.push_back(name);
   }
   return names;
 }
@@ -41,6 +44,14 @@ Environment software_variables(const Environment& environment) {
     if (matches_any(name, software) && name != mask_variable && !looks_secret(name)) kept[name] = secrets.hide(value);
   }
   return kept;
+}
+
+void keep_mask_on_this_host(const Allocation& allocation, Environment& environment) {
+const auto mask = lookup(environment, mask_variable);
+// Numbers that a user has set may be meant for all hosts.
+if (allocation.kind != Allocation::Kind::host_list || !mask || (allocation.job_id.empty() && !mask->contains('-'))) return;
+environment[host_mask_variable] = host_name() + "=" + *mask;
+environment.erase(mask_variable);
 }
 
 }  // namespace launchmatrix

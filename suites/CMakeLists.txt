@@ -6,7 +6,7 @@ launchmatrix_list(suites.inc */*_suite.cpp "> make_([a-z0-9_]+)_suite\\(" "SUITE
 
 # Only the *.mpi.cpp files include mpi.h, so a worker for another MPI compiles just those again.
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER common_sources EXCLUDE REGEX "/suites/(main\\.cpp|cuda/.*|nccl/.*|eigen/main\\.cpp|.*\\.mpi\\.cpp)$")
+list(FILTER common_sources EXCLUDE REGEX "/suites/(main\\.cpp|cuda/.*|nccl/(communicator|nccl_suite).*|eigen/main\\.cpp|.*\\.mpi\\.cpp)$")
 add_library(suites STATIC ${common_sources})
 target_link_libraries(suites PUBLIC results CLI11::CLI11 GTest::gtest benchmark::benchmark ${CMAKE_DL_LIBS})
 
@@ -49,15 +49,17 @@ if(have_cuda)
 endif()
 
 if(have_nvml)
-  target_compile_definitions(suites_cuda PRIVATE LAUNCHMATRIX_NVML)
-  target_include_directories(suites_cuda SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
+  target_compile_definitions(suites PRIVATE LAUNCHMATRIX_NVML)
+  target_include_directories(suites SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
 endif()
 
 if(have_nccl)
-  file(GLOB nccl_sources CONFIGURE_DEPENDS nccl/*.cpp)
-  target_sources(suites_cuda PRIVATE ${nccl_sources})
+  # By itself, since the tests link it with a stand-in for NCCL.
+  add_library(suites_nccl OBJECT nccl/communicator.cpp nccl/nccl_suite.cpp)
+  target_include_directories(suites_nccl SYSTEM PUBLIC ${NCCL_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(suites_nccl PUBLIC suites)
   target_compile_definitions(suites_cuda PRIVATE LAUNCHMATRIX_NCCL)
-  target_include_directories(suites_cuda SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  target_link_libraries(suites_cuda PRIVATE suites_nccl)
   target_link_libraries(suites_cuda PUBLIC ${NCCL_LIBRARY})
   launchmatrix_search_first(launchmatrix-worker ${NCCL_LIBRARY})
 endif()

@@ -13,31 +13,6 @@ target_link_libraries(unit-tests PRIVATE harness suites_mpi GTest::gmock GTest::
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 add_subdirectory(fuzz)
 
-add_library(test_worker OBJECT workers/main.cpp workers/simulated_gpus.cpp)
-target_link_libraries(test_worker PUBLIC suites)
-add_executable(test-worker)
-target_link_libraries(test-worker PRIVATE test_worker suites_mpi)
-
-pkg_check_modules(mpich IMPORTED_TARGET mpich)
-if(mpich_FOUND)
-  launchmatrix_suites_on(suites_mpich PkgConfig::mpich)
-  add_executable(test-worker-mpich)
-  target_link_libraries(test-worker-mpich PRIVATE test_worker suites_mpich)
-endif()
-
-set(LAUNCHMATRIX_PYTHON python3 CACHE STRING "A Python that has pytest")
-
-# One test for each file of pytest tests in `folder`, since the tests of a file share their Slurm clusters.
-function(launchmatrix_pytest_files folder)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/test_*.py)
-  foreach(file IN LISTS files)
-    string(REGEX REPLACE ".*/test_(.*)\\.py" "${folder}.\\1" name ${file})
-    add_test(NAME ${name} COMMAND ${LAUNCHMATRIX_PYTHON} -m pytest ${file} -q -rs --tb=short -p no:cacheprovider
-             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES LABELS ${folder} ENVIRONMENT LAUNCHMATRIX_BIN=${PROJECT_BINARY_DIR}/bin)
-  endforeach()
-endfunction()
-launchmatrix_pytest_files(integration)
 add_subdirectory(gpu)
 
 # Built on demand, as the target `benchmarks`.

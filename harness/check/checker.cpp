@@ -17,7 +17,7 @@
 namespace launchmatrix {
 namespace {
 
-constexpr std::size_t max_variants = 8;
+
 /// How long an srun outside a job may wait in Slurm's queue.
 constexpr double max_srun_queue_s = 3600;
 
@@ -56,10 +56,11 @@ Axes axes_of(const Launch& launch) {
   axes["memory"] = to_string(launch.memory);
   axes["gpu_bind"] = launch.gpu_bind;
   axes["cpu_bind"] = launch.cpu_bind;
-  axes["mps"] = to_string(launch.mps);
+  axes["pmi"] = launch.pmi;
+axes["mps"] = to_string(launch.mps);
   for (const auto& [axis, count] : {std::pair{"nodes", launch.nodes},
                                     {"tasks_per_node", launch.tasks_per_node},
-                                    {"gpus_per_task", launch.gpus_per_task}}) {
+                                    {"cpus_per_task", launch.cpus_per_task}, {"gpus_per_task", launch.gpus_per_task}}) {
     if (count != 0) axes[axis] = std::to_string(count);
   }
   return axes;

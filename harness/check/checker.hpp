@@ -9,6 +9,9 @@
 
 namespace launchmatrix {
 
+/// The most changed launches that are tried for one that failed.
+inline constexpr std::size_t max_variants = 8;
+
 /// Runs a user's launches with the worker instead of the user's program, and stores the results as a run.
 class Checker {
  public:

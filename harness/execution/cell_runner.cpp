@@ -295,7 +295,7 @@ CellRecord run_cell(const LaunchContext& context, const Matrix& matrix, const st
       add_findings(record.results.emplace_back(merge_jobs(singly, jointly)), neighbours);
     }
   }
-  if (!passed_everything(record)) throw_if_job_ended(context.site);
+  if (!passed_everything(record)) wait_for_batch_system(context);
   if (passed_everything(record) && !first.launch.as_typed)
     record.script = job_script(context.site.allocation(), steps, record.ranks, together.local_rank_variable());
   record.wall_s = seconds_since(start);

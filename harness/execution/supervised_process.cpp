@@ -90,7 +90,10 @@ std::size_t room_for_launches(std::size_t wanted) {
   // Raise the limit no further than needed, since the ranks inherit it.
   limit.rlim_cur = std::clamp<rlim_t>((wanted + spare) * descriptors_each, limit.rlim_cur, limit.rlim_max);
   if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) ::getrlimit(RLIMIT_NOFILE, &limit);
-  return std::max<std::size_t>(limit.rlim_cur / descriptors_each, spare + 1) - spare;
+  // Each launch has a thread, whose stack and heap count against `ulimit -v`.
+constexpr rlim_t address_space_each = rlim_t{128} << 20U;
+rlimit memory{}; ::getrlimit(RLIMIT_AS, &memory);
+return std::max<std::size_t>(std::min(limit.rlim_cur / descriptors_each, memory.rlim_cur / address_space_each), spare + 1) - spare;
 }
 
 }  // namespace launchmatrix

@@ -38,7 +38,7 @@ class SupervisedProcess {
   std::string status_text_;
 };
 
-/// Raises the limit on open files for `wanted` concurrent launches, and returns how many launches the limit allows.
+/// Raises the limit on open files for `wanted` concurrent launches, and returns how many launches the limits allow.
 std::size_t room_for_launches(std::size_t wanted);
 
 }  // namespace launchmatrix

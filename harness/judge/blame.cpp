@@ -21,13 +21,14 @@ const Finding* first_cause(const Findings& findings) {
   return found == findings.end() ? nullptr : &*found;
 }
 
-/// A finding if the records show that a device cgroup or a PID namespace separates `rank` from another rank of its
+/// A finding if the records show that MIG, a device cgroup or a PID namespace separates `rank` from another rank of its
 /// node.
 std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& ranks, const std::string& evidence,
                                     Confidence confidence) {
   for (const auto& peer : ranks) {
     if (peer.host != rank.host || !peer.placed || !rank.placed) continue;
-    if (peer.denied_devices != rank.denied_devices) {
+    if (is_mig_instance(rank.gpu) && peer.gpu != rank.gpu) return make_finding("mig-limits", fmt::format("{}\nIt is on the MIG instance {}, and rank {} on another.", evidence, short_uuid(rank.gpu), peer.rank), confidence);
+if (peer.denied_devices != rank.denied_devices) {
       return make_finding("ipc-cgroup-isolation",
                           fmt::format("{}\nIt may not open {}, and rank {} may not open {}.", evidence,
                                       join(rank.denied_devices, ","), peer.rank, join(peer.denied_devices, ",")),
@@ -50,8 +51,9 @@ std::string where(const RankRecord& rank) {
 
 /// Corrects `finding` by what the records show about isolation, since libraries fail or hang on it without naming it.
 Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecords& ranks, const std::string& suite) {
-  const bool names_isolation =
-      finding.cause == CauseId("ipc-cgroup-isolation") || finding.cause == CauseId("ipc-namespace-isolation");
+  // NCCL takes two instances of one GPU for the same GPU.
+const bool is_mig_refusal = is_mig_instance(rank.gpu) && finding.cause == CauseId("ranks-share-one-gpu") && std::ranges::count(ranks, rank.gpu, &RankRecord::gpu) == 1;
+const bool names_isolation = is_mig_refusal || finding.cause == CauseId("ipc-cgroup-isolation") || finding.cause == CauseId("ipc-namespace-isolation");
   const bool vague = finding.cause != CauseId("wrong-result") &&
                      (is_symptom_only(finding.cause) || finding.confidence == Confidence::possible);
   if (vague && rank.worker_phase == Phase::mpi_init) {
@@ -72,7 +74,7 @@ Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecord
 
 Finding explain_fault(const Launch& launch, const RankRecords& ranks, const RankRecord& rank, const Fault& fault) {
   auto evidence = fmt::format("In {}: {}.", name_of(rank), fault.text);
-  if (fault.opens_peer) {
+  if (fault.opens_peer && !has_cause(diagnose_log(fault.text), "too-many-peers")) {
     if (auto shown = isolation_of(rank, ranks, evidence, Confidence::certain)) return *shown;
   }
   if (fault.cause == CauseId("mpi-not-gpu-aware")) evidence += " MPI works on host buffers.";

@@ -30,14 +30,14 @@ std::string canonical_mps(const std::string& value, const Matrix& /*matrix*/) {
 std::string canonical_mask(const std::string& value, const Matrix& /*matrix*/) {
   auto entries = split(to_lower(value), ',');
   const auto is_uuid = [](const std::string& entry) {
-    return entry.starts_with("gpu-") && made_of(entry.substr(4), "0123456789abcdef-");
+    return (entry.starts_with("gpu-") || entry.starts_with("mig-")) && made_of(entry.substr(4), "0123456789abcdef-");
   };
   if (entries.size() == 1 && !is_uuid(entries[0]) && !made_of(entries[0].substr(0, 1), "-0123456789")) {
     return one_of(value, {"inherit", "per-rank", "reversed", "nearest"});
   }
   for (auto& entry : entries) {
     if (is_uuid(entry)) {
-      entry.replace(0, 3, "GPU");
+      entry.replace(0, 3, entry.starts_with("mig") ? "MIG" : "GPU");
     } else if (!made_of(entry, "0123456789") || (entry.size() > 1 && entry.starts_with('0'))) {
       throw InputError(
           "\"{}\" is not a mask. Write GPU indices or UUIDs between commas, as in \"0,2\", and several "

@@ -31,4 +31,7 @@ void select_only(const Strings& filters, Matrix& matrix, std::vector<Cell>& cell
 /// Whether every error of a failed `result` is one that the matrix expects in `cell`.
 bool is_expected(const Matrix& matrix, const Cell& cell, const SuiteResult& result);
 
+/// A sentence for each limit that no launch of `cells` can measure, on any machine.
+Strings unmeasurable_limits(const Matrix& matrix, const std::vector<Cell>& cells);
+
 }  // namespace launchmatrix

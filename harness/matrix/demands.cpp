@@ -46,13 +46,13 @@ double gpu_count_from(const std::string& text) { return count_from(text, 1024); 
 std::string transport_from(const std::string& text) {
   auto parts = split(text, '/');
   if (parts.empty() || has(parts, "") || has(text, ',') ||
-      !has(Strings{"net", "p2p", "shm"}, to_lower(parts.front()))) {
+      !has(Strings{"net", "p2p", "shm", "nvls", "collnet"}, to_lower(parts.front()))) {
     throw InputError(
-        "\"{}\" is not one of NCCL's transports. Write P2P, SHM, NET/IB, NET/IB/GDRDMA, NET/Socket or the like, and "
+        "\"{}\" is not one of NCCL's transports. Write P2P, SHM, NVLS, NET/IB, NET/IB/GDRDMA, NET/Socket or the like, and "
         "several as a list.",
         text);
   }
-  parts.front() = one_of(parts.front(), {"NET", "P2P", "SHM"});
+  parts.front() = one_of(parts.front(), {"NET", "P2P", "SHM", "NVLS", "COLLNET"});
   return join(parts, "/");
 }
 

@@ -37,7 +37,9 @@ LoadedMatrix::LoadedMatrix(std::string source, const std::string& file, fs::path
 }
 
 LoadedMatrix load_matrix_file(const MatrixOptions& options, const std::string& default_launcher) {
-  return {read_text_file(options.file), options.file.string(), fs::absolute(options.file).parent_path(), options,
+  // A pipe, as from <(...), has no folder of its own.
+const auto file = fs::absolute(options.file);
+return {options.text, options.file.string(), file.parent_path() == "/dev/fd" || file == "/dev/stdin" ? fs::current_path() : file.parent_path(), options,
           default_launcher};
 }
 
@@ -48,7 +50,7 @@ LoadedMatrix load_stored_matrix(const RunFolder& folder, const MatrixOptions& gi
   // A burn-in adds rounds to those that were asked for.
   const bool changes_rounds = given.repeat > header.rounds ||
                               (given.repeat != 0 && given.repeat < header.rounds && header.sweep.duration_s == 0);
-  if ((!given.file.empty() && read_text_file(given.file) != text) || (given.host && !header.host_only) ||
+  if ((!given.file.empty() && given.text != text) || (given.host && !header.host_only) ||
       (!given.only.empty() && given.only != header.selection) || changes_rounds) {
     throw InputError("cannot resume {}: the matrix or its options have changed. Leave them out, or start a new run.",
                      folder.path().string());

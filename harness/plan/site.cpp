@@ -27,9 +27,10 @@ fs::path find_worker(const std::string& name, const Environment& environment) {
 
 Environment after_setup(const Strings& lines, const Environment& environment, const std::string& what) {
   if (lines.empty()) return environment;
-  // Each line gets `|| exit`, since the `module` function does not work under `set -e`.
+  // Each line gets `|| exit`, since the `module` function does not work under `set -e`. A process that a line
+// leaves running must not hold the pipe of the answer open.
   std::string script = "exec 3>&1 1>&2\n";
-  for (const auto& line : lines) script += fmt::format("{{ {}\n}} || exit\n", line);
+  for (const auto& line : lines) script += fmt::format("{{ {}\n}} 3>&- || exit\n", line);
   const auto answer = capture({"bash", "-c", script + "env -0 >&3"}, environment);
   if (answer.status != 0 || answer.out.empty()) {
     throw InputError("the set-up lines of {} ended with status {}: {}", what, answer.status, answer.error);
@@ -79,12 +80,13 @@ Stack& Site::prepare_stack(const std::string& name, const StackDefinition& defin
     stack.info = here.worker;
     stack.surveyed = allocation_.kind == Allocation::Kind::this_machine;
     for (auto& node : stack.nodes) {
-      auto node_name = node.name;
-      node = stack.surveyed ? here : Node{.cpus = here.cpus, .cores = here.cores, .gpu_count = here.gpu_count};
-      node.name = std::move(node_name);
-    }
+      const Node granted = std::exchange(node, stack.surveyed ? here : Node{.cpus = here.cpus, .cores = here.cores, .gpu_count = here.gpu_count});
+node.name = granted.name;
+limit_to_slots(node, granted.cores);
+}
   }
-  return stacks_.emplace(name, std::move(stack)).first->second;
+  keep_mask_on_this_host(allocation_, stack.environment);
+return stacks_.emplace(name, std::move(stack)).first->second;
 }
 
 const Launcher& Site::prepare_launcher(Stack& stack, const std::string& name, const Matrix& matrix) const {
@@ -93,6 +95,13 @@ const Launcher& Site::prepare_launcher(Stack& stack, const std::string& name, co
   return stack.launchers[name] =
              find_launcher(name, program, !program.empty() || !stack.definition.setup.empty(), matrix.launchers,
                            {stack.environment, allocation_, lookup(stack.info.software, "mpi").value_or("")});
+}
+
+void limit_to_slots(Node& node, int slots) {
+if (slots == 0 || slots >= node.cores) return;
+node.cpus = slots * (node.cpus / node.cores);
+node.cores = slots;
+node.shared = true;
 }
 
 }  // namespace launchmatrix

@@ -2,6 +2,8 @@
 
 #include "harness/matrix/matrix.hpp"
 #include "results/record/run.hpp"
+#include "launchers/batch/batch_system.hpp"
+#include <set>
 
 namespace launchmatrix {
 
@@ -16,7 +18,8 @@ struct Stack {
   Nodes nodes;  ///< the allocation's, with what this stack's worker found on those that were surveyed
   bool surveyed = false;
   std::map<std::string, Findings> trouble;  ///< why the survey failed, by node
-  std::map<std::string, Launcher> launchers;
+  std::set<std::string> short_when_overlapping;  ///< the nodes on which a helper beside a launch lacks some GPUs
+std::map<std::string, Launcher> launchers;
 
   StackRecord record() const;
 };
@@ -24,13 +27,14 @@ struct Stack {
 struct SiteOptions {
   fs::path host_file;
   fs::path worker;  ///< instead of the one beside launchmatrix
+std::string partition;  ///< to plan for, instead of this machine or job
 };
 
 /// The allocation, launchmatrix's own programs, and the stacks. A Site starts nothing on other nodes.
 class Site {
  public:
   Site(const SiteOptions& options, const Environment& environment)
-      : Site(options, environment, find_allocation(environment, options.host_file)) {}
+      : Site(options, environment, options.partition.empty() ? find_allocation(environment, options.host_file) : submission_system().describe_partition(options.partition)) {}
   Site(const SiteOptions& options, Environment environment, Allocation allocation);
 
   const Allocation& allocation() const { return allocation_; }
@@ -56,5 +60,8 @@ class Site {
 
 /// The environment that shell `lines` leave behind. Throws InputError, naming `what`, if one fails.
 Environment after_setup(const Strings& lines, const Environment& environment, const std::string& what);
+
+/// Limits a surveyed `node` to the `slots` of its job, for a batch system that does not bind the job to them.
+void limit_to_slots(Node& node, int slots);
 
 }  // namespace launchmatrix

@@ -48,7 +48,7 @@ RankOptions Step::rank_options(const fs::path& attempt, const fs::path& mps_fold
           .mps_folder = mps_folder,
           .own_nccl_host = launch.nccl_transport == NcclTransport::network,
           .variables = keys_of(launch.variables),
-          .deadline_s = timeout_s + deadline_margin_s};
+          .deadline_s = timeout_s + deadline_margin_s + (attempt.empty() ? sustain_s : 0)};
 }
 
 Strings Step::argv(const fs::path& shim, const RankOptions& options, const Strings& program) const {
@@ -67,8 +67,7 @@ int even_gpu_count(const Stack& stack, const NodeIndices& nodes) {
                                                                                                               : 0;
 }
 
-Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
-                 bool gpus) {
+Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes, bool gpus, Launch::Sharing sharing) {
   const int count = static_cast<int>(nodes.size());
   Step step{.launch = {.launcher = allocation.step_launcher.empty() ? launcher : allocation.step_launcher,
                        .nodes = count,
@@ -77,7 +76,7 @@ Step helper_step(const Allocation& allocation, const Stack& stack, const std::st
                        .gpus_per_node = gpus ? even_gpu_count(stack, nodes) : 0,
                        .cpu_bind = "none",
                        .memory = gpus ? Memory::device : Memory::host,
-                       .sharing = Launch::Sharing::helper,
+                       .sharing = sharing,
                        .launcher_binds_gpus = !allocation.step_launcher.empty()},
             .stack = &stack,
             .nodes = std::move(nodes)};
@@ -102,7 +101,7 @@ Strings worker_command(const Step& step, const Workload& workload, const Strings
   if (!workload.benchmarks.empty()) words.push_back("--benchmarks=" + join(workload.benchmarks, ","));
   if (workload.nccl_types != defaults.nccl_types) words.push_back("--nccl-types=" + join(workload.nccl_types, ","));
   if (workload.precision != defaults.precision) words.push_back(fmt::format("--precision={}", workload.precision));
-  return words;
-}
+  if (step.sustain_s > 0) words.push_back(fmt::format("--sustain={:.2f}", step.sustain_s));
+return words; }
 
 }  // namespace launchmatrix

@@ -30,7 +30,7 @@ void Progress::running(const std::string& id) {
 
 void Progress::finished(const CellRecord& cell) {
   ++done_;
-  launched_ += cell.logs.empty() ? 0 : 1;
+  launched_ += cell.was_launched() ? 1 : 0;
   elapsed_at_last_ = seconds_since(start_);
   std::map<std::string, Strings> suites_by_cause;
   bool unexpected = false;

@@ -29,12 +29,13 @@ Stop run_rounds(Run& run, LaunchDriver& driver) {
     auto stopped = sweep_nodes(run, driver);
     if (!stopped) stopped = driver.launch_planned_cells();
     const bool launched = std::any_of(run.launches.begin() + before, run.launches.end(),
-                                      [](const CellRecord& launch) { return !launch.logs.empty(); });
+                                      std::mem_fn(&CellRecord::was_launched));
     if (sweep.duration_s > 0 && launched) sweep.burned_s += seconds_since(start);
     if (stopped) return stopped;
     // A resumed run may have had nothing left of its last round.
     if (sweep.burned_s >= sweep.duration_s || (!launched && !is_first)) break;
-    ++run.header.rounds;
+    if (launched) driver.pace(std::span(run.launches).subspan(before));
+++run.header.rounds;
     driver.store_header();
   }
   sweep.finished = true;

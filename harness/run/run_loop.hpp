@@ -8,6 +8,7 @@
 #include "harness/run/sweep_planner.hpp"
 #include "support/interrupt.hpp"
 #include "support/units.hpp"
+#include <span>
 
 namespace launchmatrix {
 
@@ -24,6 +25,8 @@ class LaunchDriver {
   /// Launches the finished cells `ids` again as retries, each on the nodes of its last launch.
   virtual Stop launch_again(const std::set<std::string>& ids) = 0;
   virtual void store_header() = 0;
+/// Called between the rounds of a burn-in, with the launches of the round that has ended.
+virtual void pace(std::span<const CellRecord> /*round*/) {}
 };
 
 /// Runs the run's sweep and its other cells, and more rounds of both until a burn-in's duration is over.

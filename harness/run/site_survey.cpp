@@ -9,6 +9,7 @@
 #include "harness/judge/blame.hpp"
 #include "launchers/batch/batch_system.hpp"
 #include "support/host_list.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -54,15 +55,19 @@ void note_unfit_nodes(Sweep& sweep, const Site& site, bool gpus) {
   if (!sweep.covers_nodes() && sweep.listed.empty()) return;
   std::set<std::string> lacking(sweep.listed.begin(), sweep.listed.end());
   for (const auto& [name, stack] : site.stacks()) {
-    for (const auto& [node, trouble] : stack.trouble)
-      sweep.broken.emplace(node, fmt::format("did not answer the survey ({})", trouble.front().cause));
-    for (const auto& node : stack.nodes) {
-      lacking.erase(node.name);
-      if (!gpus || node.host.empty()) continue;
-      if (const auto findings = judge_node(node, stack.nodes, site.allocation().manages_gpus); has_error(findings))
-        sweep.broken.emplace(node.name, fmt::format("failed the survey ({})", findings.front().cause));
-    }
-  }
+    std::map<std::string, std::string> causes;
+for (const auto& node : stack.nodes) {
+lacking.erase(node.name);
+const auto findings = stack.trouble.contains(node.name) ? stack.trouble.at(node.name) : gpus && !node.host.empty() ? judge_node(node, stack.nodes, site.allocation().manages_gpus) : Findings();
+if (has_error(findings)) causes[node.name] = findings.front().cause;
+}
+// Nodes that are not marked here still fail their cells, which the sweep then puts down to the set-up.
+const bool all_alike = causes.size() == stack.nodes.size() && causes.size() > 1 && std::ranges::all_of(causes, [&](const auto& entry) { return entry.second == causes.begin()->second; });
+for (const auto& [node, cause] : causes) {
+if (is_schedulers_doing(cause) || (all_alike && !is_measured_on_node(cause))) continue;
+sweep.broken.emplace(node, fmt::format("{} the survey ({})", stack.trouble.contains(node) ? "did not answer" : "failed", cause));
+}
+}
   if (!lacking.empty())
     sweep.absent = batch_system_of(site.allocation()).unavailable_nodes({lacking.begin(), lacking.end()});
 }

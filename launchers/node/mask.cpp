@@ -16,7 +16,7 @@ std::expected<GpuIndices, std::string> resolve_list(const std::string& mask, con
   for (const auto& entry : split(mask, ',')) {
     GpuIndices matches;
     for (const auto& [ordinal, gpu] : std::views::enumerate(own)) {
-      if (entry == std::to_string(ordinal) || (entry.starts_with("GPU-") && granted[gpu].uuid.starts_with(entry)))
+      if (entry == std::to_string(ordinal) || (entry.contains('-') && granted[gpu].uuid.starts_with(entry)))
         matches.push_back(gpu);
     }
     if (matches.size() != 1) {

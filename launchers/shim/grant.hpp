@@ -12,11 +12,7 @@ struct Grant {
   Strings outside_job;  ///< UUIDs that the launcher left visible although they are not the job's
   std::optional<Fault> fault;
 
-  /// The name of GPU `i` in a mask under MPS, whose daemon renumbers the GPUs.
-  const std::string& lasting_name(std::size_t i) const {
-    return entries[i].starts_with("MIG-") ? entries[i] : gpus[i].uuid;
-  }
-};
+  };
 
 /// May add the mask of the node's share to `environment`, as `options.whole_share` says.
 Grant find_grant(const RankOptions& options, Environment& environment);

@@ -89,7 +89,7 @@ void run_daemons(const RankOptions& options) {
   if (grant.fault) throw std::runtime_error(grant.fault->text);
   std::map<fs::path, Strings> served;
   for (std::size_t i = 0; i < grant.gpus.size(); ++i) {
-    served[mps_pipe_folder(options, grant.gpus[i].uuid)].push_back(grant.lasting_name(i));
+    served[mps_pipe_folder(options, grant.gpus[i].uuid)].push_back(grant.gpus[i].uuid);
   }
 
   Supervisor supervisor;

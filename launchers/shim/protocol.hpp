@@ -6,6 +6,8 @@
 namespace launchmatrix {
 
 inline constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
+/// HOST=MASK: the shims on that host start with this mask, unless the launcher gives them one.
+inline constexpr const char* host_mask_variable = "LAUNCHMATRIX_HOST_MASK";
 /// A pipe directory in which no daemon can ever be, so that a site's daemon cannot capture a rank.
 inline constexpr const char* no_mps_folder = "/dev/null/no-mps";
 /// Without an attempt folder, as in a repeat script, the MPS keeper prints this once its daemons listen.

@@ -28,6 +28,12 @@ const Cause* find_cause(std::string_view id);
 /// Whether `id` only says how a launch ended (a crash, a hang), so that any other error explains more.
 bool is_symptom_only(std::string_view id);
 
+/// Whether `id` is about what the batch system granted or refused, and so says nothing of a node.
+bool is_schedulers_doing(std::string_view id);
+
+/// Whether `id` is a reading of a node's own state or speed, which holds even if every other node has it too.
+bool is_measured_on_node(std::string_view id);
+
 /// Every cause with its symptom, explanation and fix, as Markdown.
 std::string causes_page();
 

@@ -38,11 +38,13 @@ struct Launch {
   /// Set around the launcher, and expected in every rank. A user's own CUDA_VISIBLE_DEVICES is one of these.
   Environment variables;
 
-  /// Alone on its nodes, one of several `jobs`, or a helper that takes nothing from the ranks.
-  enum class Sharing { alone, beside_jobs, helper };
+  /// Alone on its nodes, one of several `jobs`, a helper that takes nothing from the ranks, or a helper that waits for
+/// the whole of its nodes.
+enum class Sharing { alone, beside_jobs, helper, helper_alone };
   Sharing sharing = Sharing::alone;
   bool launcher_binds_gpus = false;  ///< as srun does; under other launchers the shim slices the GPUs
-  bool oversubscribed = false;       ///< more tasks than cores
+  bool needs_vni = false;  ///< it uses Slingshot within one node, where a step gets no network id unless it asks
+bool oversubscribed = false;       ///< more tasks than cores
 
   /// The causes that `expect` names for this cell. If the data is right, a sick machine then only warns.
   Strings expected_causes;
@@ -51,7 +53,8 @@ struct Launch {
   bool as_typed = false;     ///< a user's own line, which `check` runs unchanged
 
   bool binds_to(CpuBind binding) const { return cpu_bind == to_string(binding); }
-  bool uses_gpus() const { return memory == Memory::device; }
+  bool is_helper() const { return sharing == Sharing::helper || sharing == Sharing::helper_alone; }
+bool uses_gpus() const { return memory == Memory::device; }
   Severity severity_of(CauseId cause) const {
     return has(expected_causes, cause) ? Severity::warning : Severity::error;
   }

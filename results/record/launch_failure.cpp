@@ -23,7 +23,7 @@ const Finding* unexpected_failure(const CellRecord& launch) {
 }
 
 bool failed_to_start(const CellRecord& launch) {
-  return launch.ranks.empty() && !launch.logs.empty() && unexpected_failure(launch) != nullptr;
+  return launch.ranks.empty() && launch.was_launched() && unexpected_failure(launch) != nullptr;
 }
 
 }  // namespace launchmatrix

@@ -33,4 +33,8 @@ bool crosses_network(const SuiteResult& result);
 inline bool is_network(const std::string& label) { return label.starts_with("NET"); }
 inline bool is_within_node(const std::string& label) { return label.starts_with("P2P") || label.starts_with("SHM"); }
 
+/// `label` with one name for each network, whatever its plugin calls itself: NET/IBext_v8/GDRDMA is NET/IB/GDRDMA, and
+/// NET/AWS Libfabric is NET/Libfabric.
+std::string canonical_transport(const std::string& label);
+
 }  // namespace launchmatrix

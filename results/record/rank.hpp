@@ -58,13 +58,15 @@ struct SuiteProgress {
 /// Everything in one rank's record file.
 struct RankRecord : Rank {
   std::string local_rank_variable;  ///< the launcher's variable that gave `local_rank`; empty if the shim counted
-  bool output_cut = false;          ///< the copy of its output lacks the end
+  int step_cpus = 0;  ///< the CPUs that Slurm gave the step on this node
+bool damaged = false;  ///< a whole line of the file could not be read; this is not stored
+bool output_cut = false;          ///< the copy of its output lacks the end
   Strings masked;                   ///< UUIDs that the shim's mask should show, in order
   Environment variables;            ///< those of the launch's variables that arrived
   std::string suite;                ///< the one that it was in last
   Phase worker_phase = Phase::other;
   std::string activity;     ///< what it was doing there, for messages
-  std::uint64_t steps = 0;  ///< the collective calls that it had entered when it last stood still
+  std::uint64_t steps = 0;  ///< the collective calls that it had entered when it last noted them
   std::map<std::string, SuiteProgress> suites;
   std::vector<Fault> faults;
   bool placed = false;       ///< the worker has added its part of `Rank`

@@ -20,7 +20,7 @@ DEFINE_JSON(GpuCeilings, memory_gb_per_s, l2_bytes, pcie_generation, pcie_width,
 DEFINE_JSON(GpuHealth, error, timed_out, corrected_ecc, uncorrected_ecc, held_back_by, too_hot_ms, clock_mhz,
             pcie_width, pcie_full_width, processes)
 DEFINE_JSON(RdmaPort, name, active)
-DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated, ceilings)
+DEFINE_JSON(WorkerInfo, software, gpus, gpu_error, gpu_error_cause, simulated, ceilings, mig_instances)
 DEFINE_JSON(Node, name, cpus, cores, gpu_count, shared, host, core_cpus, numa_cpus, socket_cpus, given_devices,
             cpu_model, kernel, worker, rdma_ports)
 DEFINE_JSON(Part, ranks, value, job, label)
@@ -31,7 +31,7 @@ DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nod
 DEFINE_JSON(Fault, suite, text, cause, opens_peer)
 DEFINE_JSON(SuiteProgress, checks, points, labels, finished)
 DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)),
-                  RankRecord, local_rank_variable, output_cut, masked, variables, suite, worker_phase, activity, steps,
+                  RankRecord, local_rank_variable, step_cpus, output_cut, masked, variables, suite, worker_phase, activity, steps,
                   suites, faults, placed, worker_done, closed, exit_code, signal, overdue, stopped)
 DEFINE_JSON(Metric, name, value, better, parts, printed_range)
 DEFINE_JSON(SuiteResult, suite, status, expected, flaky, reason, labels, findings, points, metrics)

@@ -28,10 +28,15 @@ std::string take_run_name(const std::function<bool(const std::string&)>& take) {
   return name;
 }
 
+/// In a sticky folder, only the first user can replace `latest`. Each other user then has a link of their own.
+fs::path own_latest(const fs::path& runs) { return runs / fmt::format("latest-{}", ::getuid()); }
+
 /// The link is made in `drafts` and then renamed, so that it is replaced atomically.
 void point_latest_at(const fs::path& run, const fs::path& drafts) {
-  fs::create_directory_symlink(run.filename(), drafts / "latest.new");
-  fs::rename(drafts / "latest.new", run.parent_path() / "latest");
+const auto draft = drafts / "latest.new";
+const auto own = own_latest(run.parent_path());
+fs::create_directory_symlink(run.filename(), draft);
+if (fs::is_symlink(own) || ::rename(draft.c_str(), (run.parent_path() / "latest").c_str()) != 0) fs::rename(draft, own);
 }
 
 std::string read_part(const fs::path& file) {
@@ -92,7 +97,7 @@ bool RunFolder::is_run(const fs::path& path) {
 }
 
 RunFolder RunFolder::open(const fs::path& path) {
-  for (const auto& candidate : {path, path / "latest", default_runs_folder / path}) {
+  for (const auto& candidate : {path, own_latest(path), path / "latest", default_runs_folder / path}) {
     if (is_run(candidate)) return RunFolder(fs::canonical(candidate));
   }
   if (std::error_code closed; !fs::exists(path, closed))
@@ -112,6 +117,13 @@ void RunFolder::write_header(const RunHeader& header) const {
 void RunFolder::append_cell(const CellRecord& cell) const {
   require_claim();
   write_to_disk(open_file(cells_file(), O_WRONLY | O_APPEND), to_text(cell) + '\n', cells_file());
+}
+
+void RunFolder::delete_files_of(CellRecord& launch) const {
+for (const auto& log : std::exchange(launch.logs, {})) {
+for (const char* extension : {".log", ".mps.log", ".sh", ".d"}) fs::remove_all((path_ / log).replace_extension(extension));
+}
+launch.script.clear();
 }
 
 std::string RunFolder::whole_cell_lines() const {

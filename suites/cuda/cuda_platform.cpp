@@ -35,7 +35,7 @@ Platform cuda_platform() {
   platform.open_monitor = open_nvml;
   platform.versions = cuda_versions;
 #ifdef LAUNCHMATRIX_NCCL
-  platform.suites["nccl"] = make_nccl_suite;
+  add_nccl_suite(platform);
 #endif
   return platform;
 }

@@ -47,7 +47,7 @@ class IpcSuite : public Suite {
                     int count) { return time_queued(context_.device, 1, [&](int) { sum.run(words, count); }) / count; },
         .verify = [=, &sum](int) { sum.verify(words, seed); },
         .min_iterations = sum.concurrent() ? 16 : 1,
-        .traffic = 2.0 * sum.ranks(),
+        .traffic = sum.traffic(),
         .independent = Measurement::Independent::node};
   }
 

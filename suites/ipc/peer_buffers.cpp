@@ -2,7 +2,7 @@
 
 namespace launchmatrix {
 
-void PeerBuffers::open(std::size_t words, Sharing sharing) {
+void PeerBuffers::open(std::size_t words, Sharing sharing, std::optional<int> only) {
   const World& world = context_.world;
   world.together([&] { own_ = context_.device.allocate_shared(words, sharing); });
   auto exports = world.gather(own_.exported, World::Scope::node);
@@ -12,7 +12,7 @@ void PeerBuffers::open(std::size_t words, Sharing sharing) {
   std::vector<Word*> addresses(exports.size(), own());
   world.together([&] {
     for (int peer = 0; peer < std::ssize(exports); ++peer) {
-      if (peer == world.local_rank()) continue;
+      if (peer == world.local_rank() || peer != only.value_or(peer)) continue;
       if (sharing == Sharing::descriptor) exports[peer].descriptor = descriptors[peer].get();
       try {
         addresses[peer] = peers_.emplace_back(context_.device.open(exports[peer], sharing)).get();

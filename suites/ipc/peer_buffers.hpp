@@ -10,8 +10,8 @@ class PeerBuffers {
  public:
   explicit PeerBuffers(Context& context) : context_(context) {}
 
-  /// Collective, as is `close`. Call `close` even if this throws Abandoned.
-  void open(std::size_t words, Sharing sharing);
+  /// Collective, as is `close`. Call `close` even if this throws Abandoned. With `only`, it opens that peer alone.
+void open(std::size_t words, Sharing sharing, std::optional<int> only = std::nullopt);
   /// Closes the peers' buffers before any rank frees its own.
   void close();
 

@@ -149,7 +149,7 @@ class MpiSuite : public Suite {
     return {.prepare = prepare,
             .time = time,
             .verify = verify,
-            .parts = timer == time_latency ? 2 : message_window,
+            .parts = timer == time_latency ? 2 : window_for(words),
             .payload = ways,
             .traffic = ways,
             .interleaves = true,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "suites/device/pattern.hpp"
+#include <algorithm>
 
 namespace launchmatrix {
 
@@ -35,13 +36,20 @@ void send_and_receive(const Messages& messages, int to, int from);
 
 /// Half a round trip.
 double time_latency(const Messages& messages, const Partner& partner, int count);
-/// One message of a window of `message_window` non-blocking sends, which the receiver acknowledges.
+/// One message of a window of non-blocking sends, which the receiver acknowledges.
 double time_bandwidth(const Messages& messages, const Partner& partner, int count);
 /// One message each way, with such a window in both directions at once.
 double time_bidirectional(const Messages& messages, const Partner& partner, int count);
 /// One sum of 32-bit integers over all ranks, with an untimed barrier before the next.
 double time_allreduce(const Messages& messages, int count);
 
-inline constexpr int message_window = 64;
+inline constexpr std::size_t max_window = 64;
+
+/// The messages in a window: 64, as in OSU's benchmarks, whose sizes end at 4 MiB. Of larger ones it takes as many as
+/// make up the same 256 MiB, and at least two.
+inline int window_for(std::size_t words) {
+constexpr std::size_t max_window_words = (std::size_t{256} << 20U) / sizeof(Word);
+return static_cast<int>(std::clamp<std::size_t>(max_window_words / words, 2, max_window));
+}
 
 }  // namespace launchmatrix

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int data_tag = 1;
 constexpr int reply_tag = 2;
-using Window = std::array<MPI_Request, message_window>;
+using Window = std::vector<MPI_Request>;
 
 int length_of(const Messages& messages) { return static_cast<int>(messages.words); }
 
@@ -27,8 +27,7 @@ void post_receives(const Messages& messages, int from, Window& window) {
 }
 
 void wait_for_window(Window& window) {
-  std::array<MPI_Status, message_window> statuses;
-  MPI_Waitall(message_window, window.data(), statuses.data());
+  std::array<MPI_Status, max_window> statuses; MPI_Waitall(static_cast<int>(window.size()), window.data(), statuses.data());
 }
 
 template <class Operation>
@@ -68,7 +67,7 @@ double time_latency(const Messages& messages, const Partner& partner, int count)
 }
 
 double time_bandwidth(const Messages& messages, const Partner& partner, int count) {
-  Window window;
+  Window window(window_for(messages.words));
   const auto lead = [&] {
     post_sends(messages, partner.rank, window);
     wait_for_window(window);
@@ -79,19 +78,19 @@ double time_bandwidth(const Messages& messages, const Partner& partner, int coun
     wait_for_window(window);
     MPI_Send(messages.send, 1, MPI_BYTE, partner.rank, reply_tag, MPI_COMM_WORLD);
   };
-  return (partner.leads ? seconds_each(count, lead) : seconds_each(count, follow)) / message_window;
+  return (partner.leads ? seconds_each(count, lead) : seconds_each(count, follow)) / window_for(messages.words);
 }
 
 double time_bidirectional(const Messages& messages, const Partner& partner, int count) {
-  Window receives;
-  Window sends;
+  Window receives(window_for(messages.words));
+  Window sends(window_for(messages.words));
   const auto exchange = [&] {
     post_receives(messages, partner.rank, receives);
     post_sends(messages, partner.rank, sends);
     wait_for_window(sends);
     wait_for_window(receives);
   };
-  return seconds_each(count, exchange) / message_window;
+  return seconds_each(count, exchange) / window_for(messages.words);
 }
 
 double time_allreduce(const Messages& messages, int count) {

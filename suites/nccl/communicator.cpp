@@ -7,20 +7,41 @@
 
 namespace launchmatrix {
 
+namespace {
+
+/// NCCL's log, in memory. It is the only source for the chosen transport.
+struct NcclLog {
+NcclLog() {
+// The INIT subsystem logs nothing per call. A list that begins with ^ names the subsystems to leave out.
+const auto subsystems = lookup(current_environment(), "NCCL_DEBUG_SUBSYS");
+::setenv("NCCL_DEBUG", "INFO", 1);
+if (!is_wanted) { ::setenv("NCCL_DEBUG_SUBSYS", "INIT", 1);
+} else if (subsystems && subsystems->starts_with('^')) {
+auto left_out = split(to_lower(subsystems->substr(1)), ',');
+std::erase(left_out, "init");
+::setenv("NCCL_DEBUG_SUBSYS", ("^" + join(left_out, ",")).c_str(), 1);
+} else if (subsystems) { ::setenv("NCCL_DEBUG_SUBSYS", (*subsystems + ",INIT").c_str(), 1); }
+::setenv("NCCL_DEBUG_FILE", path.c_str(), 1);
+}
+
+bool is_wanted = to_lower(lookup(current_environment(), "NCCL_DEBUG").value_or("")) == "info";  ///< by the user
+Fd file{::memfd_create("nccl-log", MFD_CLOEXEC)};
+std::string path = fmt::format("/proc/self/fd/{}", file.get());
+};
+
+const NcclLog& nccl_log() { static const NcclLog log; return log; }
+
+std::string log_text() { return read_file(nccl_log().path); }
+
+void print_log() { for (const auto& line : split(log_text(), '\n')) { if (nccl_log().is_wanted || line.contains("NCCL WARN") || reports_nvls_failure(line)) fmt::print(stderr, "{}\n", line); } }
+
+}  // namespace
+
+void capture_nccl_log() { nccl_log(); }
+
 // The communicator is blocking, as in applications: a non-blocking one starts a thread for every call. The recorder's
 // watcher thread enforces the deadlines.
-NcclCommunicator::NcclCommunicator(Context& context)
-    : context_(context),
-      user_wants_log_(to_lower(lookup(current_environment(), "NCCL_DEBUG").value_or("")) == "info"),
-      log_(::memfd_create("nccl-log", MFD_CLOEXEC)) {
-  // Capture NCCL's log, the only source for the chosen transport. The INIT subsystem logs nothing per call.
-  ::setenv("NCCL_DEBUG", "INFO", 1);
-  const auto subsystems = lookup(current_environment(), "NCCL_DEBUG_SUBSYS");
-  if (!user_wants_log_ || subsystems) {
-    ::setenv("NCCL_DEBUG_SUBSYS", (user_wants_log_ ? *subsystems + ",INIT" : "INIT").c_str(), 1);
-  }
-  ::setenv("NCCL_DEBUG_FILE", fmt::format("/proc/self/fd/{}", log_.get()).c_str(), 1);
-}
+NcclCommunicator::NcclCommunicator(Context& context) : context_(context), log_start_(log_text().size()) {}
 
 NcclCommunicator::~NcclCommunicator() {
   print_log();
@@ -69,14 +90,6 @@ Recorder::Deadline NcclCommunicator::deadline_for(const std::string& what) {
           }};
 }
 
-Strings NcclCommunicator::transports() const { return transports_in_log(log_text()); }
-
-std::string NcclCommunicator::log_text() const { return read_file(fmt::format("/proc/self/fd/{}", log_.get())); }
-
-void NcclCommunicator::print_log() const {
-  for (const auto& line : split(log_text(), '\n')) {
-    if (user_wants_log_ || line.contains("NCCL WARN") || reports_nvls_failure(line)) fmt::print(stderr, "{}\n", line);
-  }
-}
+Strings NcclCommunicator::transports() const { return transports_in_log(log_text(), log_start_); }
 
 }  // namespace launchmatrix

@@ -6,7 +6,10 @@
 
 namespace launchmatrix {
 
-/// An NCCL communicator over all ranks. NCCL's log is captured in memory.
+/// Sends NCCL's log to memory. Call it before MPI_Init: NCCL reads its variables once, and an MPI may use NCCL itself.
+void capture_nccl_log();
+
+/// An NCCL communicator over all ranks.
 class NcclCommunicator {
  public:
   explicit NcclCommunicator(Context& context);
@@ -28,13 +31,9 @@ class NcclCommunicator {
   Strings transports() const;
 
  private:
-  std::string log_text() const;
-  void print_log() const;
-
   Context& context_;
-  bool user_wants_log_;
-  Fd log_;
-  ncclComm_t communicator_ = nullptr;
+std::size_t log_start_;  ///< the lines before it are of MPI's communicators
+ncclComm_t communicator_ = nullptr;
 };
 
 }  // namespace launchmatrix

@@ -1,8 +1,8 @@
 // NCCL's collectives, sized and timed as nccl-tests does: a size is the larger of a rank's two buffers, calls are
 // queued back to back, and each call moves on through the buffers.
-#include "suites/cuda/cuda_device.hpp"
 #include "suites/nccl/communicator.hpp"
 #include "support/statistics.hpp"
+#include "suites/worker/platform.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -25,7 +25,7 @@ class NcclSuite : public Suite {
  public:
   explicit NcclSuite(Context& context)
       : context_(context),
-        device_(dynamic_cast<CudaDevice&>(context.device)),
+        device_(context.device),
         rank_(context.world.rank()),
         ranks_(context.world.size()),
         capacity_(context.capacity(2, checked_lengths.back())),
@@ -48,8 +48,9 @@ class NcclSuite : public Suite {
     if (words > capacity_) return too_large();
     const bool reduces = series.benchmark == "allreduce";
     const bool whole = reduces || series.benchmark == "broadcast";
-    const std::size_t chunk = whole ? words : words / static_cast<std::size_t>(ranks_);
-    if (chunk == 0) return {.skipped = "less than one word for each rank"};
+    // As in nccl-tests, a rank's part is a multiple of 16 bytes, which NCCL's fast path needs.
+const std::size_t chunk = whole ? words : words / static_cast<std::size_t>(ranks_) / 2 * 2;
+    if (chunk == 0) return {.skipped = "less than 16 bytes for each rank"};
     connect();
 
     const Call call{series.benchmark, nccl_type(series.variant), context_.fresh_seed(), chunk,
@@ -125,7 +126,7 @@ class NcclSuite : public Suite {
     Word* receive = receive_.get() + offset;
     const std::size_t count = call.chunk * call.type.per_word;
     const auto type = call.type.type;
-    cudaStream_t stream = device_.stream();
+    auto* stream = static_cast<cudaStream_t>(device_.native_stream());
     if (call.collective == "allreduce") {
       nccl_.check(ncclAllReduce(send, receive, count, type, ncclSum, nccl_.get(), stream), "ncclAllReduce");
     } else if (call.collective == "broadcast") {
@@ -167,7 +168,7 @@ class NcclSuite : public Suite {
   }
 
   Context& context_;
-  CudaDevice& device_;
+  Device& device_;
   int rank_;
   int ranks_;
   std::size_t capacity_;
@@ -179,5 +180,7 @@ class NcclSuite : public Suite {
 }  // namespace
 
 std::unique_ptr<Suite> make_nccl_suite(Context& context) { return std::make_unique<NcclSuite>(context); }
+
+void add_nccl_suite(Platform& platform) { platform.suites["nccl"] = make_nccl_suite; platform.before_mpi["nccl"] = capture_nccl_log; }
 
 }  // namespace launchmatrix

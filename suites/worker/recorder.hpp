@@ -57,7 +57,8 @@ class Recorder {
 
   RankWriter writer_;
   std::string suite_;
-  int rank_ = -1;
+  std::string activity_;
+std::atomic<int> rank_ = -1;
   std::atomic<std::uint64_t> steps_ = 0;
   std::mutex mutex_;
 

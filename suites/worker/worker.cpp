@@ -20,7 +20,8 @@ struct WorkerOptions {
   Workload workload;
   std::string memory = "device";
   double call_timeout_s = 30;
-  int job = 0;
+  double sustain_s = 0;
+int job = 0;
   int jobs = 1;
   bool describe = false;
   bool ceilings = false;
@@ -51,7 +52,8 @@ WorkerOptions read_worker_options(int argc, char** argv) {
   app.add_option("--memory", options.memory, "Where buffers live")->check(CLI::IsMember({"device", "host"}));
   app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")
       ->check(CLI::PositiveNumber);
-  app.add_option("--job", options.job)->check(CLI::Range(0, int{max_jobs} - 1))->group("");
+  app.add_option("--sustain", options.sustain_s, "Seconds for which to repeat the timings")->check(CLI::NonNegativeNumber);
+app.add_option("--job", options.job)->check(CLI::Range(0, int{max_jobs} - 1))->group("");
   app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{max_jobs}))->group("");
   app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
   app.add_flag("--ceilings", options.ceilings, "With --describe, add what the GPUs' memory and links can do");
@@ -87,7 +89,8 @@ WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platfor
   std::optional<LinkSurvey> links;
   if (options.ceilings && platform.open_monitor) links.emplace(platform.open_monitor);
   try {
-    info.gpus = platform.list_gpus();
+    info.gpus = visible_gpus(platform);
+if (info.gpus.front().name.contains(" MIG ") && !current_environment().contains(mask_variable)) info.mig_instances = platform.open_monitor()->mig_instances();
     if (!links) return info;
     for (int i = 0; i < std::ssize(info.gpus); ++i) info.ceilings[info.gpus[i].uuid] = platform.memory_ceilings(i);
     links->add_links(info.ceilings);
@@ -135,7 +138,7 @@ bool work(const WorkerOptions& options, const Platform& platform, Recorder& reco
                          options.jobs);
   Context context{*world,     *device, recorder, options.workload, rank, options.uses_gpus(), options.call_timeout_s,
                   job_barrier};
-  const bool passed = run_suites(context, platform);
+  const bool passed = run_suites(context, platform, options.sustain_s);
   if (health) health->read_again();
   job_barrier.leave();
   recorder.enter("", "MPI_Finalize", Phase::mpi_finalize);
@@ -152,8 +155,8 @@ int worker_main(int argc, char** argv, const Platform& platform) {
     fmt::print("{}\n", to_text(describe_worker(options, platform)));
     return 0;
   }
-  const auto record = lookup(current_environment(), record_variable);
-  Recorder recorder(record.value_or(""));
+  for (const auto& [suite, prepare] : platform.before_mpi) { if (has(options.workload.suites, suite)) prepare(); }
+const auto record = lookup(current_environment(), record_variable); Recorder recorder(record.value_or(""));
   std::optional<World> world;  // outside the try block: after a failure, MPI_Finalize would wait for ever
   try {
     const bool passed = work(options, platform, recorder, world);

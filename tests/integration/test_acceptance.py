@@ -1,4 +1,4 @@
-"""Limits, and the health and ceilings of simulated GPUs, as their simulated monitor tells them."""
+"""Limits, and the health and ceilings of simulated GPUs, as the stand-in for NVML tells them."""
 import json
 import os
 
@@ -44,11 +44,11 @@ def test_figures_are_marked_although_a_later_suite_ends_the_launch(user):
 
 
 @pytest.mark.parametrize("health, cause, words", [
-    ({"pcie_width": 4}, "pcie-link-narrowed", "x4 of x16"), ({"held_back_by": ["heat"]}, "gpu-throttled", "held back by heat"),
+    ({"pcie_width": 4}, "pcie-link-narrowed", "x4 of x16"), ({"clock_reasons": 0x40}, "gpu-throttled", "held back by heat"),
     ({"uncorrected_ecc": 57}, "gpu-hardware-fault", "57 uncorrected ECC errors since the driver was loaded")])
 def test_a_sick_gpu_fails_unless_that_is_expected(user, health, cause, words):
     user.add_gpus(1)
-    user.write("dev/health.json", json.dumps([health, health]))
+    user.write("dev/machine.json", json.dumps({"health": [health, health]}))
     report = user.run(TWO_RANKS, code=1)
     assert report.outcomes() == {"ipc": cause}
     assert words in warnings(report)[cause] and report.cell()["ranks"][0]["gpu"][:12] in warnings(report)[cause]
@@ -59,7 +59,7 @@ def test_a_sick_gpu_fails_unless_that_is_expected(user, health, cause, words):
 
 def test_new_ecc_errors_fail(user):
     user.add_gpus(1)
-    user.write("dev/health.json", json.dumps([{}, {"uncorrected_ecc": 2}]))
+    user.write("dev/machine.json", json.dumps({"health": [{}, {"uncorrected_ecc": 2}]}))
     assert user.run(TWO_RANKS, code=1).outcomes() == {"ipc": "gpu-hardware-fault"}
     assert "0 to 2" in user.output
 
@@ -80,7 +80,7 @@ def test_the_first_reading_is_over_before_mpi_starts(user):
 
 def test_the_survey_finds_the_ceilings(user):
     user.add_gpus(1)
-    user.write("dev/ceilings.json", json.dumps({"pcie_generation": 5, "pcie_width": 16}))
+    user.write("dev/machine.json", json.dumps({"pcie_generation": 5}))
     user.run("suites: copy\nsizes: 4MiB\nbenchmarks: host-to-device\nmatrix: {nodes: 1}")
     [row] = [line for line in user.output.splitlines() if "PCIe 5 x16, to the GPU" in line]
     assert "63.0 GB/s" in row and "4MiB in mpirun/1x1" in row

@@ -281,8 +281,8 @@ TEST_F(Nights, CompareOnlyLikeWithLike) {
   past(run);
   EXPECT_THAT(kinds(run), IsEmpty()) << "from its second night on, the other hardware has a baseline";
   run.header.nodes[0].shared = true;
-  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline, ChangeKind::no_baseline));
-  EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "nothing was compared";
+  EXPECT_THAT(kinds(run), ElementsAre(ChangeKind::no_baseline));
+  EXPECT_EQ(judged_.verdict, Verdict::incomplete) << "a shared node is other hardware than a whole one";
 }
 
 TEST_F(Nights, DoNotPassAnotherPlacementOnTheSameNodesUntilItIsAccepted) {

@@ -119,6 +119,9 @@ extern "C" {
 // For ranks that a remote shell starts, without the tests' variables.
 const char* __asan_default_options() { return "detect_leaks=0:handle_segv=0"; }
 
+// Simulated GPUs are host memory, which every MPI can send.
+int MPIX_Query_cuda_support() { return 1; }
+
 int PMPI_Init(int* argc, char*** argv);
 int PMPI_Finalize();
 // A handle is an int in MPICH and a pointer in Open MPI. Either is passed in one register.
@@ -153,6 +156,6 @@ int main(int argc, char** argv) {
   planted();
   auto platform = host_platform();
   platform.open_host = [] { return std::make_unique<FaultyDevice>(); };
-  if (const auto folder = lookup(current_environment(), "TEST_GPUS")) simulate_gpus(platform, *folder);
+  if (current_environment().contains("TEST_GPUS")) simulate_gpus(platform);
   return worker_main(argc, argv, platform);
 }

@@ -1,140 +1,98 @@
 #include "tests/workers/simulated_gpus.hpp"
-
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
-
 #include <csignal>
-#include <nlohmann/json.hpp>
-
-#include "results/store/json.hpp"
+#include <set>
 #include "suites/device/host_device.hpp"
+#include "tests/workers/simulated_machine.hpp"
 
 namespace launchmatrix {
+
+// Only the worker for the default MPI has the nccl suite.
+[[gnu::weak]] void add_nccl_suite(Platform& platform);  // NOLINT(readability-redundant-declaration)
+
 namespace {
 
-/// A stand-in device has no driver, so ENXIO means that the cgroup let the call through.
-bool can_open_gpu(const fs::path& folder, int number) {
-  return Fd(::open((folder / fmt::format("nvidia{}", number)).c_str(), O_RDONLY | O_CLOEXEC)) || errno == ENXIO;
-}
+int number_of_opened_gpu = -1;
 
-/// Its number is the last digit of its UUID.
-Gpu simulated_gpu(int number) {
-  const auto own = std::hash<std::string>()(host_name() + std::to_string(number)) & 0xffffffffU;
-  return {.uuid = fmt::format("GPU-{:08x}-0000-0000-0000-{:012}", own, number),
-          .pci = fmt::format("0000:{:02x}:00.0", number + 1),
-          .name = "Simulated GPU",
-          .clock_mhz = 1000,
-          .memory_bytes = 1U << 30U,
-          .compute_capability = "8.0",
-          .compute_mode = "default"};
-}
-
-/// As CUDA does it: indices count the GPUs that can be opened, a bad entry ends the list, and a repeat is an error.
-std::vector<Gpu> visible_gpus(const fs::path& folder) {
-  std::vector<Gpu> present;
-  for (int number = 0; number < 10; ++number) {
-    const bool lost = fs::exists(folder / fmt::format("lost-{}-{}", host_name(), number));
-    if (!lost && can_open_gpu(folder, number)) present.push_back(simulated_gpu(number));
+/// As CUDA does it: indices count the GPUs that can be opened, a bad entry ends the list, a repeat is an error, and a
+/// process gets only one MIG instance.
+std::vector<int> visible_numbers() {
+  std::vector<int> present;
+  for (int number = 0; number < max_simulated_gpus; ++number) {
+    if (!fs::exists(gpu_folder() / fmt::format("lost-{}-{}", host_name(), number)) && can_open_gpu(number)) present.push_back(number);
   }
   const auto mask = lookup(current_environment(), mask_variable);
-  auto visible = mask ? std::vector<Gpu>() : present;
+  auto visible = mask ? std::vector<int>() : present;
   for (const auto& entry : split(mask.value_or(""), ',')) {
-    const auto gpu = std::ranges::find_if(present, [&](const Gpu& candidate) {
-      return entry == std::to_string(&candidate - present.data()) ||
-             (entry.size() > 4 && candidate.uuid.starts_with(entry));
+    const auto gpu = std::ranges::find_if(present, [&](const int& candidate) {
+      return entry == std::to_string(&candidate - present.data()) || (entry.size() > 4 && simulated_uuid(candidate).starts_with(entry));
     });
     if (gpu == present.end()) break;
-    if (has(uuids_of(visible), gpu->uuid))
-      throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
+    if (has(visible, *gpu)) throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
     visible.push_back(*gpu);
   }
-  if (visible.empty())
-    throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
+  if (visible.empty()) throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
+  if (machine()["mig"]) visible.resize(1);
   return visible;
 }
 
-fs::path users_folder(const fs::path& folder, const std::string& gpu) {
-  return folder / fmt::format("users-{}", gpu.back());
+/// A MIG instance has the UUID and the address of its GPU.
+Gpu simulated_gpu(int number) {
+  const int whole = machine()["mig"] ? 0 : number;
+  return {.uuid = simulated_uuid(whole, false), .pci = fmt::format("0000:{:02x}:00.0", whole + 1), .name = machine()["gpu"], .clock_mhz = 1000,
+          .memory_bytes = 1U << 30U, .compute_capability = "8.0", .compute_mode = "default"};
 }
-
-class SimulatedMonitor : public Monitor {
- public:
-  explicit SimulatedMonitor(fs::path folder) : folder_(std::move(folder)) {
-    while (fs::exists(folder_ / "monitor-hangs")) ::pause();
-    if (fs::exists(folder_ / "monitor-is-slow")) ::usleep(200'000);
-  }
-
-  GpuHealth health(const std::string& gpu) const override {
-    GpuHealth health{.corrected_ecc = 0, .uncorrected_ecc = 0, .pcie_width = 16, .pcie_full_width = 16};
-    if (const auto file = folder_ / "health.json"; fs::exists(file))
-      from_json(nlohmann::json::parse(read_file(file)).at(readings_++), health);
-    auto& processes = health.processes.emplace();
-    const int offset = fs::exists(folder_ / "other-namespace") ? 10'000'000 : 0;
-    std::error_code absent;
-    for (const auto& user : fs::directory_iterator(users_folder(folder_, gpu), absent)) {
-      if (const int pid = std::stoi(user.path().filename()); ::kill(pid, 0) == 0) processes.push_back(pid + offset);
-    }
-    return health;
-  }
-
-  void add_links(CeilingsByGpu& gpus) const override {
-    const auto file = folder_ / "ceilings.json";
-    if (!fs::exists(file)) return;
-    for (auto& entry : gpus) entry.second = nlohmann::json::parse(read_file(file));
-  }
-
- private:
-  fs::path folder_;
-  mutable std::size_t readings_ = 0;
-};
 
 class SimulatedGpu : public HostDevice {
  public:
-  SimulatedGpu(fs::path folder, const Gpu& gpu) : folder_(std::move(folder)), number_(gpu.uuid.back()) {
-    if (const auto users = users_folder(folder_, gpu.uuid); fs::exists(users))
-      write_file(users / std::to_string(::getpid()), "");
+  explicit SimulatedGpu(int number) : number_(number) {
+    number_of_opened_gpu = number;
+    if (const auto users = gpu_folder() / fmt::format("users-{}", number); fs::exists(users)) write_file(users / std::to_string(::getpid()), "");
+    // The stand-in daemon lists the GPUs that it serves in its control file.
+    const fs::path pipes = lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent");
+    std::error_code absent;
+    is_mps_client_ = fs::exists(pipes / "control", absent) && read_file(pipes / "control").contains(simulated_uuid(number));
+    if (is_mps_client_) std::ofstream(pipes / "clients", std::ios::app) << ::getpid() << '\n';
   }
 
-  /// The stand-in daemon lists the GPUs that it serves in its control file.
-  std::optional<bool> mps() const override {
-    const auto control =
-        fs::path(lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent")) / "control";
-    std::error_code absent;
-    return fs::exists(control, absent) && read_file(control).contains(simulated_gpu(number_ - '0').uuid);
-  }
+  std::optional<bool> mps() const override { return machine()["driver"] < "550" ? std::nullopt : std::optional(is_mps_client_); }
+
+  std::size_t free_bytes() const override { return machine()["free_bytes"] > 0 ? machine()["free_bytes"].get<std::size_t>() : HostDevice::free_bytes(); }
 
   SharedBuffer allocate_shared(std::size_t words, Sharing sharing) override {
-    if (fs::exists(folder_ / "ipc-crashes")) std::raise(SIGSEGV);
+    if (fs::exists(gpu_folder() / "ipc-crashes")) std::raise(SIGSEGV);
     auto shared = HostDevice::allocate_shared(words, sharing);
-    shared.exported.handle.back() = number_;
+    shared.exported.handle.back() = static_cast<char>(number_);
     return shared;
   }
 
   Buffer open(const Export& exported, Sharing sharing) override {
-    if (!can_open_gpu(folder_, exported.handle.back() - '0')) {
-      throw Failure("cudaIpcOpenMemHandle: invalid argument (CUDA error 1, cudaErrorInvalidValue)");
-    }
+    const int peer = static_cast<unsigned char>(exported.handle.back());
+    if (!can_open_gpu(peer) || (machine()["mig"] && peer != number_)) throw Failure("cudaIpcOpenMemHandle: invalid argument (CUDA error 1, cudaErrorInvalidValue)");
+    if (peer != number_) peers_.insert(peer);
+    if (peers_.size() > machine()["max_peers"]) throw Failure("cudaIpcOpenMemHandle: peer mapping resources exhausted (CUDA error 711, cudaErrorTooManyPeers)");
     return HostDevice::open(exported, sharing);
   }
 
  private:
-  fs::path folder_;
-  char number_;
+  int number_;
+  bool is_mps_client_ = false;
+  std::set<int> peers_;
 };
 
 }  // namespace
 
-void simulate_gpus(Platform& platform, const fs::path& folder) {
-  platform.list_gpus = [folder] { return visible_gpus(folder); };
-  platform.open_gpu = [folder](int ordinal) {
-    return std::make_unique<SimulatedGpu>(folder, visible_gpus(folder).at(ordinal));
-  };
-  platform.host_only_suites = {"mpi"};
+void simulate_gpus(Platform& platform) {
+  platform.list_gpus = [] { return list_of<std::vector<Gpu>>(visible_numbers(), simulated_gpu); };
+  platform.open_gpu = [](int ordinal) { return std::make_unique<SimulatedGpu>(visible_numbers().at(ordinal)); };
   platform.memory_ceilings = [](int /*ordinal*/) { return GpuCeilings{}; };
-  platform.open_monitor = [folder] { return std::make_unique<SimulatedMonitor>(folder); };
-  platform.device_folder = folder;
+  platform.versions = [] { return std::map<std::string, std::string>{{"driver", machine()["driver"]}}; };
+  platform.open_monitor = open_nvml;
+  platform.device_folder = gpu_folder();
   platform.simulated = true;
+  if (add_nccl_suite != nullptr && machine().contains("nccl")) add_nccl_suite(platform);
 }
+
+int opened_gpu() { return number_of_opened_gpu; }
 
 }  // namespace launchmatrix

@@ -138,7 +138,7 @@ Strings without_options(const LaunchLine& line, const std::function<bool(const L
 
 Strings checked_words(const LaunchLine& line) {
   auto words = without_options(line, [](const LauncherOption& option) {
-    return option.role == OptionRole::user_file || (option.name == "setopt" && option.value().starts_with("output"));
+    return option.role == OptionRole::left_out || (option.name == "setopt" && option.value().starts_with("output"));
   });
   append(words, line.wrappers);
   return words;

@@ -38,14 +38,14 @@ OptionTable slurm_option_table(std::string command, OptionGroups groups) {
              {count, "cpus-per-task|c nodes|N ntasks|n ntasks-per-gpu ntasks-per-node|tasks-per-node"},
              {value,
               "account|A acctg-freq begin|b chdir|D cluster-constraint clusters|cluster|M comment constraint|C "
-              "container container-id core-spec|S cores-per-socket cpu-freq cpus-per-gpu deadline delay-boot "
+              "container container-id container-type core-spec|S cores-per-socket cpu-freq cpus-per-gpu deadline delay-boot "
               "dependency|d distribution|m exclude|x export extra extra-node-info|B gid gpu-bind gpu-freq gpus|G "
               "gpus-per-node gpus-per-socket gpus-per-task gres gres-flags hint job-name|J licenses|L mail-type "
-              "mail-user mcs-label mem mem-bind mem-per-cpu mem-per-gpu mincpus network nodefile|F nodelist|w "
+              "mail-user mcs-label mem mem-bind mem-per-cpu mem-per-gpu mem-update mincpus network nodefile|F nodelist|w "
               "ntasks-per-core ntasks-per-socket ntasks-per-tres partition|p power prefer priority profile qos|q "
               "reservation resources segment signal sockets-per-node switches thread-spec threads-per-core time|t "
               "time-min tmp tres-bind tres-per-task uid wckey"},
-             {value, "bb bbf error|e input|i open-mode output|o", OptionRole::user_file},
+             {value, "bb bbf error|e input|i open-mode output|o", OptionRole::left_out},
              {none, "help|h test-only usage version|V", OptionRole::launches_nothing},
              // Widespread plugins: Pyxis, uenv and the CSCS container engine.
              {value,
@@ -53,7 +53,7 @@ OptionTable slurm_option_table(std::string command, OptionGroups groups) {
              {none,
               "container-mount-home container-readonly container-remap-root container-writable "
               "no-container-entrypoint no-container-mount-home no-container-remap-root"},
-             {value, "container-save", OptionRole::user_file},
+             {value, "container-save", OptionRole::left_out},
              {none, "container-entrypoint", OptionRole::runs_commands}});
   return make_option_table(std::move(command), true, groups);
 }
@@ -66,10 +66,12 @@ OptionTable srun_option_table() {
                 "wait-for-children whole"},
                {attached, "compress external-launcher immediate|I kill-on-bad-exit|K overlap pty send-libs"},
                {value,
-                "accel-bind bcast-exclude cpu-bind|cpu_bind jobid mpi msg-timeout relative|r slurmd-debug threads|T "
+                "accel-bind bcast-exclude cpu-bind|cpu_bind ignore-signals jobid mpi msg-timeout relative|r slurmd-debug threads|T "
                 "treewidth wait|W"},
-               {attached, "bcast", OptionRole::user_file},
-               {none, "multi-prog", OptionRole::several_programs},
+               {attached, "bcast", OptionRole::left_out},
+               // With --async, srun would return before its tasks have run.
+{none, "async", OptionRole::left_out},
+{none, "multi-prog", OptionRole::several_programs},
                {value, "het-group|pack-group", OptionRole::several_programs},
                {value, "epilog prolog task-epilog task-prolog", OptionRole::runs_commands}});
 }
@@ -106,7 +108,7 @@ OptionTable mpirun_option_table() {
         "report-child-jobs-separately report-state-on-timeout show-progress tag-output timestamp-output "
         "use-hwthread-cpus xml"},
        {value, "output output-directory output-filename preload-files report-pid report-uri xml-file",
-        OptionRole::user_file},
+        OptionRole::left_out},
        {value, "app configfile", OptionRole::several_programs},
        {value, "debugger exec-agent launch-agent xterm launcher-exec|bootstrap-exec gtool", OptionRole::runs_commands},
        {none, "debug tv", OptionRole::runs_commands},
@@ -118,7 +120,7 @@ OptionTable mpirun_option_table() {
        {none,
         "envall|genvall envnone|genvnone disable-auto-cleanup disable-hostname-propagation disable-x enable-x "
         "ordered-output pmi-port prepend-rank|l print-all-exitcodes print-rank-map profile rr skip-launch-node"},
-       {value, "outfile|outfile-pattern errfile|errfile-pattern", OptionRole::user_file},
+       {value, "outfile|outfile-pattern errfile|errfile-pattern", OptionRole::left_out},
        // PALS
        {value, "cpu-bind gpu-bind mem-bind pmi rlimits umask"},
        {none,
@@ -147,7 +149,7 @@ OptionTable flux_option_table() {
         "bank|B begin-time cwd dependency env env-file env-remove flags job-name queue|q requires rlimit "
         "setattr|S setopt|o signal taskmap time-limit|t urgency"},
        {none, "debug exclusive|x label-io|l quiet unbuffered|u verbose|v"},
-       {value, "error input output", OptionRole::user_file},
+       {value, "error input output", OptionRole::left_out},
        {none, "dry-run help|h", OptionRole::launches_nothing}});
 }
 
@@ -158,7 +160,7 @@ OptionTable jsrun_option_table() {
                             {value,
                              "nrs|n cpu_per_rs|c gpu_per_rs|g bind|b chdir|h env|E exit_on_error|X latency_priority|l "
                              "launch_distribution|d memory_per_rs|m smpiargs stdio_mode|e"},
-                            {value, "stdio_stdout|o stdio_stderr|k stdio_input|t", OptionRole::user_file},
+                            {value, "stdio_stdout|o stdio_stderr|k stdio_input|t", OptionRole::left_out},
                             {value, "appfile|f erf_input", OptionRole::several_programs},
                             {value, "pre_post_exec|P", OptionRole::runs_commands},
                             {none, "help version|V", OptionRole::launches_nothing}});

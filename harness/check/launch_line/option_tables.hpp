@@ -17,7 +17,8 @@ enum class OptionArity {
   variable,          ///< NAME=VALUE, or NAME VALUE
 };
 
-enum class OptionRole { ordinary, user_file, several_programs, runs_commands, launches_nothing };
+/// A check runs without the options that are `left_out`, most of which touch the user's files.
+enum class OptionRole { ordinary, left_out, several_programs, runs_commands, launches_nothing };
 
 struct OptionSpec {
   Strings names;  ///< without dashes; the first is the one that the option is known by

@@ -17,34 +17,37 @@ constexpr double max_output_poll_s = 5;
 constexpr double min_squeue_interval_s = 2;
 constexpr double max_squeue_interval_s = 60;
 
+/// The words of the sbatch command before the job's own options.
+constexpr std::ptrdiff_t fixed_words = 5;
+
 /// A job submitted with sbatch. It reports its exit code in a status file, so no accounting database is needed.
 class SlurmJob final : public BatchJob {
  public:
-  SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments);
+  SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments, std::string input);
 
   std::string describe() const override;
   void submit() override;
   int wait() const override;
 
  private:
-  std::string script() const;
+  std::string script(const std::string& input) const;
   bool is_in_queue() const;
 
   fs::path output_;
   fs::path status_;
   Strings command_;
   Strings arguments_;
-  Environment environment_;
+  std::string input_;
+Environment environment_;
   std::string id_;
   Strings cluster_;  ///< squeue's --clusters option, if the job went to another cluster
 };
 
-SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments)
-    : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
+SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments, std::string input) : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
       status_(fs::path(output_).replace_extension(".status")),
       command_{"sbatch", "--parsable", "--job-name=launchmatrix", "--open-mode=append",
                "--output=" + replace_all(output_.string(), "%", "%%")},
-      arguments_(std::move(arguments)),
+      arguments_(std::move(arguments)), input_(std::move(input)),
       environment_(current_environment()) {
   append(command_, sbatch_options);
   // Variables inherited from an enclosing Slurm job would break the new job's steps.
@@ -56,28 +59,28 @@ SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings 
   }
 }
 
-std::string SlurmJob::script() const {
+std::string SlurmJob::script(const std::string& input) const {
   // The script writes a status file, since Slurm's exit code cannot tell a failed cell from a lost node. The trap keeps
   // the shell alive at SIGTERM, so that launchmatrix can clean up. Slurm ends the steps before it sends SIGTERM, so
   // after a failure the script also asks squeue whether the job is ending.
   return fmt::format(
-      "#!/bin/bash\nstate=\ntrap state=ENDED TERM\n{} {}\nstatus=$?\n"
+      "#!/bin/bash\nstate=\ntrap state=ENDED TERM\n{} {}{}\nstatus=$?\n"
       "((status == 0)) || state+=$(squeue --noheader --format=%T --jobs=\"$SLURM_JOB_ID\")\n"
       "echo $status ${{state#RUNNING}} >{}\nexit $status\n",
-      shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), shell_quote(status_.string()));
+      shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), input_.empty() ? "" : " < <(printf %s " + shell_quote(input) + ")", shell_quote(status_.string()));
 }
 
 std::string SlurmJob::describe() const {
   Secrets secrets(environment_);
   secrets.add_command(command_);
-  return secrets.hide(fmt::format("{} <<'END'\n{}END\n", secrets.shell_words(command_), script()));
+  return secrets.hide(fmt::format("{} <<'END'\n{}END\n", secrets.shell_words(command_), script("THE TEXT OF THE MATRIX")));
 }
 
 void SlurmJob::submit() {
   make_runs_folder(output_.parent_path());
-  const auto answer = capture(command_, environment_, script());
+  const auto answer = capture(command_, environment_, script(input_));
   const auto lines = split(trim(answer.out), '\n');
-  if (answer.status != 0 || lines.empty()) throw InputError("Slurm did not take the job: {}", answer.error);
+  if (answer.status != 0 || lines.empty()) throw InputError("Slurm did not take the job: {}\nIt was asked for with {}. If the site has a rule against one of these, state the job's size yourself, as with --gpus-per-node, --gpus, --cpus-per-task or --time.", answer.error, Secrets(environment_).hide(shell_join({command_.begin() + fixed_words, command_.end()})));
   const auto parts = split(lines.back(), ';');
   id_ = parts.front();
   if (parts.size() > 1) cluster_ = {"--clusters=" + parts[1]};
@@ -87,10 +90,8 @@ void SlurmJob::submit() {
 bool SlurmJob::is_in_queue() const {
   Strings argv{"squeue", "--noheader", "--all", "--format=%i", "--jobs=" + id_};
   append(argv, cluster_);
-  auto environment = environment_;
-  std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SQUEUE_"); });
-  const auto answer = capture(argv, environment);
-  // Keep waiting if the controller does not answer: the job may still be running.
+  const auto answer = ask_slurm(argv, environment_);
+// Keep waiting if the controller does not answer: the job may still be running.
   return answer.status == 0 ? answer.out.contains(id_) : !answer.error.contains("Invalid job id");
 }
 
@@ -132,8 +133,7 @@ int SlurmJob::wait() const {
 
 }  // namespace
 
-std::unique_ptr<BatchJob> Slurm::make_job(const fs::path& runs, const Strings& options, Strings arguments) const {
-  return std::make_unique<SlurmJob>(runs, options, std::move(arguments));
+std::unique_ptr<BatchJob> Slurm::make_job(const fs::path& runs, const Strings& options, Strings arguments, std::string input) const { return std::make_unique<SlurmJob>(runs, options, std::move(arguments), std::move(input));
 }
 
 }  // namespace launchmatrix

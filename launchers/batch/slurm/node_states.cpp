@@ -2,16 +2,14 @@
 #include <fmt/format.h>
 
 #include "launchers/batch/slurm/slurm.hpp"
-#include "support/process.hpp"
 
 namespace launchmatrix {
 namespace {
 
 /// sinfo adds a sign to a state: "*" for a node that does not answer, and "$" for one under maintenance.
-bool takes_jobs(const std::string& state, bool with_reservation) {
-  const auto word = state.substr(0, state.find_first_not_of("abcdefghijklmnopqrstuvwxyz_"));
+bool takes_jobs(const std::string& state, bool with_reservation, bool idle_only) { const auto word = state.substr(0, state.find_first_not_of("abcdefghijklmnopqrstuvwxyz_"));
   if (has(state, '*') || (has(state, '$') && !with_reservation)) return false;
-  return has(Strings{"idle", "mixed", "allocated", "completing", "planned", "powered_down", "powering_up"}, word) ||
+  return has(Strings{"idle", "powered_down", "powering_up"}, word) || (!idle_only && has(Strings{"mixed", "allocated", "completing", "planned", "blocked"}, word)) ||
          (with_reservation && has(Strings{"reserved", "maint"}, word));
 }
 
@@ -20,10 +18,8 @@ bool takes_jobs(const std::string& state, bool with_reservation) {
 std::optional<std::string> read_node_states(const Strings& options) {
   Strings argv{"sinfo", "--noheader", "--all", "--Node", "--format=%N %P %T %E"};
   append(argv, options);
-  auto environment = current_environment();
-  std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SINFO_"); });
-  auto answer = capture(argv, environment);
-  return answer.status == 0 ? std::optional(std::move(answer.out)) : std::nullopt;
+  auto answer = ask_slurm(argv);
+return answer.status == 0 ? std::optional(std::move(answer.out)) : std::nullopt;
 }
 
 Strings nodes_in_partition(std::string_view table, const std::optional<std::string>& partitions) {
@@ -37,14 +33,14 @@ Strings nodes_in_partition(std::string_view table, const std::optional<std::stri
   return nodes;
 }
 
-UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation) {
+UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation, bool idle_only) {
   std::map<std::string, std::string> reasons;
   for (const auto& name : listed) reasons[name] = "is not a node that Slurm knows";
   for (const auto& line : split(table, '\n')) {
     const auto words = split_words(line);
     if (words.size() < 3 || !reasons.contains(words[0])) continue;
     const auto note = join({words.begin() + 3, words.end()}, " ");
-    if (takes_jobs(words[2], with_reservation)) {
+    if (takes_jobs(words[2], with_reservation, idle_only)) {
       reasons.erase(words[0]);
     } else {
       reasons[words[0]] =

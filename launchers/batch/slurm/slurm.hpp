@@ -1,19 +1,24 @@
 #pragma once
 
 #include "launchers/batch/batch_system.hpp"
+#include "support/process.hpp"
 
 namespace launchmatrix {
 
 class Slurm final : public SubmissionSystem {
  public:
-  bool has_ended(const Allocation& job) const override;
+  JobState state_of(const Allocation& job) const override;
   UnavailableNodes unavailable_nodes(const Strings& names) const override;
   std::string script_directives(const JobNeeds& needs, int tasks_per_node) const override;
   std::string launcher() const override { return "srun"; }
   bool is_installed() const override;
-  JobPlan plan_job(JobRequest request) const override;
-  std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments) const override;
+  Allocation describe_partition(const std::string& name) const override;
+JobPlan plan_job(JobRequest request) const override;
+  std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments, std::string input) const override;
 };
+
+/// Runs one of Slurm's query commands, without the user's variables that would filter or reformat its answer.
+Captured ask_slurm(const Strings& argv, Environment environment = current_environment());
 
 /// Reads the current job, `id`. Throws InputError if Slurm does not know it.
 Allocation find_slurm_job(const Environment& environment, const std::string& id);
@@ -32,13 +37,13 @@ std::optional<std::string> read_node_states(const Strings& options = {});
 /// The nodes of `partitions`, which are separated by commas, or else of the default partition.
 Strings nodes_in_partition(std::string_view table, const std::optional<std::string>& partitions);
 
-/// The nodes of `listed` that a new job cannot get, with the reasons. A busy node counts as available, and a reserved
+/// The nodes of `listed` that a new job cannot get, with the reasons. A busy node counts as available unless `idle_only`, and a reserved
 /// one only `with_reservation`.
-UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation);
+UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation, bool idle_only = false);
 
 /// The sbatch options that fit a job to `needs`, where the user's own `given` options leave that open: whole nodes
 /// with all their GPUs, unless the user asks for part of a node. `partitions` is from `sinfo -o "%P %G %l %f"`. Throws
-/// InputError if the partition has no GPU.
+/// InputError if the partition has no GPU, or the time is too short.
 Strings sized_options(const JobNeeds& needs, const Strings& given, std::string_view partitions);
 
 }  // namespace launchmatrix

@@ -8,13 +8,26 @@
 namespace launchmatrix {
 namespace {
 
-/// Part by part, so that NET/IB covers NET/IB/GDRDMA and a plugin's NET/IBext_v8.
+/// Part by part, so that NET/IB covers NET/IB/GDRDMA .
 bool transport_is(const std::string& used, const std::string& wanted) {
-  const auto parts = split(to_lower(used), '/');
-  const auto starts = split(to_lower(wanted), '/');
+  const auto parts = split(to_lower(canonical_transport(used)), '/');
+  const auto starts = split(to_lower(canonical_transport(wanted)), '/');
   return starts.size() <= parts.size() &&
          std::equal(starts.begin(), starts.end(), parts.begin(),
                     [](const std::string& start, const std::string& part) { return part.starts_with(start); });
+}
+
+/// NVLS and COLLNET reduce in a switch, beside the transports that join the ranks. A launch that could use one must.
+void check_offloads(const Limit& limit, const CellRecord& launch, const SuiteResult& result, LimitCheck& check) {
+const auto hosts = hosts_of(launch);
+for (const auto& wanted : limit.wanted) {
+const bool is_nvls = wanted == to_string(Label::nvls_used);
+// NCCL uses NVLS from three GPUs of a node on.
+const bool applies = is_nvls ? launch.ranks.size() > 2 * hosts.size() && lookup(launch.axes, "nccl_transport") != "network" : wanted.starts_with("COLLNET") && hosts.size() > 1;
+if (!applies) continue;
+const bool met = is_nvls ? has(result.labels, wanted) : std::ranges::any_of(result.labels, [&](const auto& label) { return transport_is(label, wanted); });
+check.observations.push_back({met, 0, met ? wanted : "no " + wanted, name_a_few(hosts), "", &launch, "nccl"});
+}
 }
 
 }  // namespace
@@ -31,7 +44,8 @@ LimitCheck check_transport(const Limit& limit, const SelectedCells& cells) {
     for (const CellRecord* round : *rounds) {
       const auto* result = find_result(*round, "nccl");
       if (result == nullptr || !passed_with_peers(*result)) continue;
-      const auto hosts = hosts_of(*round);
+      check_offloads(limit, *round, *result, check);
+const auto hosts = hosts_of(*round);
       const bool has_neighbours =
           round->ranks.size() > hosts.size() && lookup(round->axes, "nccl_transport") != "network";
       const bool stayed_within = std::ranges::any_of(result->labels, is_within_node);
@@ -63,7 +77,11 @@ LimitCheck check_transport(const Limit& limit, const SelectedCells& cells) {
         fmt::format("the network, which no launch{} used",
                     host_used_network.empty() ? "" : " on " + format_host_list(keys_of(host_used_network))));
   }
-  if (bounds_node && !any_had_neighbours)
+  for (const auto& wanted : limit.wanted) {
+const auto is_about_it = [&](const LimitObservation& seen) { return seen.found.ends_with(wanted); };
+if (!is_network(wanted) && !is_within_node(wanted) && std::ranges::none_of(check.observations, is_about_it)) check.unmeasured.push_back(wanted + ", which no launch could use");
+}
+if (bounds_node && !any_had_neighbours)
     check.unmeasured.emplace_back("the links within a node, which no launch used");
   note_skipped_cells(
       limit, cells,

@@ -50,7 +50,7 @@ void assess_burn_in(const Run& run, Assessment& assessment) {
     for (const auto* launch : rounds) {
       const auto* failure = unexpected_failure(*launch);
       // Retries run mostly on suspects, so they would bias the rate upwards.
-      if (launch->retry || (launch->logs.empty() && failure == nullptr)) continue;
+      if (launch->retry || (!launch->was_launched() && failure == nullptr)) continue;
       rate.add(failure);
       total.add(failure);
     }

@@ -2,6 +2,7 @@
 
 #include "results/verdict/sweep/swept_cell.hpp"
 #include "support/host_list.hpp"
+#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -18,7 +19,7 @@ Suspect failure_in(const SweptCell& cell, const NodeSetResults& node_set, NodeIn
   causes.insert(node_set.failure->cause);
   return {.nodes = std::move(nodes),
           .kind = node_set.hung() || node_set.unkillable() ? Suspect::Kind::hang : Suspect::Kind::failure,
-          .state = state,
+          .state = state == Suspect::State::confirmed && is_schedulers_doing(node_set.failure->cause) ? Suspect::State::unsettled : state,
           .reason = fmt::format("failed {} ({}) {}", cell.id, join({causes.begin(), causes.end()}, ", "), detail)};
 }
 
@@ -33,6 +34,12 @@ Suspect::State state_of_node(const NodeSetResults& alone) {
   // One launch that did not start may be the fault of a busy controller.
   if (alone.failures == 1 && alone.unstarted == 1) return alone.failed_last ? open : unsettled;
   return confirmed;
+}
+
+/// Whether several nodes ran the cell, and it failed in every launch for one cause that no node's own reading shows.
+bool fails_alike_everywhere(const SweptCell& cell) {
+const auto& all = cell.node_sets;
+return all.size() > 1 && std::ranges::all_of(all, [&](const NodeSetResults& one) { return one.passes == 0 && one.failure && one.failure->cause == all.front().failure->cause; }) && !is_measured_on_node(all.front().failure->cause);
 }
 
 /// Tells a bad node from its partners, and from a bad link, by how each does with others.
@@ -65,8 +72,7 @@ class PairTracer {
     std::size_t failures = 0;
     for (const auto* node_set : failed_[node]) {
       const auto partner = node_set->nodes[node_set->nodes[0] == node ? 1 : 0];
-      // A dead partner's step can hold a good node's CPUs.
-      if (node_set->failure->cause == CauseId("step-resources-busy")) continue;
+      if (is_schedulers_doing(node_set->failure->cause)) continue;
       // A node that fails only now and then is blamed by partners that never fail without it.
       if (!passed_[partner] || (passed_[node] && failed_[partner].size() > 1)) continue;
       witnesses.push_back(nodes_[partner].name);
@@ -111,10 +117,10 @@ void trace_failures(SweptCell& cell, const std::vector<SweptNode>& nodes) {
     PairTracer(cell, nodes).trace();
     return;
   }
-  for (const auto& node_set : cell.node_sets) {
-    if (node_set.failures == 0) continue;
-    cell.suspects.push_back(
-        failure_in(cell, node_set, node_set.nodes, state_of_node(node_set), failure_share(node_set)));
+  const bool is_set_up = fails_alike_everywhere(cell);
+for (const auto& node_set : cell.node_sets) { if (node_set.failures == 0) continue;
+const auto state = state_of_node(node_set);
+cell.suspects.push_back(is_set_up && state == Suspect::State::confirmed ? failure_in(cell, node_set, node_set.nodes, Suspect::State::unsettled, "as every node did, so suspect the set-up first") : failure_in(cell, node_set, node_set.nodes, state, failure_share(node_set)));
     cell.unproven.insert(node_set.nodes.front());
   }
 }

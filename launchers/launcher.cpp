@@ -16,7 +16,7 @@ void steer_daemons(const Launch& launch, const Allocation& allocation, Environme
   if (allocation.manages_gpus && launch.gpus_per_node > 0)
     environment["SLURM_GPUS_PER_NODE"] = std::to_string(launch.gpus_per_node);
   if (allocation.manages_gpus && !launch.uses_gpus()) environment["SLURM_GRES"] = "none";
-if (allocation.inside_step || launch.sharing != Launch::Sharing::alone) environment["SLURM_OVERLAP"] = "1";
+  if (allocation.inside_step || launch.sharing != Launch::Sharing::alone) environment["SLURM_OVERLAP"] = "1";
 }
 
 /// Detects a race in Open MPI 4: an mpirun that ends removes the node's shared session folder while another starts.

@@ -26,11 +26,11 @@ struct LauncherTemplate {
   Strings hosts;                            ///< more words that confine it to {hosts}
   Strings env;                              ///< more words for each variable's {name} and {value}
   std::string site_mps_variable;            ///< is set to 1 for `mps: site`, and else to 0
-/// More words with and without `gpus_per_task`. Unless the first are given, the shim divides the GPUs.
-Strings gpus_per_task;
-Strings all_gpus;
-Strings helper;  ///< a command that runs one task on each of {host_numbers}, beside any launch
-bool runs_one_at_a_time = false;  ///< a launch waits while another has its nodes
+  /// More words with and without `gpus_per_task`. Unless the first are given, the shim divides the GPUs.
+  Strings gpus_per_task;
+  Strings all_gpus;
+  Strings helper;                   ///< a command that runs one task on each of {host_numbers}, beside any launch
+  bool runs_one_at_a_time = false;  ///< a launch waits while another has its nodes
 };
 
 struct Launcher;
@@ -80,8 +80,7 @@ struct Launcher {
   std::string unusable;  ///< why it cannot run here; its commands can still be planned
   std::string broken;    ///< why it does not work although it is here
 
-  
-/// Whether it can be told which nodes to use.
+  /// Whether it can be told which nodes to use.
   bool picks_hosts() const { return type != &template_launcher || !words.hosts.empty(); }
   /// Whether this is Open MPI or a template for it. Over ssh, Open MPI forwards only the variables that -x names.
   bool needs_x_option() const { return type == &open_mpi_launcher || has(words.env, "-x") || has(words.hosts, "-H"); }

@@ -13,13 +13,13 @@ constexpr std::array external_launcher_version{23, 11, 0};
 
 /// The step's own request for GPUs. Without one, it would inherit the job's, which may be for all of the job's nodes.
 std::optional<std::string> gpu_request(const Launch& launch, const Allocation& allocation) {
-if (launch.gpus_per_task != 0) return fmt::format("--gpus-per-task={}", launch.gpus_per_task);
-if (allocation.is_slurm() && !allocation.manages_gpus) return std::nullopt;
-if (launch.gpus_per_node != 0) return fmt::format("--gres=gpu:{}", launch.gpus_per_node);
-int total = 0;
-for (const auto& node : allocation.nodes) total += has(launch.hosts, node.name) ? node.gpu_count : 0;
-if (total == 0) return std::nullopt;
-return launch.uses_gpus() ? fmt::format("--gpus={}", total) : "--gres=none";
+  if (launch.gpus_per_task != 0) return fmt::format("--gpus-per-task={}", launch.gpus_per_task);
+  if (allocation.is_slurm() && !allocation.manages_gpus) return std::nullopt;
+  if (launch.gpus_per_node != 0) return fmt::format("--gres=gpu:{}", launch.gpus_per_node);
+  int total = 0;
+  for (const auto& node : allocation.nodes) total += has(launch.hosts, node.name) ? node.gpu_count : 0;
+  if (total == 0) return std::nullopt;
+  return launch.uses_gpus() ? fmt::format("--gpus={}", total) : "--gres=none";
 }
 
 std::optional<std::string> refuse_for_srun(const Launch& launch, const Launcher& srun, const Allocation& allocation) {
@@ -27,9 +27,10 @@ std::optional<std::string> refuse_for_srun(const Launch& launch, const Launcher&
   if (launch.gpu_bind == "shared" && srun.version < task_sharing_slurm_version) {
     return fmt::format("gpu_bind: shared needs Slurm 23.11.4, and this is {}", srun.version_text);
   }
-  if (launch.gpu_bind == "shared" && srun.version < task_sharing_in_part_version && std::ranges::any_of(allocation.nodes, &Node::shared))
-return "on a part of a node, gpu_bind: shared needs Slurm 24.05.2";
-if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
+  if (launch.gpu_bind == "shared" && srun.version < task_sharing_in_part_version &&
+      std::ranges::any_of(allocation.nodes, &Node::shared))
+    return "on a part of a node, gpu_bind: shared needs Slurm 24.05.2";
+  if (launch.pmi != "auto" && !has(srun.pmi_types, launch.pmi)) {
     return fmt::format("this Slurm has no --mpi={}; it offers {}", launch.pmi, join(srun.pmi_types, ", "));
   }
   if (allocation.gpus_per_task_cap != 0 && launch.gpus_per_task > allocation.gpus_per_task_cap) {
@@ -53,8 +54,8 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
   auto& line = command.line;
   if (launch.cpus_per_task != 0) line.push_back(fmt::format("-c{}", launch.cpus_per_task));
   if (const auto request = gpu_request(launch, allocation)) line.push_back(*request);
-if (launch.needs_vni) line.emplace_back("--network=single_node_vni");
-if (launch.gpu_bind == "shared") {
+  if (launch.needs_vni) line.emplace_back("--network=single_node_vni");
+  if (launch.gpu_bind == "shared") {
     line.emplace_back("--gres-flags=allow-task-sharing");
   } else if (launch.gpu_bind != "default") {
     line.push_back("--gpu-bind=" + launch.gpu_bind);
@@ -66,18 +67,17 @@ if (launch.gpu_bind == "shared") {
   const bool own_share =
       launch.sharing == Launch::Sharing::beside_jobs && (launch.gpus_per_task != 0 || !launch.uses_gpus());
   const bool is_beside = launch.sharing == Launch::Sharing::beside_jobs || launch.sharing == Launch::Sharing::helper;
-if (launch.sharing == Launch::Sharing::helper && launch.uses_gpus() && srun.version >= external_launcher_version) {
-line.emplace_back("--external-launcher");
-} else if (allocation.inside_step || (is_beside && !own_share)) {
+  if (launch.sharing == Launch::Sharing::helper && launch.uses_gpus() && srun.version >= external_launcher_version) {
+    line.emplace_back("--external-launcher");
+  } else if (allocation.inside_step || (is_beside && !own_share)) {
     (allocation.inside_step ? command.extras : line).emplace_back("--overlap");
   } else if (own_share) {
     append(line, {"--exact", "--mem=0"});
   }
   if (!launch.hosts.empty()) command.extras.push_back("--nodelist=" + join(launch.hosts, ","));
   // A helper that fails on one node must not kill those on the others, which have files to remove.
-  append(command.extras,
-         {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", !launch.is_helper()),
-          fmt::format("--immediate={}", launch.resource_wait_s)});
+  append(command.extras, {"--export=ALL", fmt::format("--kill-on-bad-exit={:d}", !launch.is_helper()),
+                          fmt::format("--immediate={}", launch.resource_wait_s)});
   return command;
 }
 

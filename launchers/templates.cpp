@@ -12,7 +12,8 @@ Placeholders placeholders_of(const Launch& launch) {
           {"tasks_per_node", std::to_string(launch.tasks_per_node)},
           {"cpus_per_task", std::to_string(std::max(launch.cpus_per_task, 1))},
           {"gpus_per_node", std::to_string(launch.gpus_per_node)},
-          {"gpus_per_task", std::to_string(launch.gpus_per_task)}, {"hosts", join(launch.hosts, ",")},
+          {"gpus_per_task", std::to_string(launch.gpus_per_task)},
+          {"hosts", join(launch.hosts, ",")},
           {"name", ""},
           {"value", ""}};
 }
@@ -43,16 +44,18 @@ CommandOrReason template_command(const Launch& launch, const Launcher& launcher,
   const auto& words = launcher.words;
   auto values = placeholders_of(launch);
   Command command;
-if (launch.is_helper() && !words.helper.empty()) {
-const auto indices = indices_by_name(allocation);
-values["host_numbers"] = join(list_of(launch.hosts, [&](const auto& host) { return std::to_string(indices.at(host)); }), ",");
-append_filled(command.line, words.helper, values);
-return command;
-}
-if (words.runs_one_at_a_time && has_private_mps(launch) && allocation.kind != Allocation::Kind::this_machine)
-return std::unexpected(fmt::format("{} cannot keep MPS daemons beside a launch; use `mps: site`", launch.launcher));
-append_filled(command.line, words.command, values); command.line.front() = launcher.program;
-append_filled(command.line, launch.gpus_per_task != 0 ? words.gpus_per_task : words.all_gpus, values);
+  if (launch.is_helper() && !words.helper.empty()) {
+    const auto indices = indices_by_name(allocation);
+    values["host_numbers"] =
+        join(list_of(launch.hosts, [&](const auto& host) { return std::to_string(indices.at(host)); }), ",");
+    append_filled(command.line, words.helper, values);
+    return command;
+  }
+  if (words.runs_one_at_a_time && has_private_mps(launch) && allocation.kind != Allocation::Kind::this_machine)
+    return std::unexpected(fmt::format("{} cannot keep MPS daemons beside a launch; use `mps: site`", launch.launcher));
+  append_filled(command.line, words.command, values);
+  command.line.front() = launcher.program;
+  append_filled(command.line, launch.gpus_per_task != 0 ? words.gpus_per_task : words.all_gpus, values);
   if (const auto binding = words.cpu_bind.find(launch.cpu_bind); binding != words.cpu_bind.end()) {
     append_filled(command.line, binding->second, values);
   } else if (!launch.binds_to(CpuBind::unstated)) {
@@ -74,7 +77,8 @@ const std::map<std::string, LauncherTemplate>& built_in_templates() {
       {"aprun",
        {.command = {"aprun", "-n", "{tasks}", "-N", "{tasks_per_node}", "-d", "{cpus_per_task}"},
         .cpu_bind = {{"none", {"-cc", "none"}}, {"cores", {"-cc", "depth"}}},
-        .site_mps_variable = "CRAY_CUDA_MPS", .runs_one_at_a_time = true}},
+        .site_mps_variable = "CRAY_CUDA_MPS",
+        .runs_one_at_a_time = true}},
       {"pals",
        {.command = {"mpiexec", "-n", "{tasks}", "--ppn", "{tasks_per_node}", "--depth={cpus_per_task}"},
         .cpu_bind = {{"none", {"--cpu-bind", "none"}}, {"cores", {"--cpu-bind", "depth"}}},
@@ -84,13 +88,14 @@ const std::map<std::string, LauncherTemplate>& built_in_templates() {
        {.command = {"flux", "run", "-N", "{nodes}", "-n", "{tasks}", "-c", "{cpus_per_task}"},
         .cpu_bind = {{"none", {"-o", "cpu-affinity=off"}}, {"cores", {"-o", "cpu-affinity=per-task"}}},
         .hosts = {"--requires=host:{hosts}"},
-.gpus_per_task = {"-g", "{gpus_per_task}", "-o", "gpu-affinity=per-task"},
-.all_gpus = {"-o", "gpu-affinity=off"},
-.helper = {"flux", "exec", "-r", "{host_numbers}"}}},
-// One resource set for each node.
-{"jsrun", {.command = {"jsrun", "-n", "{nodes}", "-r", "1", "-a", "{tasks_per_node}", "-c", "ALL_CPUS", "-g", "ALL_GPUS"},
-.cpu_bind = {{"none", {"-b", "none"}}, {"cores", {"-b", "packed:{cpus_per_task}"}}},
-.runs_one_at_a_time = true}},
+        .gpus_per_task = {"-g", "{gpus_per_task}", "-o", "gpu-affinity=per-task"},
+        .all_gpus = {"-o", "gpu-affinity=off"},
+        .helper = {"flux", "exec", "-r", "{host_numbers}"}}},
+      // One resource set for each node.
+      {"jsrun",
+       {.command = {"jsrun", "-n", "{nodes}", "-r", "1", "-a", "{tasks_per_node}", "-c", "ALL_CPUS", "-g", "ALL_GPUS"},
+        .cpu_bind = {{"none", {"-b", "none"}}, {"cores", {"-b", "packed:{cpus_per_task}"}}},
+        .runs_one_at_a_time = true}},
   };
   return templates;
 }

@@ -1,4 +1,5 @@
 #include "launchers/variables.hpp"
+
 #include "launchers/shim/protocol.hpp"
 
 namespace launchmatrix {
@@ -31,8 +32,9 @@ Strings shape_variables(const Environment& environment, const Allocation& alloca
   for (const auto& [name, value] : environment) {
     // Clear the mask only if Slurm manages the GPUs. Elsewhere it is the only record of which GPUs the job holds.
     // Outside a Slurm job, as in a prolog, its variables would make mpirun start steps.
-const bool is_stray = !allocation.is_slurm() && name.starts_with("SLURM") && !name.starts_with("SLURM_CONF");
-if (matches_any(name, shaping) || is_stray || (name == mask_variable && allocation.manages_gpus)) names.push_back(name);
+    const bool is_stray = !allocation.is_slurm() && name.starts_with("SLURM") && !name.starts_with("SLURM_CONF");
+    if (matches_any(name, shaping) || is_stray || (name == mask_variable && allocation.manages_gpus))
+      names.push_back(name);
   }
   return names;
 }
@@ -47,11 +49,12 @@ Environment software_variables(const Environment& environment) {
 }
 
 void keep_mask_on_this_host(const Allocation& allocation, Environment& environment) {
-const auto mask = lookup(environment, mask_variable);
-// Numbers that a user has set may be meant for all hosts.
-if (allocation.kind != Allocation::Kind::host_list || !mask || (allocation.job_id.empty() && !mask->contains('-'))) return;
-environment[host_mask_variable] = host_name() + "=" + *mask;
-environment.erase(mask_variable);
+  const auto mask = lookup(environment, mask_variable);
+  // Numbers that a user has set may be meant for all hosts.
+  if (allocation.kind != Allocation::Kind::host_list || !mask || (allocation.job_id.empty() && !mask->contains('-')))
+    return;
+  environment[host_mask_variable] = host_name() + "=" + *mask;
+  environment.erase(mask_variable);
 }
 
 }  // namespace launchmatrix

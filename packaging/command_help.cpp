@@ -26,7 +26,9 @@ OptionHelp help_of(const CLI::Option& option) {
 CommandHelp help_of(const CLI::App& command) {
   CommandHelp help{command.get_name(), command.get_description(), command.get_footer()};
   // An option without a group is hidden.
-for (const auto* option : command.get_options()) { if (!option->get_group().empty()) help.options.push_back(help_of(*option)); }
+  for (const auto* option : command.get_options()) {
+    if (!option->get_group().empty()) help.options.push_back(help_of(*option));
+  }
   return help;
 }
 

@@ -33,8 +33,8 @@ bool matches_any(std::string_view name, std::span<const std::string_view> patter
 
 // Slurm's variables come last: under mpirun they describe mpirun's daemon, not the rank.
 std::optional<int> launcher_rank(const Environment& environment) {
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE", "FLUX_TASK_RANK", "JSM_NAMESPACE_RANK",
-                           "PMIX_RANK", "SLURM_PROCID"}) {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE", "FLUX_TASK_RANK",
+                           "JSM_NAMESPACE_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
     if (const auto value = lookup(environment, name)) return parse_int(*value);
   }
   return std::nullopt;

@@ -76,8 +76,8 @@ Strings hosts_in_file(std::string_view text) {
   std::set<std::string> seen;
   for (const auto& line : split(text, '\n')) {
     for (const auto& word : split_words(line.substr(0, line.find('#')))) {
-      if (has(word, '@')) break;  // Grid Engine's queue, and what follows it
-if (has(word, '=') || parse_int(word)) continue; // slots=4, or LSF's count
+      if (has(word, '@')) break;                        // Grid Engine's queue, and what follows it
+      if (has(word, '=') || parse_int(word)) continue;  // slots=4, or LSF's count
       for (const auto& entry : expand_host_list(word)) {
         const auto host = entry.substr(0, entry.find(':'));
         if (host.starts_with('-') || !is_word(host, "-_.")) {

@@ -17,7 +17,7 @@ add_subdirectory(gpu)
 
 # Built on demand, as the target `benchmarks`.
 add_custom_target(benchmarks)
-foreach(name large_cell nights alarms)
+foreach(name large_cell nights alarms burn_in)
   string(REPLACE _ - program ${name})
   add_executable(${program} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/benchmarks/${name}.cpp)
   target_link_libraries(${program} PRIVATE harness)

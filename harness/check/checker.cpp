@@ -17,7 +17,6 @@
 namespace launchmatrix {
 namespace {
 
-
 /// How long an srun outside a job may wait in Slurm's queue.
 constexpr double max_srun_queue_s = 3600;
 
@@ -57,10 +56,11 @@ Axes axes_of(const Launch& launch) {
   axes["gpu_bind"] = launch.gpu_bind;
   axes["cpu_bind"] = launch.cpu_bind;
   axes["pmi"] = launch.pmi;
-axes["mps"] = to_string(launch.mps);
+  axes["mps"] = to_string(launch.mps);
   for (const auto& [axis, count] : {std::pair{"nodes", launch.nodes},
                                     {"tasks_per_node", launch.tasks_per_node},
-                                    {"cpus_per_task", launch.cpus_per_task}, {"gpus_per_task", launch.gpus_per_task}}) {
+                                    {"cpus_per_task", launch.cpus_per_task},
+                                    {"gpus_per_task", launch.gpus_per_task}}) {
     if (count != 0) axes[axis] = std::to_string(count);
   }
   return axes;

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -10,7 +11,6 @@
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
 #include "support/process.hpp"
-#include <cmath>
 
 namespace launchmatrix {
 namespace {
@@ -76,12 +76,13 @@ int check_in_new_job(const CheckOptions& options, const JobScript& script) {
   append(arguments, options.typed.without({"--runs"}));
   auto sbatch = options_for_check(script);
   // A launch may hang in every suite, and then each of its variants once.
-constexpr double job_overhead_s = 300;
-const auto matrix = check_matrix(options);
-const double launch_s = matrix.timeout_s * static_cast<double>(matrix.suites.size() + max_variants);
-sbatch.push_back(fmt::format("--time={}", std::ceil((job_overhead_s + launch_s * static_cast<double>(script.launches.size())) / 60)));
-const auto job = submission_system().make_job(options.runs / "checks", sbatch, arguments, "");
-job->submit();
+  constexpr double job_overhead_s = 300;
+  const auto matrix = check_matrix(options);
+  const double launch_s = matrix.timeout_s * static_cast<double>(matrix.suites.size() + max_variants);
+  sbatch.push_back(fmt::format(
+      "--time={}", std::ceil((job_overhead_s + launch_s * static_cast<double>(script.launches.size())) / 60)));
+  const auto job = submission_system().make_job(options.runs / "checks", sbatch, arguments, "");
+  job->submit();
   return job->wait();
 }
 

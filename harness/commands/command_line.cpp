@@ -1,6 +1,7 @@
 #include "harness/commands/command_line.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
@@ -10,7 +11,6 @@
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/version.hpp"
-#include <unistd.h>
 
 namespace launchmatrix {
 namespace {
@@ -29,7 +29,10 @@ void add_site_options(CLI::App& command, MatrixOptions& options, bool host_file)
 }
 
 void add_partition_option(CLI::App& command, SiteOptions& options) {
-command.add_option("-p,--partition", options.partition, "Describe this Slurm partition's nodes, and not this machine")->type_name("NAME")->excludes("--hostfile");
+  command
+      .add_option("-p,--partition", options.partition, "Describe this Slurm partition's nodes, and not this machine")
+      ->type_name("NAME")
+      ->excludes("--hostfile");
 }
 
 void add_only_option(CLI::App& command, Strings& only, const char* help) {
@@ -67,8 +70,9 @@ void add_submit_options(CLI::App& command, SubmitOptions& options) {
   add_run_options(command, options.run, false);
   command.add_flag("--wait", options.wait, "Show the job's output, and exit as `run` does");
   command.add_flag("--dry-run", options.dry_run, "Print the sbatch command and its script instead");
-command.add_flag("--idle", options.idle, "Of the nodes to test, take only those that are idle now; --resume tests the rest");
-for (const std::string names :
+  command.add_flag("--idle", options.idle,
+                   "Of the nodes to test, take only those that are idle now; --resume tests the rest");
+  for (const std::string names :
        {"-p,--partition", "-A,--account", "-C,--constraint", "--reservation", "-q,--qos", "-t,--time", "-N,--nodes",
         "-w,--nodelist", "--gres", "--gpus-per-node", "-c,--cpus-per-task", "--mem"}) {
     const auto name = names.substr(names.find("--"));
@@ -122,8 +126,8 @@ struct CommandLine {
   std::map<const CLI::App*, std::function<int()>> actions;
   RunOptions run;
   bool json = false;
-bool matrix_on_input = false;
-SubmitOptions submit;
+  bool matrix_on_input = false;
+  SubmitOptions submit;
   ReportOptions report;
   CompareOptions compare;
   AcceptOptions accept;
@@ -150,20 +154,22 @@ CommandLine::CommandLine() {
   add_run_options(runner, run, true);
   runner.add_option("--expect-nodes", run.sweep.nodelist, "Give each of these nodes a verdict, even if it is not here")
       ->type_name("HOSTS");
-// `submit` passes the text that the file had at submission.
-runner.add_flag("--matrix-text-on-input", matrix_on_input)->group("");
+  // `submit` passes the text that the file had at submission.
+  runner.add_flag("--matrix-text-on-input", matrix_on_input)->group("");
 
   auto& plan = add("plan", "Show each cell's command, or why it will be skipped",
                    [&] { return plan_command(run.matrix, run.sweep, json); });
   add_matrix_options(plan, run.matrix);
-  add_partition_option(plan, run.matrix.site); add_sweep_options(plan, run.sweep);
+  add_partition_option(plan, run.matrix.site);
+  add_sweep_options(plan, run.sweep);
   plan.add_flag("--json", json, "As JSON");
 
-  auto& init = add("init", "Print the built-in matrix for this machine, to edit", [&] { return init_command(run.matrix); });
-add_site_options(init, run.matrix, true);
-add_partition_option(init, run.matrix.site);
+  auto& init =
+      add("init", "Print the built-in matrix for this machine, to edit", [&] { return init_command(run.matrix); });
+  add_site_options(init, run.matrix, true);
+  add_partition_option(init, run.matrix.site);
 
-auto& submitter =
+  auto& submitter =
       add("submit", "Run a matrix in a Slurm job that is sized for it", [&] { return submit_command(submit); });
   add_submit_options(submitter, submit);
 
@@ -232,9 +238,10 @@ int parse_and_run(int argc, char** argv) {
   if (!foreign.empty() && !app.got_subcommand("check") && !app.got_subcommand("submit"))
     throw InputError("only check and submit take words after \"--\".");
   for (auto* matrix : {&line.run.matrix, &line.submit.run.matrix}) {
-if (!matrix->file.empty()) matrix->text = line.matrix_on_input ? read_all(Fd(::dup(STDIN_FILENO))) : read_text_file(matrix->file);
-}
-line.check.launch = foreign;
+    if (!matrix->file.empty())
+      matrix->text = line.matrix_on_input ? read_all(Fd(::dup(STDIN_FILENO))) : read_text_file(matrix->file);
+  }
+  line.check.launch = foreign;
   line.check.typed = typed_options(*app.get_subcommand("check"), *app.get_subcommand("check"));
   line.submit.typed = typed_options(*app.get_subcommand("submit"), *app.get_subcommand("run"));
   refuse_misspelt_options(*app.get_subcommand("submit"));

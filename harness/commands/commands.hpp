@@ -40,7 +40,7 @@ struct SubmitOptions {
   TypedOptions typed;  ///< the options that `run` accepts too
   Strings sbatch;      ///< each as --name or --name=value, or as typed after "--"
   bool wait = false;
-bool idle = false;
+  bool idle = false;
   bool dry_run = false;
 };
 int submit_command(const SubmitOptions& options);

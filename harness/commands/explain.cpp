@@ -24,7 +24,8 @@ Findings diagnose_log_file(const std::string& log, const Secrets& secrets) {
     const Fd fd = log == "-" ? Fd(::dup(STDIN_FILENO)) : open_file(log, O_RDONLY);
     auto chunk = read_some(fd);
     // The magic numbers of gzip, bzip2, xz and zstd.
-if ((chunk.starts_with("BZh") && chunk.find("1AY&SY") == 4) ||chunk.starts_with("\x1f\x8b") || chunk.starts_with("\xfd\x37zXZ") || chunk.starts_with("\x28\xb5\x2f\xfd")) {
+    if ((chunk.starts_with("BZh") && chunk.find("1AY&SY") == 4) || chunk.starts_with("\x1f\x8b") ||
+        chunk.starts_with("\xfd\x37zXZ") || chunk.starts_with("\x28\xb5\x2f\xfd")) {
       throw InputError("{} is compressed. Unpack it into a pipe, as in: zcat LOG | launchmatrix explain -",
                        log_display_name(log));
     }

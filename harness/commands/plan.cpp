@@ -105,7 +105,7 @@ int plan_command(const MatrixOptions& options, const SweepOptions& sweep_options
   choose_swept_cells(sweep, loaded.cells);
   if (sweep.covers_nodes()) require_sweep_fits(sweep, site, loaded.cells);
   const auto secrets = plan_secrets(matrix, site);
-for (const auto& doomed : unmeasurable_limits(matrix, loaded.cells)) fmt::print(stderr, "{}\n", doomed);
+  for (const auto& doomed : unmeasurable_limits(matrix, loaded.cells)) fmt::print(stderr, "{}\n", doomed);
 
   Estimate round;
   std::size_t skipped = 0;
@@ -130,8 +130,7 @@ for (const auto& doomed : unmeasurable_limits(matrix, loaded.cells)) fmt::print(
                format_duration(total.worst_s),
                sweep.covers_nodes() ? " The sweep adds rounds for suspects and for further partners." : "");
     if (site.allocation().step_launcher.empty() && submission_system().is_installed())
-      fmt::print(
-          "This plan is for this machine. For the nodes that `submit` would use, add --partition.\n");
+      fmt::print("This plan is for this machine. For the nodes that `submit` would use, add --partition.\n");
   }
   return 0;
 }

@@ -14,7 +14,8 @@ namespace {
 Strings run_arguments(const SubmitOptions& submit, const Strings& listed) {
   const RunOptions& options = submit.run;
   Strings words{"run", "--runs=" + fs::absolute(options.runs).string()};
-  if (!options.matrix.file.empty()) append(words, {fs::absolute(options.matrix.file).string(), "--matrix-text-on-input"});
+  if (!options.matrix.file.empty())
+    append(words, {fs::absolute(options.matrix.file).string(), "--matrix-text-on-input"});
   if (!options.resume.empty()) words.push_back("--resume=" + RunFolder::open(options.resume).path().string());
   if (!options.baseline.empty()) words.push_back("--baseline=" + Baseline(options.baseline, options.runs).asked());
   if (!listed.empty()) words.push_back("--expect-nodes=" + format_host_list(listed));
@@ -25,8 +26,9 @@ Strings run_arguments(const SubmitOptions& submit, const Strings& listed) {
 JobNeeds job_needs(const RunOptions& options, Sweep sweep) {
   const auto needs_for = [&](const LoadedMatrix& loaded) {
     choose_swept_cells(sweep, loaded.cells);
-    if (const auto doomed = unmeasurable_limits(loaded.matrix, loaded.cells); !doomed.empty()) throw InputError("{} The job could not pass, so it was not submitted.", doomed.front());
-return needs_of(loaded, sweep);
+    if (const auto doomed = unmeasurable_limits(loaded.matrix, loaded.cells); !doomed.empty())
+      throw InputError("{} The job could not pass, so it was not submitted.", doomed.front());
+    return needs_of(loaded, sweep);
   };
   const MatrixOptions& matrix = options.matrix;
   const auto launcher = submission_system().launcher();
@@ -37,7 +39,8 @@ return needs_of(loaded, sweep);
   constexpr double margin_s = 120;  // added to the job's time limit, so that the budget ends first
   if (!options.budget.empty()) needs.seconds = std::min(needs.seconds, parse_duration(options.budget) + margin_s);
   if (options.budget.empty()) needs.min_seconds = sweep.duration_s - sweep.burned_s;
-return needs; }
+  return needs;
+}
 
 /// The sbatch options as --name=value: first those from sbatch's environment variables, then the user's, which override
 /// them.
@@ -65,8 +68,10 @@ Sweep sweep_to_submit(const RunOptions& options) {
 int submit_command(const SubmitOptions& options) {
   const auto sweep = sweep_to_submit(options.run);
   const auto& system = submission_system();
-  const auto plan = system.plan_job({job_needs(options.run, sweep), spelt_out(options.sbatch), sweep, options.dry_run, options.idle});
-  const auto job = system.make_job(options.run.runs, plan.options, run_arguments(options, plan.listed_nodes), options.run.matrix.text);
+  const auto plan =
+      system.plan_job({job_needs(options.run, sweep), spelt_out(options.sbatch), sweep, options.dry_run, options.idle});
+  const auto job = system.make_job(options.run.runs, plan.options, run_arguments(options, plan.listed_nodes),
+                                   options.run.matrix.text);
   if (options.dry_run) {
     fmt::print("{}", job->describe());
     return 0;

@@ -17,17 +17,27 @@ namespace {
 /// Reads the ranks' records into `outcome`. If a launcher that reports success has left some missing or open, the file
 /// system may lag. Throws Interrupted if those that are there show that the others must exist.
 void read_late_records(const LaunchContext& context, const Launch& launch, const fs::path& folder, Outcome& outcome) {
-auto& ranks = outcome.ranks;
-const auto has_failed = [](const RankRecord& rank) { return rank.damaged || !rank.faults.empty() || rank.exit_code != 0; };
-const auto must_be_late = [&] { return std::ranges::any_of(ranks, [&](const RankRecord& rank) { return !rank.closed || (rank.worker_done && rank.world_size > std::ssize(ranks)); }); };
-const auto is_settled = [&] {
-ranks = read_rank_records(folder);
-if (outcome.status != 0 || outcome.timed_out_after_s != 0 || std::ranges::any_of(ranks, has_failed)) return true;
-// A whole MPI world shows that no record is missing, even if the launcher started too few ranks.
-return !must_be_late() && (std::ssize(ranks) >= std::max(launch.tasks, 1) || (!ranks.empty() && ranks.front().world_size > 0));
-};
-if (!wait_for_files(context, is_settled) && must_be_late())
-throw Interrupted(fmt::format("the records that the nodes wrote in {} are not all visible here (records-late)", context.folder.string()));
+  auto& ranks = outcome.ranks;
+  const auto has_failed = [](const RankRecord& rank) {
+    return rank.damaged || !rank.faults.empty() || rank.exit_code != 0;
+  };
+  const auto must_be_late = [&] {
+    // The batch system's own launcher reports success only if its tasks ran.
+    if (ranks.empty()) return launch.launcher_binds_gpus && !launch.as_typed;
+    return std::ranges::any_of(ranks, [&](const RankRecord& rank) {
+      return !rank.closed || (rank.worker_done && rank.world_size > std::ssize(ranks));
+    });
+  };
+  const auto is_settled = [&] {
+    ranks = read_rank_records(folder);
+    if (outcome.status != 0 || outcome.timed_out_after_s != 0 || std::ranges::any_of(ranks, has_failed)) return true;
+    // A whole MPI world shows that no record is missing, even if the launcher started too few ranks.
+    return !must_be_late() &&
+           (std::ssize(ranks) >= std::max(launch.tasks, 1) || (!ranks.empty() && ranks.front().world_size > 0));
+  };
+  if (!wait_for_files(context, is_settled) && must_be_late())
+    throw Interrupted(fmt::format("the records that the nodes wrote in {} are not all visible here (records-late)",
+                                  context.folder.string()));
 }
 
 }  // namespace
@@ -72,12 +82,20 @@ std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector
               },
               secrets);
           const Launch& launch = invocations[job].step.launch;
-const auto forget_output = [output] { if (output != nullptr) output->take(); };
-auto outcome = watch_command(context, launcher, log, {.records = records_of(job), .tasks = launch.tasks, .waits_for_resources = !launch.as_typed && launch.sharing == Launch::Sharing::alone && !has(launch.expected_causes, CauseId("step-resources-busy")), .on_restart = forget_output});
-attempt.throw_if_full(log);
-outcome.argv = secrets.hide_each(argv);
-read_late_records(context, launch, records_of(job), outcome);
-if (output != nullptr) outcome.printed = output->take();
+          const auto forget_output = [output] {
+            if (output != nullptr) output->take();
+          };
+          auto outcome =
+              watch_command(context, launcher, log,
+                            {.records = records_of(job),
+                             .tasks = launch.tasks,
+                             .waits_for_resources = !launch.as_typed && launch.sharing == Launch::Sharing::alone &&
+                                                    !has(launch.expected_causes, CauseId("step-resources-busy")),
+                             .on_restart = forget_output});
+          attempt.throw_if_full(log);
+          outcome.argv = secrets.hide_each(argv);
+          read_late_records(context, launch, records_of(job), outcome);
+          if (output != nullptr) outcome.printed = output->take();
           for (const auto& rank : options.copy_output ? std::span(outcome.ranks) : std::span<RankRecord>()) {
             for (const int descriptor : {STDERR_FILENO, STDOUT_FILENO})
               output->feed_file(output_copy(records_of(job), rank, descriptor));

@@ -60,7 +60,8 @@ std::string LaunchLog::last_lines() const {
   constexpr std::size_t max_bytes = 1000;
   constexpr std::ptrdiff_t max_lines = 4;
   const std::string_view all = tail_.empty() ? head_ : tail_;
-  auto lines = split(replace_all(std::string(all.substr(all.size() - std::min(all.size(), max_bytes))), {"\0", 1}, ""), '\n');
+  auto lines =
+      split(replace_all(std::string(all.substr(all.size() - std::min(all.size(), max_bytes))), {"\0", 1}, ""), '\n');
   std::erase_if(lines, [](const std::string& line) { return line.find_first_not_of("-=") == std::string::npos; });
   lines.erase(lines.begin(), lines.end() - std::min(std::ssize(lines), max_lines));
   return join(lines, " | ");

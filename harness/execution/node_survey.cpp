@@ -2,6 +2,7 @@
 
 #include <future>
 #include <numeric>
+#include <ranges>
 
 #include "harness/execution/attempt.hpp"
 #include "harness/judge/blame.hpp"
@@ -9,7 +10,6 @@
 #include "results/store/run_folder.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
-#include <ranges>
 
 namespace launchmatrix {
 namespace {
@@ -39,29 +39,33 @@ SurveyAnswer ask_nodes(const LaunchContext& context, const Step& helper, double 
   LaunchLog log("");
   const auto start = Clock::now();
   SupervisedProcess survey(context.site.shim(), Spawn{argv, helper.environment()});
-  LaunchContext with_timeout = context; with_timeout.timeout_s = timeout_s;
-Watch watch;
-while (helper.nodes.size() > 1 && answer.half_s == 0) {
+  LaunchContext with_timeout = context;
+  with_timeout.timeout_s = timeout_s;
+  Watch watch;
+  while (helper.nodes.size() > 1 && answer.half_s == 0) {
     survey.pump(log, std::min(seconds_from_now(0.25), context.stop_at));
     const double waited_s = seconds_since(start);
     if (2 * hosts_marked(attempt.path, ".node").size() >= helper.nodes.size()) answer.half_s = waited_s;
     watch.first_timeout_s = answer.half_s > 0 ? waited_s + straggler_wait_s : timeout_s - waited_s;
     if (survey.ended() || waited_s >= timeout_s || Clock::now() >= context.stop_at) break;
   }
-  const auto outcome = watch_command(with_timeout, survey, log, watch); attempt.throw_if_full(log);
-const auto all_answered = [&] { return hosts_marked(attempt.path, ".node").size() >= helper.nodes.size(); };
-// Only the batch system's own launcher is sure to have run on every node if it reports success.
-if (outcome.status == 0 && outcome.timed_out_after_s == 0 && !wait_for_files(context, all_answered) && helper.launch.launcher_binds_gpus && helper.nodes.size() == 1)
-throw Interrupted(fmt::format("what {} wrote in {} is not visible here (records-late)", helper.launch.hosts.front(), context.folder.string()));
+  const auto outcome = watch_command(with_timeout, survey, log, watch);
+  attempt.throw_if_full(log);
+  const auto all_answered = [&] { return hosts_marked(attempt.path, ".node").size() >= helper.nodes.size(); };
+  // Only the batch system's own launcher is sure to have run on every node if it reports success.
+  if (outcome.status == 0 && outcome.timed_out_after_s == 0 && !wait_for_files(context, all_answered) &&
+      helper.launch.launcher_binds_gpus && helper.nodes.size() == 1)
+    throw Interrupted(fmt::format("what {} wrote in {} is not visible here (records-late)", helper.launch.hosts.front(),
+                                  context.folder.string()));
   if (log.head().contains(folder_unseen_text))
     answer.trouble = {make_finding("runs-folder-not-shared", std::string(trim(log.head())))};
 
   std::map<std::string, std::size_t> indices;
-for (const auto& [position, index] : std::views::enumerate(helper.nodes)) {
-indices.emplace(helper.stack->nodes[index].name, index);
-if (context.site.allocation().step_launcher.empty()) indices.emplace(std::to_string(position), index);
-}
-for (const auto& host : hosts_marked(attempt.path, ".node")) {
+  for (const auto& [position, index] : std::views::enumerate(helper.nodes)) {
+    indices.emplace(helper.stack->nodes[index].name, index);
+    if (context.site.allocation().step_launcher.empty()) indices.emplace(std::to_string(position), index);
+  }
+  for (const auto& host : hosts_marked(attempt.path, ".node")) {
     Node found = read_node_file(node_file(attempt.path, host));
     if (const auto index = indices.find(found.name); index != indices.end())
       answer.nodes[index->second] = std::move(found);
@@ -76,7 +80,7 @@ void keep_answer(const Allocation& allocation, Stack& stack, SurveyAnswer& answe
     Node& node = stack.nodes[index];
     found.name = node.name;
     found.shared = allocation.nodes[index].shared;
-if (!allocation.grants_cpus) limit_to_slots(found, allocation.nodes[index].cores);
+    if (!allocation.grants_cpus) limit_to_slots(found, allocation.nodes[index].cores);
     if (allocation.grants_cpus) std::tie(found.cpus, found.cores) = std::tie(node.cpus, node.cores);
     if (allocation.manages_gpus) found.gpu_count = node.gpu_count;
     // Without device cgroups, a job that holds no GPU sees those of other jobs.
@@ -105,15 +109,17 @@ void ask_one_by_one(const LaunchContext& context, Stack& stack, const std::strin
   }
 }
 
-/// Slurm before 23.11 may give an overlapping step only the GPUs beside the job's cores, so those nodes are asked again.
+/// Slurm before 23.11 may give an overlapping step only the GPUs beside the job's cores, so those nodes are asked
+/// again.
 void ask_without_overlap(const LaunchContext& context, Stack& stack, const std::string& launcher, double timeout_s) {
-const Allocation& allocation = context.site.allocation();
-for (std::size_t index = 0; index < stack.nodes.size(); ++index) {
-if (!allocation.manages_gpus || !has_short_mask(stack.nodes[index])) continue;
-stack.short_when_overlapping.insert(stack.nodes[index].name);
-auto answer = ask_nodes(context, helper_step(allocation, stack, launcher, {index}, true, Launch::Sharing::helper_alone), timeout_s);
-keep_answer(allocation, stack, answer);
-}
+  const Allocation& allocation = context.site.allocation();
+  for (std::size_t index = 0; index < stack.nodes.size(); ++index) {
+    if (!allocation.manages_gpus || !has_short_mask(stack.nodes[index])) continue;
+    stack.short_when_overlapping.insert(stack.nodes[index].name);
+    auto answer = ask_nodes(
+        context, helper_step(allocation, stack, launcher, {index}, true, Launch::Sharing::helper_alone), timeout_s);
+    keep_answer(allocation, stack, answer);
+  }
 }
 
 }  // namespace
@@ -129,15 +135,16 @@ void survey_nodes(const LaunchContext& context, Stack& stack, const std::string&
   keep_answer(allocation, stack, answer);
   std::erase_if(nodes, [&](std::size_t index) { return answer.nodes.contains(index); });
   if (!nodes.empty()) wait_for_batch_system(context);
-if (stack.nodes.size() == 1 || (allocation.step_launcher.empty() && !stack.launchers.at(launcher).picks_hosts())) {
-for (const auto index : nodes) stack.trouble[stack.nodes[index].name] = answer.trouble;
-} else if (!nodes.empty()) {
-ask_one_by_one(context, stack, launcher, gpus, nodes, answer.half_s > 0 ? std::max(context.timeout_s, straggler_time_factor * answer.half_s) : longest_s);
-wait_for_batch_system(context);
-}
-if (gpus) ask_without_overlap(context, stack, launcher, longest_s);
+  if (stack.nodes.size() == 1 || (allocation.step_launcher.empty() && !stack.launchers.at(launcher).picks_hosts())) {
+    for (const auto index : nodes) stack.trouble[stack.nodes[index].name] = answer.trouble;
+  } else if (!nodes.empty()) {
+    ask_one_by_one(context, stack, launcher, gpus, nodes,
+                   answer.half_s > 0 ? std::max(context.timeout_s, straggler_time_factor * answer.half_s) : longest_s);
+    wait_for_batch_system(context);
+  }
+  if (gpus) ask_without_overlap(context, stack, launcher, longest_s);
 
-// If half of the nodes cannot see the runs folder, the folder is wrong. If fewer cannot, those nodes are faulty.
+  // If half of the nodes cannot see the runs folder, the folder is wrong. If fewer cannot, those nodes are faulty.
   const auto lacks_folder = [](const auto& entry) { return has_cause(entry.second, "runs-folder-not-shared"); };
   if (const auto count = std::ranges::count_if(stack.trouble, lacks_folder); 2 * count >= std::ssize(stack.nodes)) {
     throw InputError("{}\nChoose a folder on a file system that all nodes share, with --runs (runs-folder-not-shared).",

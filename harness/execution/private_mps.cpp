@@ -36,7 +36,9 @@ PrivateMps::PrivateMps(const LaunchContext& context, const Step& step, fs::path 
 
 std::optional<Outcome> PrivateMps::failure_to_start(const AttemptFolder& attempt) {
   const auto ready = [&] { return hosts_marked(records_, mps_ready_extension).size() == step_.nodes.size(); };
-  const auto start = watch_command(context_, keepers_, log_, {.enough = [&] { return ready() || !hosts_marked(records_, mps_failed_extension).empty(); }});
+  const auto start =
+      watch_command(context_, keepers_, log_,
+                    {.enough = [&] { return ready() || !hosts_marked(records_, mps_failed_extension).empty(); }});
   if (ready() && !keepers_.ended()) return std::nullopt;
   stop_keepers();
   attempt.throw_if_full(log_);

@@ -91,9 +91,12 @@ std::size_t room_for_launches(std::size_t wanted) {
   limit.rlim_cur = std::clamp<rlim_t>((wanted + spare) * descriptors_each, limit.rlim_cur, limit.rlim_max);
   if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) ::getrlimit(RLIMIT_NOFILE, &limit);
   // Each launch has a thread, whose stack and heap count against `ulimit -v`.
-constexpr rlim_t address_space_each = rlim_t{128} << 20U;
-rlimit memory{}; ::getrlimit(RLIMIT_AS, &memory);
-return std::max<std::size_t>(std::min(limit.rlim_cur / descriptors_each, memory.rlim_cur / address_space_each), spare + 1) - spare;
+  constexpr rlim_t address_space_each = rlim_t{128} << 20U;
+  rlimit memory{};
+  ::getrlimit(RLIMIT_AS, &memory);
+  return std::max<std::size_t>(std::min(limit.rlim_cur / descriptors_each, memory.rlim_cur / address_space_each),
+                               spare + 1) -
+         spare;
 }
 
 }  // namespace launchmatrix

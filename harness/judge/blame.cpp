@@ -27,8 +27,12 @@ std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& r
                                     Confidence confidence) {
   for (const auto& peer : ranks) {
     if (peer.host != rank.host || !peer.placed || !rank.placed) continue;
-    if (is_mig_instance(rank.gpu) && peer.gpu != rank.gpu) return make_finding("mig-limits", fmt::format("{}\nIt is on the MIG instance {}, and rank {} on another.", evidence, short_uuid(rank.gpu), peer.rank), confidence);
-if (peer.denied_devices != rank.denied_devices) {
+    if (is_mig_instance(rank.gpu) && peer.gpu != rank.gpu)
+      return make_finding("mig-limits",
+                          fmt::format("{}\nIt is on the MIG instance {}, and rank {} on another.", evidence,
+                                      short_uuid(rank.gpu), peer.rank),
+                          confidence);
+    if (peer.denied_devices != rank.denied_devices) {
       return make_finding("ipc-cgroup-isolation",
                           fmt::format("{}\nIt may not open {}, and rank {} may not open {}.", evidence,
                                       join(rank.denied_devices, ","), peer.rank, join(peer.denied_devices, ",")),
@@ -52,8 +56,10 @@ std::string where(const RankRecord& rank) {
 /// Corrects `finding` by what the records show about isolation, since libraries fail or hang on it without naming it.
 Finding with_isolation(Finding finding, const RankRecord& rank, const RankRecords& ranks, const std::string& suite) {
   // NCCL takes two instances of one GPU for the same GPU.
-const bool is_mig_refusal = is_mig_instance(rank.gpu) && finding.cause == CauseId("ranks-share-one-gpu") && std::ranges::count(ranks, rank.gpu, &RankRecord::gpu) == 1;
-const bool names_isolation = is_mig_refusal || finding.cause == CauseId("ipc-cgroup-isolation") || finding.cause == CauseId("ipc-namespace-isolation");
+  const bool is_mig_refusal = is_mig_instance(rank.gpu) && finding.cause == CauseId("ranks-share-one-gpu") &&
+                              std::ranges::count(ranks, rank.gpu, &RankRecord::gpu) == 1;
+  const bool names_isolation = is_mig_refusal || finding.cause == CauseId("ipc-cgroup-isolation") ||
+                               finding.cause == CauseId("ipc-namespace-isolation");
   const bool vague = finding.cause != CauseId("wrong-result") &&
                      (is_symptom_only(finding.cause) || finding.confidence == Confidence::possible);
   if (vague && rank.worker_phase == Phase::mpi_init) {

@@ -19,8 +19,10 @@ Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus)
     if (finding.cause == CauseId("no-gpu-in-step") && slurm_manages_gpus)
       finding = make_finding("gpu-missing", evidence);
   } else if (has_short_mask(node)) {
-return {make_finding("step-short-of-resources", fmt::format("The job holds {} on {}, and Slurm gave a step only {}.", count_of(node.gpu_count, "GPU"), node.name, *node.given_devices))};
-} else if (usable < node.gpu_count) {
+    return {make_finding("step-short-of-resources",
+                         fmt::format("The job holds {} on {}, and Slurm gave a step only {}.",
+                                     count_of(node.gpu_count, "GPU"), node.name, *node.given_devices))};
+  } else if (usable < node.gpu_count) {
     return {make_finding("gpu-missing", fmt::format("Slurm granted {} on {}, and {} can be used.",
                                                     count_of(node.gpu_count, "GPU"), node.name, usable))};
   } else if (node.given_devices && std::ssize(split(*node.given_devices, ',')) > usable) {

@@ -53,10 +53,13 @@ std::string expected_failures(const Allocation& allocation, const Nodes& nodes, 
       text += fmt::format("  - {{tasks_per_node: {}, mps: off, cause: exclusive-mode-busy}}\n", yaml_counts(sharing));
     }
   }
-  if (const auto& gpus = nodes.front().worker.gpus; !gpus.empty() && is_mig_instance(gpus.front().uuid)) text += "  - {suite: [ipc, nccl], cause: mig-limits}\n";
-constexpr int max_peers_without_nvswitch = 8;
-if (nodes.front().gpu_count > max_peers_without_nvswitch + 1) text += "  - {suite: ipc, cause: too-many-peers}\n";
-if (allocation.manages_gpus) { text += "  - {launcher: srun, gpus_per_task: 1, gpu_bind: default, suite: [ipc, nccl, mpi], cause: "
+  if (const auto& gpus = nodes.front().worker.gpus; !gpus.empty() && is_mig_instance(gpus.front().uuid))
+    text += "  - {suite: [ipc, nccl], cause: mig-limits}\n";
+  constexpr int max_peers_without_nvswitch = 8;
+  if (nodes.front().gpu_count > max_peers_without_nvswitch + 1) text += "  - {suite: ipc, cause: too-many-peers}\n";
+  if (allocation.manages_gpus) {
+    text +=
+        "  - {launcher: srun, gpus_per_task: 1, gpu_bind: default, suite: [ipc, nccl, mpi], cause: "
         "ipc-cgroup-isolation}\n"
         "  - {launcher: srun, gpu_bind: none, cause: gpu-outside-job}\n";
   }

@@ -107,22 +107,28 @@ bool is_expected(const Matrix& matrix, const Cell& cell, const SuiteResult& resu
 }
 
 Strings unmeasurable_limits(const Matrix& matrix, const std::vector<Cell>& cells) {
-const auto obstacle_to = [&](const Limit& limit) -> std::string {
-if (!limit.suite.empty() && !has(matrix.suites, limit.suite)) return "its suite is not run";
-for (const auto bytes : limit.sizes) { if (!has(matrix.workload.sizes, bytes)) return format_size(bytes) + " is not among the `sizes`"; }
-const auto measures = [&](const Cell& cell) {
-// `nodes: all` may be several, and a cell's jobs have task counts of their own.
-const Shape shape{parse_int(cell[AxisId::nodes]).value_or(2), cell[AxisId::jobs] == "none" ? parse_int(cell[AxisId::tasks_per_node]).value_or(1) : 2};
-const auto is_limited = [&](const Series& series) { return has(limit.figures, series.name); };
-return cell.matches(limit.cells) && has_peers(limit.suite, shape) && (limit.sizes.empty() || std::ranges::any_of(planned_series(limit.suite, shape, matrix.workload), is_limited));
-};
-return std::ranges::any_of(cells, measures) ? "" : "no cell that it selects has that figure";
-};
-Strings sentences;
-for (const auto& limit : matrix.limits) {
-if (const auto obstacle = obstacle_to(limit); !obstacle.empty()) sentences.push_back(fmt::format("The limit \"{}\" cannot be measured: {}.", limit.text, obstacle));
-}
-return sentences;
+  const auto obstacle_to = [&](const Limit& limit) -> std::string {
+    if (!limit.suite.empty() && !has(matrix.suites, limit.suite)) return "its suite is not run";
+    for (const auto bytes : limit.sizes) {
+      if (!has(matrix.workload.sizes, bytes)) return format_size(bytes) + " is not among the `sizes`";
+    }
+    const auto measures = [&](const Cell& cell) {
+      // `nodes: all` may be several, and a cell's jobs have task counts of their own.
+      const Shape shape{parse_int(cell[AxisId::nodes]).value_or(2),
+                        cell[AxisId::jobs] == "none" ? parse_int(cell[AxisId::tasks_per_node]).value_or(1) : 2};
+      const auto is_limited = [&](const Series& series) { return has(limit.figures, series.name); };
+      return cell.matches(limit.cells) && has_peers(limit.suite, shape) &&
+             (limit.sizes.empty() ||
+              std::ranges::any_of(planned_series(limit.suite, shape, matrix.workload), is_limited));
+    };
+    return std::ranges::any_of(cells, measures) ? "" : "no cell that it selects has that figure";
+  };
+  Strings sentences;
+  for (const auto& limit : matrix.limits) {
+    if (const auto obstacle = obstacle_to(limit); !obstacle.empty())
+      sentences.push_back(fmt::format("The limit \"{}\" cannot be measured: {}.", limit.text, obstacle));
+  }
+  return sentences;
 }
 
 }  // namespace launchmatrix

@@ -48,7 +48,8 @@ std::string transport_from(const std::string& text) {
   if (parts.empty() || has(parts, "") || has(text, ',') ||
       !has(Strings{"net", "p2p", "shm", "nvls", "collnet"}, to_lower(parts.front()))) {
     throw InputError(
-        "\"{}\" is not one of NCCL's transports. Write P2P, SHM, NVLS, NET/IB, NET/IB/GDRDMA, NET/Socket or the like, and "
+        "\"{}\" is not one of NCCL's transports. Write P2P, SHM, NVLS, NET/IB, NET/IB/GDRDMA, NET/Socket or the like, "
+        "and "
         "several as a list.",
         text);
   }

@@ -24,7 +24,8 @@ JobNeeds needs_of(const LoadedMatrix& loaded, const Sweep& sweep) {
   const Matrix& matrix = loaded.matrix;
   JobNeeds needs{.cpus_per_node = 1, .gpus_per_node = loaded.uses_gpus() ? 1 : 0};
   // After the site's programs, one more launch reads the GPUs' health.
-const auto launches = 1 + matrix.programs.size() + (!matrix.programs.empty() && loaded.uses_gpus() ? 1 : 0) + (has(matrix.suites, "eigen") ? 1 : 0);
+  const auto launches = 1 + matrix.programs.size() + (!matrix.programs.empty() && loaded.uses_gpus() ? 1 : 0) +
+                        (has(matrix.suites, "eigen") ? 1 : 0);
   double round_s = 0;
   double swept_round_s = 0;
   for (const auto& cell : loaded.cells) {
@@ -47,11 +48,15 @@ const auto launches = 1 + matrix.programs.size() + (!matrix.programs.empty() && 
 JobNeeds built_in_needs(const MatrixOptions& options, const Sweep& sweep) {
   JobNeeds needs{.gpus_per_node = options.host ? 0 : 1};
   for (const auto& filter : options.only) {
-const auto count_of_axis = [&](const std::string& axis) { return replace_all(filter, "-", "_").starts_with(axis + "=") ? parse_int(filter.substr(axis.size() + 1)).value_or(2) : 0; };
-needs.nodes = std::max(needs.nodes, count_of_axis("nodes"));
-needs.cpus_per_node = std::max(needs.cpus_per_node, count_of_axis("tasks_per_node"));
-}
-// A sweep retries only its suspects, so allow one extra round in all.
+    const auto count_of_axis = [&](const std::string& axis) {
+      return replace_all(filter, "-", "_").starts_with(axis + "=")
+                 ? parse_int(filter.substr(axis.size() + 1)).value_or(2)
+                 : 0;
+    };
+    needs.nodes = std::max(needs.nodes, count_of_axis("nodes"));
+    needs.cpus_per_node = std::max(needs.cpus_per_node, count_of_axis("tasks_per_node"));
+  }
+  // A sweep retries only its suspects, so allow one extra round in all.
   needs.seconds = time_for(needs.seconds, sweep.covers_nodes() ? needs.seconds / spare_rounds : 0,
                            std::max(options.repeat, 1), sweep);
   return needs;

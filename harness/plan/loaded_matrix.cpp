@@ -38,8 +38,9 @@ LoadedMatrix::LoadedMatrix(std::string source, const std::string& file, fs::path
 
 LoadedMatrix load_matrix_file(const MatrixOptions& options, const std::string& default_launcher) {
   // A pipe, as from <(...), has no folder of its own.
-const auto file = fs::absolute(options.file);
-return {options.text, options.file.string(), file.parent_path() == "/dev/fd" || file == "/dev/stdin" ? fs::current_path() : file.parent_path(), options,
+  const auto file = fs::absolute(options.file);
+  return {options.text, options.file.string(),
+          file.parent_path() == "/dev/fd" || file == "/dev/stdin" ? fs::current_path() : file.parent_path(), options,
           default_launcher};
 }
 

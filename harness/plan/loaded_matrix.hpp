@@ -8,8 +8,8 @@ namespace launchmatrix {
 
 /// What `run`, `plan`, `init` and `submit` take to decide the cells.
 struct MatrixOptions {
-  fs::path file;  ///< empty for the built-in matrix
-std::string text;  ///< of the file, as it was when the command was given
+  fs::path file;     ///< empty for the built-in matrix
+  std::string text;  ///< of the file, as it was when the command was given
   bool host = false;
   Strings only;
   int repeat = 0;  ///< zero leaves it to the file

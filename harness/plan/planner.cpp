@@ -76,15 +76,17 @@ NodeIndices Planner::choose_nodes(const Cell& cell, const std::function<bool(std
 Launch Planner::launch_of(const Cell& job, const NodeIndices& nodes, int tasks_on_node, bool beside_jobs) const {
   const Stack& stack = stack_of(job);
   const Launcher& launcher = launcher_of(job);
-  Launch launch{.nodes = static_cast<int>(node_count(job)),
-                .variables = matrix_.envs.at(job[AxisId::env]),
-                .sharing = beside_jobs ? Launch::Sharing::beside_jobs : Launch::Sharing::alone,
-                };
+  Launch launch{
+      .nodes = static_cast<int>(node_count(job)),
+      .variables = matrix_.envs.at(job[AxisId::env]),
+      .sharing = beside_jobs ? Launch::Sharing::beside_jobs : Launch::Sharing::alone,
+  };
   for (const auto& [axis, value] : std::views::zip(all_axes(), job.values)) {
     if (axis.apply != nullptr) axis.apply(launch, std::string(value));
   }
-  launch.launcher_binds_gpus = launcher.type->starts_steps || (launch.gpus_per_task != 0 && !launcher.words.gpus_per_task.empty());
-launch.resource_wait_s = std::clamp(static_cast<int>(matrix_.timeout_s / 2), 1, launch.resource_wait_s);
+  launch.launcher_binds_gpus =
+      launcher.type->starts_steps || (launch.gpus_per_task != 0 && !launcher.words.gpus_per_task.empty());
+  launch.resource_wait_s = std::clamp(static_cast<int>(matrix_.timeout_s / 2), 1, launch.resource_wait_s);
   launch.tasks = static_cast<int>(std::min<long>(long{launch.nodes} * launch.tasks_per_node, INT_MAX));
   if (launch.uses_gpus()) launch.gpus_per_node = even_gpu_count(stack, nodes);
   if (launcher.picks_hosts()) {
@@ -101,11 +103,16 @@ launch.resource_wait_s = std::clamp(static_cast<int>(matrix_.timeout_s / 2), 1, 
         launcher.type->counts_threads != nullptr && !launch.oversubscribed &&
         launcher.type->counts_threads(extra.contains(launch.launcher) ? extra.at(launch.launcher) : Strings());
     // Nodes may differ in their threads per core, and every node must hold the step.
-const auto cpus_on = [&](std::size_t index) { const Node& node = stack.nodes[index]; return std::max(node.cores / tasks_on_node, 1) * std::max(node.cpus / node.cores, 1); };
-launch.cpus_per_task = whole_cores ? std::ranges::min(nodes | std::views::transform(cpus_on)) : threads;
+    const auto cpus_on = [&](std::size_t index) {
+      const Node& node = stack.nodes[index];
+      return std::max(node.cores / tasks_on_node, 1) * std::max(node.cpus / node.cores, 1);
+    };
+    launch.cpus_per_task = whole_cores ? std::ranges::min(nodes | std::views::transform(cpus_on)) : threads;
   }
-  launch.needs_vni = launch.nodes == 1 && launch.nccl_transport == NcclTransport::network && std::ranges::any_of(smallest.rdma_ports, [](const RdmaPort& port) { return port.name.starts_with("cxi"); });
-for (const auto& entry : matrix_.expect) {
+  launch.needs_vni =
+      launch.nodes == 1 && launch.nccl_transport == NcclTransport::network &&
+      std::ranges::any_of(smallest.rdma_ports, [](const RdmaPort& port) { return port.name.starts_with("cxi"); });
+  for (const auto& entry : matrix_.expect) {
     if (job.matches(entry.cells)) append(launch.expected_causes, entry.causes);
   }
 
@@ -126,9 +133,13 @@ PlannedCell Planner::plan(const Cell& cell, const NodeIndices& nodes) const {
   for (const auto& job : jobs) {
     if (const auto reason = needs_a_gpu(job)) return {.skip = *reason};
     auto launch = launch_of(job, nodes, tasks_on_node, jobs.size() > 1);
-    if ((has_private_mps(launch) || (jobs.size() > 1 && launch.uses_gpus())) && std::ranges::any_of(launch.hosts, [&](const auto& host) { return stack.short_when_overlapping.contains(host); }))
-return {.skip = "this Slurm gives steps that run side by side only the GPUs beside the job's cores; ask for whole nodes"};
-auto command = launcher_command(launch, launcher, site_.allocation());
+    if ((has_private_mps(launch) || (jobs.size() > 1 && launch.uses_gpus())) &&
+        std::ranges::any_of(launch.hosts,
+                            [&](const auto& host) { return stack.short_when_overlapping.contains(host); }))
+      return {
+          .skip =
+              "this Slurm gives steps that run side by side only the GPUs beside the job's cores; ask for whole nodes"};
+    auto command = launcher_command(launch, launcher, site_.allocation());
     if (!command) return {.skip = command.error()};
     Step step{std::move(launch), std::move(*command), &stack, nodes, matrix_.wrappers.at(job[AxisId::wrapper])};
 

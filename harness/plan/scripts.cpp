@@ -25,7 +25,8 @@ std::string setup_lines(const Stack& stack) {
 
 constexpr const char* own_gpus_line =
     R"sh(IFS=, read -ra gpus <<<"${CUDA_VISIBLE_DEVICES:-$(nvidia-smi --query-gpu=index --format=csv,noheader | paste -sd,)}")sh";
-constexpr const char* own_instances_line = R"sh(IFS=, read -ra gpus <<<"${CUDA_VISIBLE_DEVICES:-$(nvidia-smi -L | grep -o 'MIG-[0-9a-f-]*' | paste -sd,)}")sh";
+constexpr const char* own_instances_line =
+    R"sh(IFS=, read -ra gpus <<<"${CUDA_VISIBLE_DEVICES:-$(nvidia-smi -L | grep -o 'MIG-[0-9a-f-]*' | paste -sd,)}")sh";
 constexpr const char* uuids_line =
     R"sh(uuids() { nvidia-smi --query-gpu=uuid --format=csv,noheader -i "$1" | paste -sd,; })sh";
 
@@ -43,7 +44,8 @@ std::string placing_lines(const Launch& launch, const std::vector<Rank>& ranks, 
                           const std::string& local_rank_variable) {
   // An MPS server numbers its GPUs anew, so masks under MPS hold UUIDs.
   const bool on_mig = !ranks.empty() && is_mig_instance(ranks.front().gpu);
-const bool by_uuid = launch.uses_gpus() && launch.mps != Mps::off && !on_mig; const bool masks = launch.uses_gpus() && (on_mig ||launch.mask != "inherit" || by_uuid ||
+  const bool by_uuid = launch.uses_gpus() && launch.mps != Mps::off && !on_mig;
+  const bool masks = launch.uses_gpus() && (on_mig || launch.mask != "inherit" || by_uuid ||
                                             (launch.gpus_per_task != 0 && !launch.launcher_binds_gpus));
   if (!masks && launch.nccl_transport != NcclTransport::network) return "";
   auto text = local_rank_lines(local_rank_variable);
@@ -61,8 +63,9 @@ const bool by_uuid = launch.uses_gpus() && launch.mps != Mps::off && !on_mig; co
     }
     Strings table;
     for (const auto& [local_rank, mask] : by_local_rank) table.push_back(mask);
-    text += fmt::format("  {}\n{}  masks=({})\n  export CUDA_VISIBLE_DEVICES=${{masks[rank]}}\n", on_mig ? own_instances_line : own_gpus_line,
-                        by_uuid ? fmt::format("  {}\n", uuids_line) : "", join(table, " "));
+    text += fmt::format("  {}\n{}  masks=({})\n  export CUDA_VISIBLE_DEVICES=${{masks[rank]}}\n",
+                        on_mig ? own_instances_line : own_gpus_line, by_uuid ? fmt::format("  {}\n", uuids_line) : "",
+                        join(table, " "));
   }
   if (has_private_mps(launch))
     text += fmt::format("  export CUDA_MPS_PIPE_DIRECTORY=$mps-$(hostname){}\n",

@@ -28,7 +28,7 @@ fs::path find_worker(const std::string& name, const Environment& environment) {
 Environment after_setup(const Strings& lines, const Environment& environment, const std::string& what) {
   if (lines.empty()) return environment;
   // Each line gets `|| exit`, since the `module` function does not work under `set -e`. A process that a line
-// leaves running must not hold the pipe of the answer open.
+  // leaves running must not hold the pipe of the answer open.
   std::string script = "exec 3>&1 1>&2\n";
   for (const auto& line : lines) script += fmt::format("{{ {}\n}} 3>&- || exit\n", line);
   const auto answer = capture({"bash", "-c", script + "env -0 >&3"}, environment);
@@ -80,13 +80,14 @@ Stack& Site::prepare_stack(const std::string& name, const StackDefinition& defin
     stack.info = here.worker;
     stack.surveyed = allocation_.kind == Allocation::Kind::this_machine;
     for (auto& node : stack.nodes) {
-      const Node granted = std::exchange(node, stack.surveyed ? here : Node{.cpus = here.cpus, .cores = here.cores, .gpu_count = here.gpu_count});
-node.name = granted.name;
-limit_to_slots(node, granted.cores);
-}
+      const Node granted = std::exchange(
+          node, stack.surveyed ? here : Node{.cpus = here.cpus, .cores = here.cores, .gpu_count = here.gpu_count});
+      node.name = granted.name;
+      limit_to_slots(node, granted.cores);
+    }
   }
   keep_mask_on_this_host(allocation_, stack.environment);
-return stacks_.emplace(name, std::move(stack)).first->second;
+  return stacks_.emplace(name, std::move(stack)).first->second;
 }
 
 const Launcher& Site::prepare_launcher(Stack& stack, const std::string& name, const Matrix& matrix) const {
@@ -98,10 +99,10 @@ const Launcher& Site::prepare_launcher(Stack& stack, const std::string& name, co
 }
 
 void limit_to_slots(Node& node, int slots) {
-if (slots == 0 || slots >= node.cores) return;
-node.cpus = slots * (node.cpus / node.cores);
-node.cores = slots;
-node.shared = true;
+  if (slots == 0 || slots >= node.cores) return;
+  node.cpus = slots * (node.cpus / node.cores);
+  node.cores = slots;
+  node.shared = true;
 }
 
 }  // namespace launchmatrix

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "harness/matrix/matrix.hpp"
-#include "results/record/run.hpp"
-#include "launchers/batch/batch_system.hpp"
 #include <set>
+
+#include "harness/matrix/matrix.hpp"
+#include "launchers/batch/batch_system.hpp"
+#include "results/record/run.hpp"
 
 namespace launchmatrix {
 
@@ -17,24 +18,26 @@ struct Stack {
   WorkerInfo info;
   Nodes nodes;  ///< the allocation's, with what this stack's worker found on those that were surveyed
   bool surveyed = false;
-  std::map<std::string, Findings> trouble;  ///< why the survey failed, by node
+  std::map<std::string, Findings> trouble;       ///< why the survey failed, by node
   std::set<std::string> short_when_overlapping;  ///< the nodes on which a helper beside a launch lacks some GPUs
-std::map<std::string, Launcher> launchers;
+  std::map<std::string, Launcher> launchers;
 
   StackRecord record() const;
 };
 
 struct SiteOptions {
   fs::path host_file;
-  fs::path worker;  ///< instead of the one beside launchmatrix
-std::string partition;  ///< to plan for, instead of this machine or job
+  fs::path worker;        ///< instead of the one beside launchmatrix
+  std::string partition;  ///< to plan for, instead of this machine or job
 };
 
 /// The allocation, launchmatrix's own programs, and the stacks. A Site starts nothing on other nodes.
 class Site {
  public:
   Site(const SiteOptions& options, const Environment& environment)
-      : Site(options, environment, options.partition.empty() ? find_allocation(environment, options.host_file) : submission_system().describe_partition(options.partition)) {}
+      : Site(options, environment,
+             options.partition.empty() ? find_allocation(environment, options.host_file)
+                                       : submission_system().describe_partition(options.partition)) {}
   Site(const SiteOptions& options, Environment environment, Allocation allocation);
 
   const Allocation& allocation() const { return allocation_; }

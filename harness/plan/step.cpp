@@ -67,7 +67,8 @@ int even_gpu_count(const Stack& stack, const NodeIndices& nodes) {
                                                                                                               : 0;
 }
 
-Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes, bool gpus, Launch::Sharing sharing) {
+Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
+                 bool gpus, Launch::Sharing sharing) {
   const int count = static_cast<int>(nodes.size());
   Step step{.launch = {.launcher = allocation.step_launcher.empty() ? launcher : allocation.step_launcher,
                        .nodes = count,
@@ -102,6 +103,7 @@ Strings worker_command(const Step& step, const Workload& workload, const Strings
   if (workload.nccl_types != defaults.nccl_types) words.push_back("--nccl-types=" + join(workload.nccl_types, ","));
   if (workload.precision != defaults.precision) words.push_back(fmt::format("--precision={}", workload.precision));
   if (step.sustain_s > 0) words.push_back(fmt::format("--sustain={:.2f}", step.sustain_s));
-return words; }
+  return words;
+}
 
 }  // namespace launchmatrix

@@ -13,8 +13,8 @@ struct Step {
   const Stack* stack = nullptr;
   NodeIndices nodes;  ///< the nodes that the ranks may run on
   Strings wrapper;
-  double sustain_s = 0;  ///< for how long the worker repeats its timings
-Secrets known_secrets;  ///< besides those of its environment and words
+  double sustain_s = 0;   ///< for how long the worker repeats its timings
+  Secrets known_secrets;  ///< besides those of its environment and words
 
   const Launcher& launcher() const { return stack->launchers.at(launch.launcher); }
   Nodes surveyed_nodes() const;
@@ -31,7 +31,8 @@ Secrets known_secrets;  ///< besides those of its environment and words
 
 /// A step for the survey or the MPS keepers: one task on each of `nodes`, with all of the job's resources on that node.
 /// Throws InputError if no launcher can start it.
-Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes, bool gpus, Launch::Sharing sharing = Launch::Sharing::helper);
+Step helper_step(const Allocation& allocation, const Stack& stack, const std::string& launcher, NodeIndices nodes,
+                 bool gpus, Launch::Sharing sharing = Launch::Sharing::helper);
 
 /// The GPUs that each of `nodes` has, or zero if they differ.
 int even_gpu_count(const Stack& stack, const NodeIndices& nodes);

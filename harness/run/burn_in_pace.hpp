@@ -17,6 +17,7 @@ inline constexpr double max_burn_in_record_bytes = 100e6;
 
 /// How long a burn-in's next round must take, so that the rounds that are left of `duration_s` stay within the job's
 /// `step_limit` and within `max_burn_in_record_bytes`.
-double next_round_seconds(double duration_s, std::optional<long> step_limit, const RunUse& total, const RunUse& last_round);
+double next_round_seconds(double duration_s, std::optional<long> step_limit, const RunUse& total,
+                          const RunUse& last_round);
 
 }  // namespace launchmatrix

@@ -123,10 +123,11 @@ class LaunchQueue {
     progress_->running(queued.id);
     auto steps = planned.steps;
     if (steps.size() == 1) {
-if (std::ranges::any_of(nodes, [&](std::size_t node) { return state_.memory->held.contains(node); })) allow_overlap(state_.context.site.allocation(), steps.front().command);
-steps.front().sustain_s = queued.retry ? 0 : state_.memory->sustain_s;
-}
-ActiveLaunch& running = running_.emplace_back(ActiveLaunch{queued, nodes});
+      if (std::ranges::any_of(nodes, [&](std::size_t node) { return state_.memory->held.contains(node); }))
+        allow_overlap(state_.context.site.allocation(), steps.front().command);
+      steps.front().sustain_s = queued.retry ? 0 : state_.memory->sustain_s;
+    }
+    ActiveLaunch& running = running_.emplace_back(ActiveLaunch{queued, nodes});
     running.record = std::async(std::launch::async, [this, &running, steps, name] {
       const auto announce = [this](ActiveLaunch* ended) {
         const std::scoped_lock lock(mutex_);
@@ -155,7 +156,10 @@ ActiveLaunch& running = running_.emplace_back(ActiveLaunch{queued, nodes});
       auto record = ended->record.get();
       longest_s_ = std::max(longest_s_, passed_everything(record) ? record.wall_s : 0);
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
-      if (hung_or_stalled(keep(ended->queued, ended->nodes, std::move(record)))) { hung_.insert(ended->nodes); state_.memory->held.insert(ended->nodes.begin(), ended->nodes.end()); }
+      if (hung_or_stalled(keep(ended->queued, ended->nodes, std::move(record)))) {
+        hung_.insert(ended->nodes);
+        state_.memory->held.insert(ended->nodes.begin(), ended->nodes.end());
+      }
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
       stopped_ = reason;
@@ -181,8 +185,9 @@ ActiveLaunch& running = running_.emplace_back(ActiveLaunch{queued, nodes});
     record.retry = queued.retry;
     record.axes = cell.axes();
     for (auto& result : record.results) result.expected = is_expected(state_.matrix, cell, result);
-    if (state_.run.header.sweep.duration_s > 0 && record.round > 1 && unexpected_failure(record) == nullptr) state_.folder.delete_files_of(record);
-state_.folder.append_cell(record);
+    if (state_.run.header.sweep.duration_s > 0 && record.round > 1 && unexpected_failure(record) == nullptr)
+      state_.folder.delete_files_of(record);
+    state_.folder.append_cell(record);
     progress_->finished(record);
     return state_.run.launches.emplace_back(std::move(record));
   }

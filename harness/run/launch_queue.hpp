@@ -14,10 +14,10 @@ namespace launchmatrix {
 
 /// What one queue of a run hands to the next.
 struct QueueMemory {
-/// Nodes on which a launch hung or stalled. Slurm keeps a step's resources until all of its nodes have confirmed its
-/// end, which a dead node never does, so later steps there must overlap it.
-std::set<std::size_t> held;
-double sustain_s = 0;  ///< for how long each planned launch of a burn-in repeats its timings
+  /// Nodes on which a launch hung or stalled. Slurm keeps a step's resources until all of its nodes have confirmed its
+  /// end, which a dead node never does, so later steps there must overlap it.
+  std::set<std::size_t> held;
+  double sustain_s = 0;  ///< for how long each planned launch of a burn-in repeats its timings
 };
 
 /// A run that is under way.
@@ -30,7 +30,7 @@ struct RunState {
   Run& run;
   Clock::time_point finish_by = Clock::time_point::max();  ///< no launch starts that is expected to end later
   std::function<decltype(run_cell)> launch = run_cell;     ///< unit tests replace it
-std::shared_ptr<QueueMemory> memory = std::make_shared<QueueMemory>();
+  std::shared_ptr<QueueMemory> memory = std::make_shared<QueueMemory>();
 };
 
 /// One launch of a cell.

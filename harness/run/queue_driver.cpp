@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "harness/run/burn_in_pace.hpp"
 #include "harness/run/launch_queue.hpp"
 #include "results/verdict/verdict.hpp"
-#include "harness/run/burn_in_pace.hpp"
 #include "support/statistics.hpp"
 
 namespace launchmatrix {
@@ -67,23 +67,32 @@ class QueueDriver final : public LaunchDriver {
 
   void store_header() override { state_.folder.write_header(state_.run.header); }
 
- /// Lengthens or shortens the launches by as much as their round must be.
-void pace(std::span<const CellRecord> round) override {
-const auto before = std::exchange(used_, use_so_far());
-const RunUse last{used_.seconds - before.seconds, used_.steps - before.steps, used_.record_bytes - before.record_bytes};
-const double wanted_s = next_round_seconds(state_.run.header.sweep.duration_s, state_.context.site.allocation().step_limit, used_, last);
-Samples lengths;
-for (const auto& launch : round) { if (!launch.retry && std::ranges::any_of(launch.results, [](const auto& result) { return !result.points.empty(); })) lengths.push_back(launch.wall_s); }
-// Only the worker's timings can be repeated within a launch.
-if (lengths.empty()) return;
-double& sustain_s = state_.memory->sustain_s;
-sustain_s = std::max(sustain_s + median(lengths) * (wanted_s / last.seconds - 1), 0.0);
-}
+  /// Lengthens or shortens the launches by as much as their round must be.
+  void pace(std::span<const CellRecord> round) override {
+    const auto before = std::exchange(used_, use_so_far());
+    const RunUse last{used_.seconds - before.seconds, used_.steps - before.steps,
+                      used_.record_bytes - before.record_bytes};
+    const double wanted_s = next_round_seconds(state_.run.header.sweep.duration_s,
+                                               state_.context.site.allocation().step_limit, used_, last);
+    Samples lengths;
+    for (const auto& launch : round) {
+      if (!launch.retry &&
+          std::ranges::any_of(launch.results, [](const auto& result) { return !result.points.empty(); }))
+        lengths.push_back(launch.wall_s);
+    }
+    // Only the worker's timings can be repeated within a launch.
+    if (lengths.empty()) return;
+    double& sustain_s = state_.memory->sustain_s;
+    sustain_s = std::max(sustain_s + median(lengths) * (wanted_s / last.seconds - 1), 0.0);
+  }
 
-private:
-RunUse use_so_far() const { return {state_.run.header.sweep.burned_s, static_cast<double>(*state_.context.starts), static_cast<double>(fs::file_size(state_.folder.cells_file())), state_.run.header.rounds}; }
+ private:
+  RunUse use_so_far() const {
+    return {state_.run.header.sweep.burned_s, static_cast<double>(*state_.context.starts),
+            static_cast<double>(fs::file_size(state_.folder.cells_file())), state_.run.header.rounds};
+  }
 
-std::set<std::size_t> given_up_nodes() const {
+  std::set<std::size_t> given_up_nodes() const {
     if (!state_.run.header.sweep.covers_nodes()) return {};
     const auto sweep = judge_run(state_.run).sweep;
     std::set<std::size_t> lost;
@@ -95,7 +104,7 @@ std::set<std::size_t> given_up_nodes() const {
 
   RunState state_;
   std::map<std::string, std::size_t> indices_;  ///< of the allocation's nodes, by name
-RunUse used_;  ///< when the last round ended
+  RunUse used_;                                 ///< when the last round ended
 };
 
 }  // namespace

@@ -30,8 +30,7 @@ bool has_work_left(const Run& run) {
 std::string request_of(const MatrixOptions& options, const Sweep& sweep) {
   const auto environment = current_environment();
   Strings parts{
-      options.file.empty() ? "" : fs::absolute(options.file).string() + options.text,
-      options.site.worker.string(),
+      options.file.empty() ? "" : fs::absolute(options.file).string() + options.text, options.site.worker.string(),
       fmt::format("{} {} {} {} {}", options.host, options.repeat, sweep.each_node, sweep.pairs, sweep.duration_s),
       join(sweep.listed, ","), lookup(environment, "LOADEDMODULES").value_or("")};
   append(parts, options.only);

@@ -28,14 +28,14 @@ Stop run_rounds(Run& run, LaunchDriver& driver) {
     const auto before = std::ssize(run.launches);
     auto stopped = sweep_nodes(run, driver);
     if (!stopped) stopped = driver.launch_planned_cells();
-    const bool launched = std::any_of(run.launches.begin() + before, run.launches.end(),
-                                      std::mem_fn(&CellRecord::was_launched));
+    const bool launched =
+        std::any_of(run.launches.begin() + before, run.launches.end(), std::mem_fn(&CellRecord::was_launched));
     if (sweep.duration_s > 0 && launched) sweep.burned_s += seconds_since(start);
     if (stopped) return stopped;
     // A resumed run may have had nothing left of its last round.
     if (sweep.burned_s >= sweep.duration_s || (!launched && !is_first)) break;
     if (launched) driver.pace(std::span(run.launches).subspan(before));
-++run.header.rounds;
+    ++run.header.rounds;
     driver.store_header();
   }
   sweep.finished = true;

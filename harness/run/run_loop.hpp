@@ -4,11 +4,11 @@
 // stopped early, or nothing.
 
 #include <functional>
+#include <span>
 
 #include "harness/run/sweep_planner.hpp"
 #include "support/interrupt.hpp"
 #include "support/units.hpp"
-#include <span>
 
 namespace launchmatrix {
 
@@ -25,8 +25,8 @@ class LaunchDriver {
   /// Launches the finished cells `ids` again as retries, each on the nodes of its last launch.
   virtual Stop launch_again(const std::set<std::string>& ids) = 0;
   virtual void store_header() = 0;
-/// Called between the rounds of a burn-in, with the launches of the round that has ended.
-virtual void pace(std::span<const CellRecord> /*round*/) {}
+  /// Called between the rounds of a burn-in, with the launches of the round that has ended.
+  virtual void pace(std::span<const CellRecord> /*round*/) {}
 };
 
 /// Runs the run's sweep and its other cells, and more rounds of both until a burn-in's duration is over.

@@ -8,8 +8,8 @@
 #include "harness/execution/node_survey.hpp"
 #include "harness/judge/blame.hpp"
 #include "launchers/batch/batch_system.hpp"
-#include "support/host_list.hpp"
 #include "results/causes/causes.hpp"
+#include "support/host_list.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -56,18 +56,23 @@ void note_unfit_nodes(Sweep& sweep, const Site& site, bool gpus) {
   std::set<std::string> lacking(sweep.listed.begin(), sweep.listed.end());
   for (const auto& [name, stack] : site.stacks()) {
     std::map<std::string, std::string> causes;
-for (const auto& node : stack.nodes) {
-lacking.erase(node.name);
-const auto findings = stack.trouble.contains(node.name) ? stack.trouble.at(node.name) : gpus && !node.host.empty() ? judge_node(node, stack.nodes, site.allocation().manages_gpus) : Findings();
-if (has_error(findings)) causes[node.name] = findings.front().cause;
-}
-// Nodes that are not marked here still fail their cells, which the sweep then puts down to the set-up.
-const bool all_alike = causes.size() == stack.nodes.size() && causes.size() > 1 && std::ranges::all_of(causes, [&](const auto& entry) { return entry.second == causes.begin()->second; });
-for (const auto& [node, cause] : causes) {
-if (is_schedulers_doing(cause) || (all_alike && !is_measured_on_node(cause))) continue;
-sweep.broken.emplace(node, fmt::format("{} the survey ({})", stack.trouble.contains(node) ? "did not answer" : "failed", cause));
-}
-}
+    for (const auto& node : stack.nodes) {
+      lacking.erase(node.name);
+      const auto findings = stack.trouble.contains(node.name) ? stack.trouble.at(node.name)
+                            : gpus && !node.host.empty() ? judge_node(node, stack.nodes, site.allocation().manages_gpus)
+                                                         : Findings();
+      if (has_error(findings)) causes[node.name] = findings.front().cause;
+    }
+    // Nodes that are not marked here still fail their cells, which the sweep then puts down to the set-up.
+    const bool all_alike =
+        causes.size() == stack.nodes.size() && causes.size() > 1 &&
+        std::ranges::all_of(causes, [&](const auto& entry) { return entry.second == causes.begin()->second; });
+    for (const auto& [node, cause] : causes) {
+      if (is_schedulers_doing(cause) || (all_alike && !is_measured_on_node(cause))) continue;
+      sweep.broken.emplace(
+          node, fmt::format("{} the survey ({})", stack.trouble.contains(node) ? "did not answer" : "failed", cause));
+    }
+  }
   if (!lacking.empty())
     sweep.absent = batch_system_of(site.allocation()).unavailable_nodes({lacking.begin(), lacking.end()});
 }

@@ -22,18 +22,21 @@ std::map<std::string, std::size_t> indices_by_name(const Allocation& allocation)
 
 Allocation find_allocation(const Environment& environment, const fs::path& host_file) {
   // A prolog or epilog has the job's variables, and cannot start a step.
-const auto id = lookup(environment, "SLURM_JOB_ID");
-if (id && !environment.contains("SLURM_SCRIPT_CONTEXT")) {
-if (!host_file.empty()) throw InputError("--hostfile cannot be used in a Slurm job, whose own nodes are used.");
-return find_slurm_job(environment, *id); }
-auto allocation = find_other_job(environment);
-if (!host_file.empty()) {
-allocation.nodes = list_of<Nodes>(hosts_in_file(read_text_file(host_file)), [](const std::string& host) { return Node{host}; });
-if (allocation.nodes.empty()) throw InputError("the host file {} names no host.", host_file.string());
-}
-if (allocation.nodes.empty()) allocation.nodes.push_back({host_name()});
-if (allocation.nodes.size() > 1 || !has(Strings{host_name(), "localhost"}, allocation.nodes.front().name)) allocation.kind = Allocation::Kind::host_list;
-return allocation;
+  const auto id = lookup(environment, "SLURM_JOB_ID");
+  if (id && !environment.contains("SLURM_SCRIPT_CONTEXT")) {
+    if (!host_file.empty()) throw InputError("--hostfile cannot be used in a Slurm job, whose own nodes are used.");
+    return find_slurm_job(environment, *id);
+  }
+  auto allocation = find_other_job(environment);
+  if (!host_file.empty()) {
+    allocation.nodes =
+        list_of<Nodes>(hosts_in_file(read_text_file(host_file)), [](const std::string& host) { return Node{host}; });
+    if (allocation.nodes.empty()) throw InputError("the host file {} names no host.", host_file.string());
+  }
+  if (allocation.nodes.empty()) allocation.nodes.push_back({host_name()});
+  if (allocation.nodes.size() > 1 || !has(Strings{host_name(), "localhost"}, allocation.nodes.front().name))
+    allocation.kind = Allocation::Kind::host_list;
+  return allocation;
 }
 
 }  // namespace launchmatrix

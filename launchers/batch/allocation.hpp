@@ -18,9 +18,9 @@ struct Allocation {
   std::optional<double> seconds_left;
 
   std::string partition;
-  std::optional<long> step_limit;  ///< the most launches that the job may make
-std::string usual_launcher = "mpirun";  ///< the default, where there is no `step_launcher`
-std::string step_launcher;  ///< the batch system's own launcher, which is the default and can reach any single node
+  std::optional<long> step_limit;         ///< the most launches that the job may make
+  std::string usual_launcher = "mpirun";  ///< the default, where there is no `step_launcher`
+  std::string step_launcher;  ///< the batch system's own launcher, which is the default and can reach any single node
   bool grants_cpus = false;   ///< the batch system states each node's CPUs, and no step may ask for more
   bool requeued = false;      ///< a job with this id has run before, and did not finish
   bool manages_gpus = false;  ///< the nodes' GPUs are GRES, so a step has only those that it asks for
@@ -35,7 +35,8 @@ std::string step_launcher;  ///< the batch system's own launcher, which is the d
 /// The index of each node in `allocation.nodes`.
 std::map<std::string, std::size_t> indices_by_name(const Allocation& allocation);
 
-/// From `host_file` if one is given, else from the variables of Slurm, Flux, PBS, LSF or Grid Engine, else this machine.
+/// From `host_file` if one is given, else from the variables of Slurm, Flux, PBS, LSF or Grid Engine, else this
+/// machine.
 Allocation find_allocation(const Environment& environment, const fs::path& host_file);
 
 /// The job of Flux, PBS, LSF or Grid Engine that this process runs in. It has no nodes if there is none.

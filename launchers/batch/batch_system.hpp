@@ -13,7 +13,7 @@ struct JobNeeds {
   int cpus_per_node = 4;
   int gpus_per_node = 1;  ///< zero in host memory
   double seconds = 30 * 60;
-double min_seconds = 0;  ///< in less time than this, the run cannot be completed
+  double min_seconds = 0;  ///< in less time than this, the run cannot be completed
 };
 
 /// The reason why each node is unavailable, by node name: "is drained (bad fan)".
@@ -26,8 +26,8 @@ class BatchSystem {
 
   enum class JobState { running, ended, unknown };
 
-/// It is `unknown` while the batch system does not answer.
-virtual JobState state_of(const Allocation& /*job*/) const { return JobState::running; }
+  /// It is `unknown` while the batch system does not answer.
+  virtual JobState state_of(const Allocation& /*job*/) const { return JobState::running; }
   virtual UnavailableNodes unavailable_nodes(const Strings& /*names*/) const { return {}; }
   /// The lines at the top of a job script that ask for a job of that shape.
   virtual std::string script_directives(const JobNeeds& /*needs*/, int /*tasks_per_node*/) const { return ""; }
@@ -38,7 +38,7 @@ struct JobRequest {
   Strings options;  ///< the user's own for the batch system, each as --name or --name=value
   Sweep sweep;
   bool dry_run = false;
-bool idle_only = false;  ///< of the listed nodes, take only those that run no job now
+  bool idle_only = false;  ///< of the listed nodes, take only those that run no job now
 };
 
 struct JobPlan {
@@ -66,12 +66,14 @@ class SubmissionSystem : public BatchSystem {
   virtual std::string launcher() const = 0;
   virtual bool is_installed() const = 0;
   /// The nodes of a partition, as a job that had them all would see them. Throws InputError.
-virtual Allocation describe_partition(const std::string& name) const = 0;
-/// Fits a job to the request and to the nodes that are available now. Throws InputError.
+  virtual Allocation describe_partition(const std::string& name) const = 0;
+  /// Fits a job to the request and to the nodes that are available now. Throws InputError.
   virtual JobPlan plan_job(JobRequest request) const = 0;
-  /// The job's output goes to a new file in `runs`, which is created only on submission. The job keeps a copy of `input`,
-/// and gives it to launchmatrix as its standard input.
-virtual std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments, std::string input) const = 0;
+  /// The job's output goes to a new file in `runs`, which is created only on submission. The job keeps a copy of
+  /// `input`,
+  /// and gives it to launchmatrix as its standard input.
+  virtual std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments,
+                                             std::string input) const = 0;
 };
 
 const BatchSystem& batch_system_of(const Allocation& allocation);

@@ -1,5 +1,6 @@
 // Reads the hosts, slots and time left of a job of Flux, PBS, LSF or Grid Engine.
 #include <ranges>
+
 #include "launchers/batch/allocation.hpp"
 #include "support/error.hpp"
 #include "support/host_list.hpp"
@@ -53,14 +54,16 @@ Allocation pbs_job(const Environment& environment, const fs::path& node_file) {
   Allocation job{.job_id = lookup(environment, "PBS_JOBID").value_or("")};
   Environment fields;
   // qstat continues a long value on a line that begins with a tab.
-  const auto record = job.job_id.empty() ? "" : replace_all(answer_of({"qstat", "-f", job.job_id}, environment), "\n\t", "");
+  const auto record =
+      job.job_id.empty() ? "" : replace_all(answer_of({"qstat", "-f", job.job_id}, environment), "\n\t", "");
   for (const auto& line : split(record, '\n')) add_assignment(fields, replace_all(line, " = ", "="));
   // OpenPBS writes n1/0*8+n2/0*8, and Torque n1/0-7+n2/0-7.
   std::map<std::string, int> slots;
   for (const auto& chunk : split(fields["exec_host"], '+')) {
     const auto cores = chunk.substr(chunk.find('/') + 1);
-    slots[chunk.substr(0, chunk.find_first_of("./"))] +=
-        has(cores, '*') ? parse_int(cores.substr(cores.find('*') + 1)).value_or(0) : static_cast<int>(parse_indices(cores).size());
+    slots[chunk.substr(0, chunk.find_first_of("./"))] += has(cores, '*')
+                                                             ? parse_int(cores.substr(cores.find('*') + 1)).value_or(0)
+                                                             : static_cast<int>(parse_indices(cores).size());
   }
   // With a whole node, a job that states no ncpus is still listed with one.
   const bool is_whole = fields["Resource_List.place"].contains("excl");
@@ -72,7 +75,8 @@ Allocation pbs_job(const Environment& environment, const fs::path& node_file) {
 }
 
 Allocation lsf_job(const Environment& environment, const fs::path& host_file) {
-  Allocation job{.job_id = lookup(environment, "LSB_JOBID").value_or(""), .partition = lookup(environment, "LSB_QUEUE").value_or("")};
+  Allocation job{.job_id = lookup(environment, "LSB_JOBID").value_or(""),
+                 .partition = lookup(environment, "LSB_QUEUE").value_or("")};
   job.nodes = nodes_in_file(host_file, slots_in_file(host_file));
   // Where jsrun is used, the first host is the launch node, which runs the script and no rank. The others are whole.
   if (job.nodes.size() > 1 && job.nodes[0].cores == 1 && job.nodes[1].cores > 1 && find_program("jsrun", environment)) {
@@ -80,7 +84,8 @@ Allocation lsf_job(const Environment& environment, const fs::path& host_file) {
     for (auto& node : job.nodes) node.cores = 0;
     job.usual_launcher = "jsrun";
   }
-  const auto left = split_words(answer_of({"bjobs", "-noheader", "-o", "time_left", job.job_id}, environment));  // "1:59 L"
+  const auto left =
+      split_words(answer_of({"bjobs", "-noheader", "-o", "time_left", job.job_id}, environment));  // "1:59 L"
   if (!left.empty()) job.seconds_left = seconds_in_clock(left.front());
   return job;
 }
@@ -88,7 +93,8 @@ Allocation lsf_job(const Environment& environment, const fs::path& host_file) {
 /// The hosts are in the order of their brokers' ranks.
 Allocation flux_instance(const Environment& environment) {
   const auto hosts = answer_of({"flux", "hostlist", "instance"}, environment);
-  if (hosts.empty()) throw InputError("FLUX_URI is set, but `flux hostlist instance` does not answer. Unset it to run on this machine.");
+  if (hosts.empty())
+    throw InputError("FLUX_URI is set, but `flux hostlist instance` does not answer. Unset it to run on this machine.");
   Allocation instance{.job_id = answer_of({"flux", "getattr", "jobid"}, environment), .usual_launcher = "flux"};
   instance.nodes = list_of<Nodes>(hosts_in_file(hosts), [](const std::string& host) { return Node{host}; });
   // Without a limit, the answer does not fit an int.

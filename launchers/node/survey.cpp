@@ -48,19 +48,21 @@ WorkerInfo ask_worker_once(const fs::path& worker, Environment environment, bool
 }  // namespace
 
 WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus, bool ceilings) {
-auto info = ask_worker_once(worker, environment, gpus, ceilings);
-const auto entries = environment.contains(mask_variable) ? split(environment[mask_variable], ',') : info.mig_instances;
-if (!gpus || std::ranges::none_of(entries, is_mig_instance) || (entries.size() == 1 && info.mig_instances.empty())) return info;
-// A process sees only one MIG instance, so each is asked for by itself.
-info.gpus.clear();
-info.ceilings.clear();
-for (const auto& entry : entries) {
-environment[mask_variable] = entry;
-auto one = ask_worker_once(worker, environment, gpus, ceilings);
-append(info.gpus, one.gpus);
-info.ceilings.merge(one.ceilings);
-}
-return info;
+  auto info = ask_worker_once(worker, environment, gpus, ceilings);
+  const auto entries =
+      environment.contains(mask_variable) ? split(environment[mask_variable], ',') : info.mig_instances;
+  if (!gpus || std::ranges::none_of(entries, is_mig_instance) || (entries.size() == 1 && info.mig_instances.empty()))
+    return info;
+  // A process sees only one MIG instance, so each is asked for by itself.
+  info.gpus.clear();
+  info.ceilings.clear();
+  for (const auto& entry : entries) {
+    environment[mask_variable] = entry;
+    auto one = ask_worker_once(worker, environment, gpus, ceilings);
+    append(info.gpus, one.gpus);
+    info.ceilings.merge(one.ceilings);
+  }
+  return info;
 }
 
 void add_topology(Node& node, hwloc_topology* topology, const IndexSet& cpus) {

@@ -26,7 +26,9 @@ Grant find_grant(const RankOptions& options, Environment& environment) {
       continue;
     }
     grant.gpus.push_back(*gpu);
-    grant.entries.push_back(i < entries.size() ? entries[i] : is_mig_instance(gpu->uuid) ? gpu->uuid : std::to_string(i));
+    grant.entries.push_back(i < entries.size()           ? entries[i]
+                            : is_mig_instance(gpu->uuid) ? gpu->uuid
+                                                         : std::to_string(i));
   }
   return grant;
 }

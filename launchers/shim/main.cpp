@@ -44,8 +44,8 @@ int shim_main(int argc, char** argv) {
     throw std::runtime_error(fmt::format("{} {}", folder_unseen_text, options.attempt.parent_path().string()));
   }
   if (const auto mask = lookup(current_environment(), host_mask_variable); mask && mask->starts_with(host_name() + "="))
-::setenv(mask_variable, mask->substr(mask->find('=') + 1).c_str(), 0);
-if (mode == "survivors") return report_survivors(options.attempt);
+    ::setenv(mask_variable, mask->substr(mask->find('=') + 1).c_str(), 0);
+  if (mode == "survivors") return report_survivors(options.attempt);
   return mode == "rank" ? run_rank(options, program) : mode == "mps" ? keep_mps(options) : run_survey(options, gpus);
 }
 

@@ -64,9 +64,10 @@ std::optional<Fault> apply_mask_and_mps(const RankOptions& options, RankRecord& 
   if (options.mask == "nearest") shown = {claim_gpu(options.attempt, grant, shown)};
 
   // A process can use only one MIG instance. Under a user's own launch line, CUDA takes the first.
-const bool has_mig = std::ranges::any_of(shown, [&](std::size_t i) { return is_mig_instance(grant.gpus[i].uuid); });
-if (has_mig && options.always_ask) shown.resize(1);
-if (options.mps == Mps::per_gpu || has_mig) shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
+  const bool has_mig = std::ranges::any_of(shown, [&](std::size_t i) { return is_mig_instance(grant.gpus[i].uuid); });
+  if (has_mig && options.always_ask) shown.resize(1);
+  if (options.mps == Mps::per_gpu || has_mig)
+    shown = {shown[static_cast<std::size_t>(record.local_rank) % shown.size()]};
   if (options.mps == Mps::off) environment[mps_pipe_variable] = no_mps_folder;
   if (!options.mps_folder.empty()) {
     environment[mps_pipe_variable] = mps_pipe_folder(options, grant.gpus[shown.front()].uuid);
@@ -77,7 +78,7 @@ if (options.mps == Mps::per_gpu || has_mig) shown = {shown[static_cast<std::size
   for (const auto i : shown) {
     record.masked.push_back(grant.gpus[i].uuid);
     // An MPS daemon numbers the GPUs anew.
-names.push_back(under_mps ? grant.gpus[i].uuid : grant.entries[i]);
+    names.push_back(under_mps ? grant.gpus[i].uuid : grant.entries[i]);
   }
   if (under_mps || has_mig || options.mask != "inherit" || options.gpus_per_task != 0)
     environment[mask_variable] = join(names, ",");
@@ -110,7 +111,9 @@ int supervise_program(const Spawn& program, double deadline_s, const RankWriter&
   }
   writer.write({{"process", process_name(child)}});
   for (auto& copier : copiers) copier.start();
-  const bool overdue = !ends_while_advancing(deadline_s, [&] { return std::vector{writer.path()}; }, [&](double seconds) { return supervisor.wait(seconds_from_now(seconds)) != Supervisor::Event::deadline; });
+  const bool overdue = !ends_while_advancing(
+      deadline_s, [&] { return std::vector{writer.path()}; },
+      [&](double seconds) { return supervisor.wait(seconds_from_now(seconds)) != Supervisor::Event::deadline; });
   const bool stopped = overdue || supervisor.told_to_stop();
   supervisor.terminate();
   supervisor.wait_for_all(rank_sigterm_grace_s);
@@ -147,7 +150,7 @@ int run_rank(const RankOptions& options, const Strings& program) {
   record.host = host_name();
   record.cpus = format_indices(own_cpus());
   record.step_cpus = parse_int(lookup(environment, "SLURM_CPUS_ON_NODE").value_or("")).value_or(0);
-record.given_devices = lookup(environment, mask_variable);
+  record.given_devices = lookup(environment, mask_variable);
   for (const auto& name : options.variables) {
     if (environment.contains(name)) record.variables[name] = environment[name];
   }

@@ -1,10 +1,10 @@
 #include "results/causes/causes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "results/causes/areas.hpp"
-#include <array>
 #include "results/causes/cause_id.hpp"
 #include "support/text.hpp"
 
@@ -52,14 +52,16 @@ bool is_symptom_only(std::string_view id) {
 }
 
 bool is_schedulers_doing(std::string_view id) {
-const Cause* cause = find_cause(id);
-// Slurm also cancels a step because its node has failed.
-return cause != nullptr && cause->area == scheduler_area && CauseId("job-cancelled") != id;
+  const Cause* cause = find_cause(id);
+  // Slurm also cancels a step because its node has failed.
+  return cause != nullptr && cause->area == scheduler_area && CauseId("job-cancelled") != id;
 }
 
 bool is_measured_on_node(std::string_view id) {
-constexpr std::array<CauseId, 9> causes{"gpu-hardware-fault", "gpu-missing", "gpu-throttled", "pcie-link-narrowed", "fabric-manager", "unkillable-rank", "below-limit", "slower-than-baseline", "slowed-over-time"};
-return has(causes, id);
+  constexpr std::array<CauseId, 9> causes{"gpu-hardware-fault", "gpu-missing",          "gpu-throttled",
+                                          "pcie-link-narrowed", "fabric-manager",       "unkillable-rank",
+                                          "below-limit",        "slower-than-baseline", "slowed-over-time"};
+  return has(causes, id);
 }
 
 }  // namespace launchmatrix

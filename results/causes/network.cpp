@@ -33,20 +33,25 @@ std::vector<Cause> network_causes() {
                       knock_on(candidate(2, "@nccl-usage"))}},
 
       {.id = "slingshot-no-vni",
- .symptom = "libfabric cannot open a fabric access domain, with RC -38, in a launch on one node.",
- .explanation = "Slurm gave the step no Slingshot network id (VNI), as it does for a step on one node that does not ask.",
- .fix = "Give srun --network=single_node_vni, and sbatch too if the site has `single_node_vni=user`. Under PALS, give --single-node-vni.",
- .check = "SLINGSHOT_VNIS is not set in the step.",
- .signatures = {likely("open a fabric access domain | fi_domain & RC: -38 | function not implemented")}},
+       .symptom = "libfabric cannot open a fabric access domain, with RC -38, in a launch on one node.",
+       .explanation =
+           "Slurm gave the step no Slingshot network id (VNI), as it does for a step on one node that does not ask.",
+       .fix = "Give srun --network=single_node_vni, and sbatch too if the site has `single_node_vni=user`. Under PALS, "
+              "give --single-node-vni.",
+       .check = "SLINGSHOT_VNIS is not set in the step.",
+       .signatures = {likely("open a fabric access domain | fi_domain & RC: -38 | function not implemented")}},
 
-{.id = "imex-channel-missing",
- .symptom = "NCCL says that multi-node NVLink (MNNVL) is available but not working.",
- .explanation = "The GPUs are joined by NVLink across nodes, and the job has no IMEX channel through which to share memory.",
- .fix = "Start nvidia-imex on the nodes, and give the job a channel, as Slurm's switch/nvidia_imex does. NCCL_MNNVL_ENABLE=0 uses the network instead.",
- .check = "The job cannot open any file in /dev/nvidia-caps-imex-channels.",
- .signatures = {certain("MNNVL & is available but not working | is available but not supported"), likely("check the IMEX channel")}},
+      {.id = "imex-channel-missing",
+       .symptom = "NCCL says that multi-node NVLink (MNNVL) is available but not working.",
+       .explanation =
+           "The GPUs are joined by NVLink across nodes, and the job has no IMEX channel through which to share memory.",
+       .fix = "Start nvidia-imex on the nodes, and give the job a channel, as Slurm's switch/nvidia_imex does. "
+              "NCCL_MNNVL_ENABLE=0 uses the network instead.",
+       .check = "The job cannot open any file in /dev/nvidia-caps-imex-channels.",
+       .signatures = {certain("MNNVL & is available but not working | is available but not supported"),
+                      likely("check the IMEX channel")}},
 
-{.id = "ib-fabric-config",
+      {.id = "ib-fabric-config",
        .symptom = "Completions fail with error 12 (retries exceeded), or queue pairs cannot be connected.",
        .explanation = "InfiniBand or RoCE traffic does not get through. The usual reasons are a wrong GID index or "
                       "adapter, a port that is down, and a peer that has died.",

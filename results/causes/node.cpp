@@ -81,7 +81,7 @@ std::vector<Cause> node_causes() {
        .fix = "Leave the node out with --exclude, and report it with the output of `nvidia-bug-report.sh`.",
        .check = "Run `dmesg | grep Xid` and `nvidia-smi -q -d ECC,ROW_REMAPPER` on the node.",
        .signatures = {likely("P2P is disabled between NVLINK connected GPUs"),
-certain("@cuda214 | @cuda220 | fallen off the bus | gpu is lost | nvml_error_gpu_is_lost"),
+                      certain("@cuda214 | @cuda220 | fallen off the bus | gpu is lost | nvml_error_gpu_is_lost"),
                       likely("<xid> & nvrm & @hardware-xid"),
                       likely(
                           "unable to determine the device handle for gpu | gpu requires reset | rminitadapter failed"),

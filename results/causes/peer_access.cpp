@@ -54,13 +54,14 @@ std::vector<Cause> peer_access_causes() {
        .signatures = {likely("@cuda217 & !@falls-back"), warning(likely("@cuda217"))}},
 
       {.id = "too-many-peers",
- .symptom = "Opening a peer's memory fails with \"peer mapping resources exhausted\" (CUDA error 711).",
- .explanation = "Without NVSwitch, a GPU can map the memory of at most eight others.",
- .fix = "Use at most nine GPUs in a group that shares memory. NCCL and MPI open fewer peers, and are not limited by this.",
- .check = "The node has ten GPUs or more, and `nvidia-smi topo -m` shows no NVSwitch.",
- .signatures = {certain("peer mapping resources exhausted | cudaErrorTooManyPeers | CUDA_ERROR_TOO_MANY_PEERS")}},
+       .symptom = "Opening a peer's memory fails with \"peer mapping resources exhausted\" (CUDA error 711).",
+       .explanation = "Without NVSwitch, a GPU can map the memory of at most eight others.",
+       .fix = "Use at most nine GPUs in a group that shares memory. NCCL and MPI open fewer peers, and are not limited "
+              "by this.",
+       .check = "The node has ten GPUs or more, and `nvidia-smi topo -m` shows no NVSwitch.",
+       .signatures = {certain("peer mapping resources exhausted | cudaErrorTooManyPeers | CUDA_ERROR_TOO_MANY_PEERS")}},
 
-{.id = "peer-access-failed",
+      {.id = "peer-access-failed",
        .symptom = "A rank cannot open a peer's GPU memory, although no cgroup or namespace separates the two.",
        .explanation =
            "The error looks like isolation, but the ranks' records show none, so the driver or the link refused.",

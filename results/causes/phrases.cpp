@@ -94,7 +94,8 @@ const std::map<std::string_view, std::string_view>& shared_phrases() {
 
       {"nccl-p2p", "transport/p2p.cc | p2p.cu | failed to open CUDA IPC handle"},
       {"nccl-cuda", "ncclUnhandledCudaError | unhandled cuda error | NCCL WARN Cuda failure"},
-      {"nccl-duplicate", "duplicate GPU detected | multiple ranks are using the same GPU | multiple ranks detected using the same GPU"},
+      {"nccl-duplicate",
+       "duplicate GPU detected | multiple ranks are using the same GPU | multiple ranks detected using the same GPU"},
       {"nccl-system", "ncclInternalError | ncclSystemError | unhandled system error"},
       {"nccl-usage",
        "ncclInvalidUsage | invalid usage (run with | invalid usage, NCCL | ncclCommInitRank: invalid usage"},

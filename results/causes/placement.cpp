@@ -15,7 +15,8 @@ std::vector<Cause> placement_causes() {
 
       {.id = "ranks-share-one-gpu",
        .symptom = "NCCL reports a duplicate GPU, or one GPU is crowded while others idle.",
-       .explanation = "Several ranks ended up on the same GPU. NCCL refuses that, with or without MPS, unless NCCL_MULTI_RANK_GPU_ENABLE=1 (2.30 and later), and other "
+       .explanation = "Several ranks ended up on the same GPU. NCCL refuses that, with or without MPS, unless "
+                      "NCCL_MULTI_RANK_GPU_ENABLE=1 (2.30 and later), and other "
                       "programs slow down.",
        .fix = "Start at most one rank per GPU, request them with --gpus-per-node, and have each rank select the device "
               "of its local rank.",

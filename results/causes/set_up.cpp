@@ -33,12 +33,13 @@ std::vector<Cause> set_up_causes() {
        .check = "`srun ls -d FOLDER` fails on some node."},
 
       {.id = "records-late",
- .symptom = "A launch ends well, and the records of some of its ranks are missing or cut short.",
- .explanation = "The file system does not yet show here what the nodes wrote. The nodes are not at fault.",
- .fix = "Continue with --resume. If it happens again, choose another file system with --runs, or on NFS mount it with a shorter `actimeo`.",
- .check = "A file that `srun touch` creates in the runs folder appears here only after some time."},
+       .symptom = "A launch ends well, and the records of some of its ranks are missing or cut short.",
+       .explanation = "The file system does not yet show here what the nodes wrote. The nodes are not at fault.",
+       .fix = "Continue with --resume. If it happens again, choose another file system with --runs, or on NFS mount it "
+              "with a shorter `actimeo`.",
+       .check = "A file that `srun touch` creates in the runs folder appears here only after some time."},
 
-{.id = "session-folder-failed",
+      {.id = "session-folder-failed",
        .symptom = "Open MPI says that \"a call to mkdir was unable to create the desired directory\".",
        .explanation =
            "Open MPI cannot create its temporary folder on a node. The disk is full or read-only, or another "

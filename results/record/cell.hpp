@@ -78,8 +78,8 @@ struct CellRecord {
   std::vector<Rank> ranks;
   std::vector<SuiteResult> results;
 
-/// False if it was skipped, or failed by what the survey had found. A burn-in deletes the logs of later passes.
-bool was_launched() const { return !logs.empty() || !command.empty(); }
+  /// False if it was skipped, or failed by what the survey had found. A burn-in deletes the logs of later passes.
+  bool was_launched() const { return !logs.empty() || !command.empty(); }
 };
 
 /// Those of `busy_gpu` and `throttled_gpu` that it is labelled with.

@@ -39,12 +39,12 @@ struct Launch {
   Environment variables;
 
   /// Alone on its nodes, one of several `jobs`, a helper that takes nothing from the ranks, or a helper that waits for
-/// the whole of its nodes.
-enum class Sharing { alone, beside_jobs, helper, helper_alone };
+  /// the whole of its nodes.
+  enum class Sharing { alone, beside_jobs, helper, helper_alone };
   Sharing sharing = Sharing::alone;
   bool launcher_binds_gpus = false;  ///< as srun does; under other launchers the shim slices the GPUs
-  bool needs_vni = false;  ///< it uses Slingshot within one node, where a step gets no network id unless it asks
-bool oversubscribed = false;       ///< more tasks than cores
+  bool needs_vni = false;       ///< it uses Slingshot within one node, where a step gets no network id unless it asks
+  bool oversubscribed = false;  ///< more tasks than cores
 
   /// The causes that `expect` names for this cell. If the data is right, a sick machine then only warns.
   Strings expected_causes;
@@ -54,7 +54,7 @@ bool oversubscribed = false;       ///< more tasks than cores
 
   bool binds_to(CpuBind binding) const { return cpu_bind == to_string(binding); }
   bool is_helper() const { return sharing == Sharing::helper || sharing == Sharing::helper_alone; }
-bool uses_gpus() const { return memory == Memory::device; }
+  bool uses_gpus() const { return memory == Memory::device; }
   Severity severity_of(CauseId cause) const {
     return has(expected_causes, cause) ? Severity::warning : Severity::error;
   }

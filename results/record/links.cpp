@@ -83,12 +83,12 @@ std::string link_kind(const CellRecord& cell, const NodesByHost& nodes) {
 }
 
 std::string canonical_transport(const std::string& label) {
-auto parts = split(label, '/');
-if (parts.size() < 2 || !is_network(label)) return label;
-const auto plugin = to_lower(parts[1]);
-if (plugin.starts_with("ibext") || plugin.starts_with("nccl rdma plugin")) parts[1] = "IB";
-if (plugin.contains("libfabric") || plugin == "ofi") parts[1] = "Libfabric";
-return join(parts, "/");
+  auto parts = split(label, '/');
+  if (parts.size() < 2 || !is_network(label)) return label;
+  const auto plugin = to_lower(parts[1]);
+  if (plugin.starts_with("ibext") || plugin.starts_with("nccl rdma plugin")) parts[1] = "IB";
+  if (plugin.contains("libfabric") || plugin == "ofi") parts[1] = "Libfabric";
+  return join(parts, "/");
 }
 
 }  // namespace launchmatrix

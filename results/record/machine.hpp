@@ -69,7 +69,7 @@ struct WorkerInfo {
   std::string gpu_error_cause;  ///< empty where the text has to be diagnosed
   bool simulated = false;
   std::map<std::string, GpuCeilings> ceilings;  ///< by UUID, in a survey only
-Strings mig_instances;  ///< the UUIDs of all of them, if there is no mask; CUDA itself shows only one
+  Strings mig_instances;  ///< the UUIDs of all of them, if there is no mask; CUDA itself shows only one
 };
 
 /// The share of one node that this run may use.
@@ -97,7 +97,9 @@ using Nodes = std::vector<Node>;
 using NodeIndices = std::vector<std::size_t>;
 
 /// Whether the launcher's mask for the survey named fewer GPUs than the job holds on the node.
-inline bool has_short_mask(const Node& node) { return node.given_devices && std::ssize(split(*node.given_devices, ',')) < node.gpu_count; }
+inline bool has_short_mask(const Node& node) {
+  return node.given_devices && std::ssize(split(*node.given_devices, ',')) < node.gpu_count;
+}
 
 /// The node whose `host` this is, or null.
 const Node* find_host(const Nodes& nodes, const std::string& host);

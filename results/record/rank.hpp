@@ -58,9 +58,9 @@ struct SuiteProgress {
 /// Everything in one rank's record file.
 struct RankRecord : Rank {
   std::string local_rank_variable;  ///< the launcher's variable that gave `local_rank`; empty if the shim counted
-  int step_cpus = 0;  ///< the CPUs that Slurm gave the step on this node
-bool damaged = false;  ///< a whole line of the file could not be read; this is not stored
-bool output_cut = false;          ///< the copy of its output lacks the end
+  int step_cpus = 0;                ///< the CPUs that Slurm gave the step on this node
+  bool damaged = false;             ///< a whole line of the file could not be read; this is not stored
+  bool output_cut = false;          ///< the copy of its output lacks the end
   Strings masked;                   ///< UUIDs that the shim's mask should show, in order
   Environment variables;            ///< those of the launch's variables that arrived
   std::string suite;                ///< the one that it was in last

@@ -31,8 +31,8 @@ DEFINE_JSON(Rank, rank, job, local_rank, world_size, host, cpus, cores, numa_nod
 DEFINE_JSON(Fault, suite, text, cause, opens_peer)
 DEFINE_JSON(SuiteProgress, checks, points, labels, finished)
 DEFINE_JSON_AFTER(to_json(object, static_cast<const Rank&>(from)), from_json(object, static_cast<Rank&>(to)),
-                  RankRecord, local_rank_variable, step_cpus, output_cut, masked, variables, suite, worker_phase, activity, steps,
-                  suites, faults, placed, worker_done, closed, exit_code, signal, overdue, stopped)
+                  RankRecord, local_rank_variable, step_cpus, output_cut, masked, variables, suite, worker_phase,
+                  activity, steps, suites, faults, placed, worker_done, closed, exit_code, signal, overdue, stopped)
 DEFINE_JSON(Metric, name, value, better, parts, printed_range)
 DEFINE_JSON(SuiteResult, suite, status, expected, flaky, reason, labels, findings, points, metrics)
 DEFINE_JSON_AFTER(object["axes"] = axes_json(from.axes), get_axes(object, to.axes), CellRecord, id, round, retry,

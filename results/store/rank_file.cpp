@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 #include <tuple>
 
 #include "results/store/json.hpp"
 #include "support/parallel.hpp"
-#include <unistd.h>
 
 namespace launchmatrix {
 namespace {
@@ -38,22 +38,33 @@ void RankWriter::write(const nlohmann::json& part) const {
   if (file_) write_all(file_, to_text(part) + '\n', path_);
 }
 
-void RankWriter::flush() const { if (file_) write_to_disk(file_, "", path_); }
+void RankWriter::flush() const {
+  if (file_) write_to_disk(file_, "", path_);
+}
 
 RankRecord parse_rank_record(std::string_view text) {
-  auto whole = nlohmann::json::object(); bool damaged = false;
+  auto whole = nlohmann::json::object();
+  bool damaged = false;
   while (!text.empty()) {
     const auto end = text.find('\n');
     auto part = nlohmann::json::parse(text.substr(0, end), nullptr, false);
     if (end == std::string_view::npos || !part.is_object()) {
-      whole["closed"] = false; damaged = end != std::string_view::npos;
+      whole["closed"] = false;
+      damaged = end != std::string_view::npos;
       break;
     }
     merge_record_part(whole, std::move(part));
     text.remove_prefix(end + 1);
   }
   try {
-    auto record = whole.get<RankRecord>(); record.damaged = damaged; return record; } catch (const nlohmann::json::exception&) { RankRecord record; record.damaged = true; return record; }
+    auto record = whole.get<RankRecord>();
+    record.damaged = damaged;
+    return record;
+  } catch (const nlohmann::json::exception&) {
+    RankRecord record;
+    record.damaged = true;
+    return record;
+  }
 }
 
 std::vector<fs::path> rank_record_files(const fs::path& folder) {
@@ -79,17 +90,19 @@ void forget_ranks(const fs::path& folder) {
   }
 }
 
-bool ends_while_advancing(double timeout_s, const std::function<std::vector<fs::path>()>& records, const std::function<bool(double)>& ends_within) {
-const auto written = [&] {
-off_t bytes = 0;
-// Each file is opened, so that NFS does not answer from its cache.
-for (const auto& file : records()) bytes += ::lseek(Fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC)).get(), 0, SEEK_END);
-return bytes;
-};
-for (std::optional<off_t> before; !ends_within(timeout_s / 2);) {
-if (const auto now = written(); std::exchange(before, now) == now) return false;
-}
-return true;
+bool ends_while_advancing(double timeout_s, const std::function<std::vector<fs::path>()>& records,
+                          const std::function<bool(double)>& ends_within) {
+  const auto written = [&] {
+    off_t bytes = 0;
+    // Each file is opened, so that NFS does not answer from its cache.
+    for (const auto& file : records())
+      bytes += ::lseek(Fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC)).get(), 0, SEEK_END);
+    return bytes;
+  };
+  for (std::optional<off_t> before; !ends_within(timeout_s / 2);) {
+    if (const auto now = written(); std::exchange(before, now) == now) return false;
+  }
+  return true;
 }
 
 }  // namespace launchmatrix

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 
 #include "results/record/rank.hpp"
 #include "support/files.hpp"
-#include <functional>
 
 namespace launchmatrix {
 
@@ -26,9 +26,9 @@ class RankWriter {
   /// A writer with an empty path writes nothing, as when the worker is run by hand.
   explicit RankWriter(fs::path path);
   void write(const nlohmann::json& part) const;
-/// Makes what was written visible to other nodes.
-void flush() const;
-const fs::path& path() const { return path_; }
+  /// Makes what was written visible to other nodes.
+  void flush() const;
+  const fs::path& path() const { return path_; }
 
  private:
   fs::path path_;
@@ -45,6 +45,7 @@ void forget_ranks(const fs::path& folder);
 
 /// Waits `timeout_s` for a launch, and then for as long as its ranks' `records` have grown within half of that time.
 /// `ends_within` waits for up to the given seconds, and tells whether the launch has ended. Returns whether it did.
-bool ends_while_advancing(double timeout_s, const std::function<std::vector<fs::path>()>& records, const std::function<bool(double)>& ends_within);
+bool ends_while_advancing(double timeout_s, const std::function<std::vector<fs::path>()>& records,
+                          const std::function<bool(double)>& ends_within);
 
 }  // namespace launchmatrix

@@ -33,10 +33,11 @@ fs::path own_latest(const fs::path& runs) { return runs / fmt::format("latest-{}
 
 /// The link is made in `drafts` and then renamed, so that it is replaced atomically.
 void point_latest_at(const fs::path& run, const fs::path& drafts) {
-const auto draft = drafts / "latest.new";
-const auto own = own_latest(run.parent_path());
-fs::create_directory_symlink(run.filename(), draft);
-if (fs::is_symlink(own) || ::rename(draft.c_str(), (run.parent_path() / "latest").c_str()) != 0) fs::rename(draft, own);
+  const auto draft = drafts / "latest.new";
+  const auto own = own_latest(run.parent_path());
+  fs::create_directory_symlink(run.filename(), draft);
+  if (fs::is_symlink(own) || ::rename(draft.c_str(), (run.parent_path() / "latest").c_str()) != 0)
+    fs::rename(draft, own);
 }
 
 std::string read_part(const fs::path& file) {
@@ -120,10 +121,11 @@ void RunFolder::append_cell(const CellRecord& cell) const {
 }
 
 void RunFolder::delete_files_of(CellRecord& launch) const {
-for (const auto& log : std::exchange(launch.logs, {})) {
-for (const char* extension : {".log", ".mps.log", ".sh", ".d"}) fs::remove_all((path_ / log).replace_extension(extension));
-}
-launch.script.clear();
+  for (const auto& log : std::exchange(launch.logs, {})) {
+    for (const char* extension : {".log", ".mps.log", ".sh", ".d"})
+      fs::remove_all((path_ / log).replace_extension(extension));
+  }
+  launch.script.clear();
 }
 
 std::string RunFolder::whole_cell_lines() const {

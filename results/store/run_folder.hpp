@@ -36,8 +36,8 @@ class RunFolder {
 
   void write_header(const RunHeader& header) const;
   void append_cell(const CellRecord& cell) const;
-/// Deletes the logs, scripts and working folders of a launch that has not been appended yet.
-void delete_files_of(CellRecord& launch) const;
+  /// Deletes the logs, scripts and working folders of a launch that has not been appended yet.
+  void delete_files_of(CellRecord& launch) const;
   /// Removes what a lost node or a full disk left: a torn last line, drafts and attempts' folders.
   void tidy() const;
 

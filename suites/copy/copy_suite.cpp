@@ -56,7 +56,7 @@ class CopySuite : public Suite {
     if (world.any(std::set(denied.begin(), denied.end()).size() > 1))
       return {.skipped = "a cgroup hides the peer's GPU"};
     if (world.any(is_mig_instance(context_.placement.gpu))) return {.skipped = "MIG instances have no peer access"};
-if (!peers_.is_open()) peers_.open(capacity_, Sharing::handle, static_cast<int>(peer));
+    if (!peers_.is_open()) peers_.open(capacity_, Sharing::handle, static_cast<int>(peer));
     auto copy = copy_measurement(context_, second_.get(), peers_.addresses()[peer], peers_.own(), words, peer != self);
     copy.partner = world.node_ranks()[peer];
     return copy;

@@ -124,13 +124,18 @@ void launch_for(const KernelQueue& queue, const PeerGroup& group, std::size_t wo
                      {}};
   std::copy_n(group.buffers, group.ranks, share.buffers);
   // Code that was built for an older GPU lacks the wait in `follow_previous_kernel`.
-static const bool follows_previous_kernel = [] { cudaFuncAttributes attributes{}; CUDA_CALL(cudaFuncGetAttributes, &attributes, sum_kernel<Ranks>); return attributes.ptxVersion >= 90; }();
-const auto launch = [&](void (*kernel)(Share<Ranks>), std::size_t blocks, std::size_t threads, bool starts_early) {
+  static const bool follows_previous_kernel = [] {
+    cudaFuncAttributes attributes{};
+    CUDA_CALL(cudaFuncGetAttributes, &attributes, sum_kernel<Ranks>);
+    return attributes.ptxVersion >= 90;
+  }();
+  const auto launch = [&](void (*kernel)(Share<Ranks>), std::size_t blocks, std::size_t threads, bool starts_early) {
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0,
-                                    queue.stream, &overlap,      starts_early && queue.overlaps_launches && follows_previous_kernel ? 1U : 0U};
+    const cudaLaunchConfig_t config{
+        dim3(blocks), dim3(threads), 0,
+        queue.stream, &overlap,      starts_early && queue.overlaps_launches && follows_previous_kernel ? 1U : 0U};
     CUDA_CALL(cudaLaunchKernelEx, &config, kernel, share);
   };
 

@@ -69,9 +69,10 @@ CudaDevice::CudaDevice(int ordinal) : ordinal_(ordinal) {
   report_ = pinned_words(sizeof(KernelReport) / sizeof(Word));
   queue_.report = new (report_.get()) KernelReport{};
   // CUDA graphs support programmatic dependent launch from CUDA 12.3, in the toolkit and in the driver.
-int driver = 0;
-CUDA_CALL(cudaDriverGetVersion, &driver);
-queue_.overlaps_launches = std::min(CUDART_VERSION, driver) >= 12030 && device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
+  int driver = 0;
+  CUDA_CALL(cudaDriverGetVersion, &driver);
+  queue_.overlaps_launches =
+      std::min(CUDART_VERSION, driver) >= 12030 && device_attribute(cudaDevAttrComputeCapabilityMajor, ordinal) >= 9;
 }
 
 std::vector<double> CudaDevice::time_each(int count, const std::function<void(int)>& operation) {

@@ -19,8 +19,8 @@ class CudaDevice : public Device {
   cudaStream_t stream() const { return stream_.get(); }
 
   void* native_stream() const override { return stream(); }
-std::vector<double> time_each(int count, const std::function<void(int)>& operation) override;
-std::optional<bool> mps() const override;
+  std::vector<double> time_each(int count, const std::function<void(int)>& operation) override;
+  std::optional<bool> mps() const override;
   bool has_barriers() const override { return true; }
   bool can_share(Sharing sharing) const override;
   std::size_t free_bytes() const override;

@@ -23,9 +23,14 @@ void Device::verify(const Word* data, std::size_t words, const Pattern& pattern,
 }
 
 std::vector<double> Device::time_each(int count, const std::function<void(int)>& operation) {
-std::vector<double> seconds;
-for (int i = 0; i <= count; ++i) { const auto start = Clock::now(); operation(i); synchronize(); if (i > 0) seconds.push_back(seconds_since(start)); }
-return seconds;
+  std::vector<double> seconds;
+  for (int i = 0; i <= count; ++i) {
+    const auto start = Clock::now();
+    operation(i);
+    synchronize();
+    if (i > 0) seconds.push_back(seconds_since(start));
+  }
+  return seconds;
 }
 
 }  // namespace launchmatrix

@@ -56,11 +56,11 @@ class Device {
   /// Queues `count` sums, each with a barrier among the peers before and after. Needs `has_barriers`.
   virtual void accumulate_in_step(const PeerGroup& group, std::size_t words, int count);
   /// The cudaStream_t of the queue, for a library that adds work to it.
-virtual void* native_stream() const { return nullptr; }
-/// Queues `count` + 1 operations, and gives the seconds from the end of each to the end of the next.
-virtual std::vector<double> time_each(int count, const std::function<void(int)>& operation);
+  virtual void* native_stream() const { return nullptr; }
+  /// Queues `count` + 1 operations, and gives the seconds from the end of each to the end of the next.
+  virtual std::vector<double> time_each(int count, const std::function<void(int)>& operation);
 
-/// Waits for the queued work.
+  /// Waits for the queued work.
   virtual void synchronize() = 0;
   /// Waits for all earlier work, including that of MPI and NCCL, so that none slows the next timing.
   virtual void settle() { synchronize(); }

@@ -17,8 +17,8 @@ class Accumulator {
   /// Whether the node's ranks run at the same time, and so can wait for each other inside kernels.
   bool concurrent() const { return concurrent_; }
   /// The bytes on the bus for each byte summed. In one GPU those are all reads and writes. Across GPUs they are one
-/// GPU's share of the links' traffic, as in NCCL's bus bandwidth.
-double traffic() const { return group_.one_gpu ? 2.0 * group_.ranks : 2.0 * (group_.ranks - 1) / group_.ranks; }
+  /// GPU's share of the links' traffic, as in NCCL's bus bandwidth.
+  double traffic() const { return group_.one_gpu ? 2.0 * group_.ranks : 2.0 * (group_.ranks - 1) / group_.ranks; }
   Word* input() const { return buffers_.own() + group_.input(); }
   Word* result() const { return buffers_.own() + group_.total(); }
 

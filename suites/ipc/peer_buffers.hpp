@@ -11,7 +11,7 @@ class PeerBuffers {
   explicit PeerBuffers(Context& context) : context_(context) {}
 
   /// Collective, as is `close`. Call `close` even if this throws Abandoned. With `only`, it opens that peer alone.
-void open(std::size_t words, Sharing sharing, std::optional<int> only = std::nullopt);
+  void open(std::size_t words, Sharing sharing, std::optional<int> only = std::nullopt);
   /// Closes the peers' buffers before any rank frees its own.
   void close();
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <vector>
 
 #include "suites/device/pattern.hpp"
-#include <algorithm>
 
 namespace launchmatrix {
 
@@ -48,8 +48,8 @@ inline constexpr std::size_t max_window = 64;
 /// The messages in a window: 64, as in OSU's benchmarks, whose sizes end at 4 MiB. Of larger ones it takes as many as
 /// make up the same 256 MiB, and at least two.
 inline int window_for(std::size_t words) {
-constexpr std::size_t max_window_words = (std::size_t{256} << 20U) / sizeof(Word);
-return static_cast<int>(std::clamp<std::size_t>(max_window_words / words, 2, max_window));
+  constexpr std::size_t max_window_words = (std::size_t{256} << 20U) / sizeof(Word);
+  return static_cast<int>(std::clamp<std::size_t>(max_window_words / words, 2, max_window));
 }
 
 }  // namespace launchmatrix

@@ -27,7 +27,8 @@ void post_receives(const Messages& messages, int from, Window& window) {
 }
 
 void wait_for_window(Window& window) {
-  std::array<MPI_Status, max_window> statuses; MPI_Waitall(static_cast<int>(window.size()), window.data(), statuses.data());
+  std::array<MPI_Status, max_window> statuses;
+  MPI_Waitall(static_cast<int>(window.size()), window.data(), statuses.data());
 }
 
 template <class Operation>

@@ -11,29 +11,40 @@ namespace {
 
 /// NCCL's log, in memory. It is the only source for the chosen transport.
 struct NcclLog {
-NcclLog() {
-// The INIT subsystem logs nothing per call. A list that begins with ^ names the subsystems to leave out.
-const auto subsystems = lookup(current_environment(), "NCCL_DEBUG_SUBSYS");
-::setenv("NCCL_DEBUG", "INFO", 1);
-if (!is_wanted) { ::setenv("NCCL_DEBUG_SUBSYS", "INIT", 1);
-} else if (subsystems && subsystems->starts_with('^')) {
-auto left_out = split(to_lower(subsystems->substr(1)), ',');
-std::erase(left_out, "init");
-::setenv("NCCL_DEBUG_SUBSYS", ("^" + join(left_out, ",")).c_str(), 1);
-} else if (subsystems) { ::setenv("NCCL_DEBUG_SUBSYS", (*subsystems + ",INIT").c_str(), 1); }
-::setenv("NCCL_DEBUG_FILE", path.c_str(), 1);
-}
+  NcclLog() {
+    // The INIT subsystem logs nothing per call. A list that begins with ^ names the subsystems to leave out.
+    const auto subsystems = lookup(current_environment(), "NCCL_DEBUG_SUBSYS");
+    ::setenv("NCCL_DEBUG", "INFO", 1);
+    if (!is_wanted) {
+      ::setenv("NCCL_DEBUG_SUBSYS", "INIT", 1);
+    } else if (subsystems && subsystems->starts_with('^')) {
+      auto left_out = split(to_lower(subsystems->substr(1)), ',');
+      std::erase(left_out, "init");
+      ::setenv("NCCL_DEBUG_SUBSYS", ("^" + join(left_out, ",")).c_str(), 1);
+    } else if (subsystems) {
+      ::setenv("NCCL_DEBUG_SUBSYS", (*subsystems + ",INIT").c_str(), 1);
+    }
+    ::setenv("NCCL_DEBUG_FILE", path.c_str(), 1);
+  }
 
-bool is_wanted = to_lower(lookup(current_environment(), "NCCL_DEBUG").value_or("")) == "info";  ///< by the user
-Fd file{::memfd_create("nccl-log", MFD_CLOEXEC)};
-std::string path = fmt::format("/proc/self/fd/{}", file.get());
+  bool is_wanted = to_lower(lookup(current_environment(), "NCCL_DEBUG").value_or("")) == "info";  ///< by the user
+  Fd file{::memfd_create("nccl-log", MFD_CLOEXEC)};
+  std::string path = fmt::format("/proc/self/fd/{}", file.get());
 };
 
-const NcclLog& nccl_log() { static const NcclLog log; return log; }
+const NcclLog& nccl_log() {
+  static const NcclLog log;
+  return log;
+}
 
 std::string log_text() { return read_file(nccl_log().path); }
 
-void print_log() { for (const auto& line : split(log_text(), '\n')) { if (nccl_log().is_wanted || line.contains("NCCL WARN") || reports_nvls_failure(line)) fmt::print(stderr, "{}\n", line); } }
+void print_log() {
+  for (const auto& line : split(log_text(), '\n')) {
+    if (nccl_log().is_wanted || line.contains("NCCL WARN") || reports_nvls_failure(line))
+      fmt::print(stderr, "{}\n", line);
+  }
+}
 
 }  // namespace
 

@@ -32,8 +32,8 @@ class NcclCommunicator {
 
  private:
   Context& context_;
-std::size_t log_start_;  ///< the lines before it are of MPI's communicators
-ncclComm_t communicator_ = nullptr;
+  std::size_t log_start_;  ///< the lines before it are of MPI's communicators
+  ncclComm_t communicator_ = nullptr;
 };
 
 }  // namespace launchmatrix

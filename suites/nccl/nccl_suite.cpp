@@ -1,8 +1,8 @@
 // NCCL's collectives, sized and timed as nccl-tests does: a size is the larger of a rank's two buffers, calls are
 // queued back to back, and each call moves on through the buffers.
 #include "suites/nccl/communicator.hpp"
-#include "support/statistics.hpp"
 #include "suites/worker/platform.hpp"
+#include "support/statistics.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -49,7 +49,7 @@ class NcclSuite : public Suite {
     const bool reduces = series.benchmark == "allreduce";
     const bool whole = reduces || series.benchmark == "broadcast";
     // As in nccl-tests, a rank's part is a multiple of 16 bytes, which NCCL's fast path needs.
-const std::size_t chunk = whole ? words : words / static_cast<std::size_t>(ranks_) / 2 * 2;
+    const std::size_t chunk = whole ? words : words / static_cast<std::size_t>(ranks_) / 2 * 2;
     if (chunk == 0) return {.skipped = "less than 16 bytes for each rank"};
     connect();
 
@@ -181,6 +181,9 @@ const std::size_t chunk = whole ? words : words / static_cast<std::size_t>(ranks
 
 std::unique_ptr<Suite> make_nccl_suite(Context& context) { return std::make_unique<NcclSuite>(context); }
 
-void add_nccl_suite(Platform& platform) { platform.suites["nccl"] = make_nccl_suite; platform.before_mpi["nccl"] = capture_nccl_log; }
+void add_nccl_suite(Platform& platform) {
+  platform.suites["nccl"] = make_nccl_suite;
+  platform.before_mpi["nccl"] = capture_nccl_log;
+}
 
 }  // namespace launchmatrix

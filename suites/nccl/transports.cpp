@@ -1,4 +1,5 @@
 #include "suites/nccl/transports.hpp"
+
 #include "results/record/cell.hpp"
 #include "results/record/links.hpp"
 
@@ -30,7 +31,9 @@ Strings transports_in_log(std::string_view log, std::size_t first) {
   const bool uses_ucx = rdma_plugin_uses_ucx(log);
   log.remove_prefix(first);
   Strings found;
-  const auto add = [&](const std::string& name) { if (!has(found, name)) found.push_back(name); };
+  const auto add = [&](const std::string& name) {
+    if (!has(found, name)) found.push_back(name);
+  };
   for (const auto line : split_lines(log)) {
     const auto via = line.find(" via ");
     if (via == std::string::npos || !(line.contains("Channel ") || line.contains("CollNet "))) continue;
@@ -43,7 +46,11 @@ Strings transports_in_log(std::string_view log, std::size_t first) {
     add(is_libfabric && libfabric_uses_sockets ? "NET/Socket" : name + (text.contains("GDRDMA") ? "/GDRDMA" : ""));
     if (is_libfabric && !provider.empty()) add("libfabric provider " + provider);
   }
-  if (reports_nvls_failure(log)) { add(to_string(Label::nvls_failed)); } else if (log.contains("NVLS comm ")) { add(to_string(Label::nvls_used)); }
+  if (reports_nvls_failure(log)) {
+    add(to_string(Label::nvls_failed));
+  } else if (log.contains("NVLS comm ")) {
+    add(to_string(Label::nvls_used));
+  }
   return found;
 }
 

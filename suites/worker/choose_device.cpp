@@ -23,21 +23,25 @@ Strings denied_device_files(const fs::path& folder) {
 }  // namespace
 
 std::vector<Gpu> visible_gpus(const Platform& platform) {
-auto gpus = platform.list_gpus();
-const auto mask = split(lookup(current_environment(), mask_variable).value_or(""), ',');
-if (!mask.empty() && is_mig_instance(mask.front())) gpus.front().uuid = mask.front();
-return gpus;
+  auto gpus = platform.list_gpus();
+  const auto mask = split(lookup(current_environment(), mask_variable).value_or(""), ',');
+  if (!mask.empty() && is_mig_instance(mask.front())) gpus.front().uuid = mask.front();
+  return gpus;
 }
 
 std::optional<bool> is_listed_as_mps_client() {
-const auto environment = current_environment();
-const fs::path pipes = lookup(environment, "CUDA_MPS_PIPE_DIRECTORY").value_or("/tmp/nvidia-mps");
-if (std::error_code closed; !fs::exists(pipes / "control", closed)) return false;
-constexpr double answer_timeout_s = 10;
-const auto ask = [&](const std::string& command) { return capture({"nvidia-cuda-mps-control"}, environment, command + "\n", answer_timeout_s); };
-const auto servers = ask("get_server_list");
-if (servers.status != 0) return std::nullopt;
-return std::ranges::any_of(split_words(servers.out), [&](const std::string& server) { return has(split_words(ask("get_client_list " + server).out), std::to_string(::getpid())); });
+  const auto environment = current_environment();
+  const fs::path pipes = lookup(environment, "CUDA_MPS_PIPE_DIRECTORY").value_or("/tmp/nvidia-mps");
+  if (std::error_code closed; !fs::exists(pipes / "control", closed)) return false;
+  constexpr double answer_timeout_s = 10;
+  const auto ask = [&](const std::string& command) {
+    return capture({"nvidia-cuda-mps-control"}, environment, command + "\n", answer_timeout_s);
+  };
+  const auto servers = ask("get_server_list");
+  if (servers.status != 0) return std::nullopt;
+  return std::ranges::any_of(split_words(servers.out), [&](const std::string& server) {
+    return has(split_words(ask("get_client_list " + server).out), std::to_string(::getpid()));
+  });
 }
 
 std::unique_ptr<Device> choose_device(const Platform& platform, bool uses_gpus, int local_rank, Rank& rank,

@@ -16,8 +16,8 @@ class Monitor {
   virtual GpuHealth health(const std::string& gpu) const = 0;
   /// Fills in the PCIe and NVLink parts.
   virtual void add_links(CeilingsByGpu& gpus) const = 0;
-/// The UUIDs of the MIG instances that this process may use.
-virtual Strings mig_instances() const = 0;
+  /// The UUIDs of the MIG instances that this process may use.
+  virtual Strings mig_instances() const = 0;
 };
 
 using MonitorFactory = std::function<std::unique_ptr<Monitor>()>;

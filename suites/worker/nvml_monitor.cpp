@@ -67,22 +67,25 @@ class NvmlMonitor : public Monitor {
     for (auto& entry : gpus) entry.second.nvlink_gb_per_s = entry.second.nvlink_peers->empty() ? 0 : rate;
   }
 
- Strings mig_instances() const override {
-Strings uuids;
-unsigned gpus = 0;
-NVML_CALL(nvmlDeviceGetCount_v2, &gpus);
-for (unsigned index = 0; index < gpus; ++index) {
-nvmlDevice_t gpu = nullptr;
-if (!NVML_CALL(nvmlDeviceGetHandleByIndex_v2, index, &gpu)) continue;
-for (int slot = 0, slots = number("nvmlDeviceGetMaxMigDeviceCount", gpu); slot < slots; ++slot) {
-nvmlDevice_t instance = nullptr;
-std::array<char, NVML_DEVICE_UUID_V2_BUFFER_SIZE> uuid{};
-if (NVML_CALL(nvmlDeviceGetMigDeviceHandleByIndex, gpu, slot, &instance) && NVML_CALL(nvmlDeviceGetUUID, instance, uuid.data(), uuid.size())) uuids.emplace_back(uuid.data());
-} }
-return uuids;
-}
+  Strings mig_instances() const override {
+    Strings uuids;
+    unsigned gpus = 0;
+    NVML_CALL(nvmlDeviceGetCount_v2, &gpus);
+    for (unsigned index = 0; index < gpus; ++index) {
+      nvmlDevice_t gpu = nullptr;
+      if (!NVML_CALL(nvmlDeviceGetHandleByIndex_v2, index, &gpu)) continue;
+      for (int slot = 0, slots = number("nvmlDeviceGetMaxMigDeviceCount", gpu); slot < slots; ++slot) {
+        nvmlDevice_t instance = nullptr;
+        std::array<char, NVML_DEVICE_UUID_V2_BUFFER_SIZE> uuid{};
+        if (NVML_CALL(nvmlDeviceGetMigDeviceHandleByIndex, gpu, slot, &instance) &&
+            NVML_CALL(nvmlDeviceGetUUID, instance, uuid.data(), uuid.size()))
+          uuids.emplace_back(uuid.data());
+      }
+    }
+    return uuids;
+  }
 
-private: /// Returns whether the call succeeded. A function that an old driver lacks counts as a failure.
+ private:  /// Returns whether the call succeeded. A function that an old driver lacks counts as a failure.
   template <class Function, class... Arguments>
   bool call(const char* name, Arguments... arguments) const {
     auto* function = reinterpret_cast<Function*>(::dlsym(library_, name));
@@ -94,15 +97,21 @@ private: /// Returns whether the call succeeded. A function that an old driver l
     return call<nvmlReturn_t(nvmlDevice_t, unsigned*)>(name, device, &value) ? static_cast<int>(value) : 0;
   }
 
-  nvmlDevice_t handle_of(const std::string& gpu) const { nvmlDevice_t device = nullptr; if (!NVML_CALL(nvmlDeviceGetHandleByUUID, gpu.c_str(), &device)) throw Failure("NVML does not show the GPU"); return device; }
+  nvmlDevice_t handle_of(const std::string& gpu) const {
+    nvmlDevice_t device = nullptr;
+    if (!NVML_CALL(nvmlDeviceGetHandleByUUID, gpu.c_str(), &device)) throw Failure("NVML does not show the GPU");
+    return device;
+  }
 
-/// For a MIG instance, the GPU that it is a part of, which has the clocks, the links and the error counts.
-nvmlDevice_t device_of(const std::string& gpu) const {
-nvmlDevice_t device = handle_of(gpu);
-if (is_mig_instance(gpu) && !NVML_CALL(nvmlDeviceGetDeviceHandleFromMigDeviceHandle, device, &device)) throw Failure("NVML does not show the GPU of the MIG instance");
-return device; }
+  /// For a MIG instance, the GPU that it is a part of, which has the clocks, the links and the error counts.
+  nvmlDevice_t device_of(const std::string& gpu) const {
+    nvmlDevice_t device = handle_of(gpu);
+    if (is_mig_instance(gpu) && !NVML_CALL(nvmlDeviceGetDeviceHandleFromMigDeviceHandle, device, &device))
+      throw Failure("NVML does not show the GPU of the MIG instance");
+    return device;
+  }
 
-std::optional<std::uint64_t> ecc_errors(nvmlDevice_t device, nvmlMemoryErrorType_t type) const {
+  std::optional<std::uint64_t> ecc_errors(nvmlDevice_t device, nvmlMemoryErrorType_t type) const {
     unsigned long long count = 0;
     if (!NVML_CALL(nvmlDeviceGetTotalEccErrors, device, type, NVML_VOLATILE_ECC, &count)) return std::nullopt;
     return count;
@@ -160,10 +169,10 @@ std::optional<std::uint64_t> ecc_errors(nvmlDevice_t device, nvmlMemoryErrorType
     for (const unsigned id : {unsigned{NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON}, speed_of_one_link}) {
       nvmlFieldValue_t field{.fieldId = id, .scopeId = last_link};
       if (!NVML_CALL(nvmlDeviceGetFieldValues, device, 1, &field) || field.nvmlReturn != NVML_SUCCESS) continue;
-// NVML gives the rate with the line encoding, such as 26.562 or 53.125 GB/s. A link carries 25 or 50.
-constexpr unsigned link_unit_mb_per_s = 25'000;
-const unsigned raw = field.value.uiVal;
-return *counts.begin() * ((raw < link_unit_mb_per_s ? raw : raw - raw % link_unit_mb_per_s) / 1000.0);
+      // NVML gives the rate with the line encoding, such as 26.562 or 53.125 GB/s. A link carries 25 or 50.
+      constexpr unsigned link_unit_mb_per_s = 25'000;
+      const unsigned raw = field.value.uiVal;
+      return *counts.begin() * ((raw < link_unit_mb_per_s ? raw : raw - raw % link_unit_mb_per_s) / 1000.0);
     }
     return 0;
   }

@@ -15,7 +15,7 @@ struct Platform {
   std::function<std::unique_ptr<Device>()> open_host;
   std::map<std::string, SuiteFactory> suites;
   std::map<std::string, std::function<void()>> before_mpi;  ///< what a suite must do before MPI_Init
-std::function<std::map<std::string, std::string>()> versions;
+  std::function<std::map<std::string, std::string>()> versions;
   /// A visible GPU's memory bandwidth and cache size. This and `open_monitor` are set if the platform has GPUs.
   std::function<GpuCeilings(int ordinal)> memory_ceilings;
   MonitorFactory open_monitor;
@@ -34,7 +34,8 @@ void add_nccl_suite(Platform& platform);
 /// The platform's visible GPUs. A MIG instance has the UUID by which the mask names it, since CUDA may give its GPU's.
 std::vector<Gpu> visible_gpus(const Platform& platform);
 
-/// Asks the MPS daemon whether this process, which must have opened its GPU, is a client. Drivers before 550 cannot tell.
+/// Asks the MPS daemon whether this process, which must have opened its GPU, is a client. Drivers before 550 cannot
+/// tell.
 std::optional<bool> is_listed_as_mps_client();
 
 /// Picks a GPU as applications do, by local rank modulo the visible GPUs, and fills in `rank`.

@@ -19,7 +19,10 @@ constexpr int polls_between_notes = 4;
 constexpr unsigned hang_cleanup_timeout_s = 5;
 
 /// If the record cannot be written, as on a full disk, prints the error and exits.
-void write_or_exit(const RankWriter& writer, const nlohmann::json& part, bool flush = false) { try { writer.write(part); if (flush) writer.flush();
+void write_or_exit(const RankWriter& writer, const nlohmann::json& part, bool flush = false) {
+  try {
+    writer.write(part);
+    if (flush) writer.flush();
   } catch (const std::system_error& error) {
     fmt::print(stderr, "launchmatrix-worker: {}\n", error.what());
     ::_exit(1);
@@ -49,8 +52,10 @@ void Recorder::joined(int rank, int world_size) {
 
 void Recorder::rebound(const std::string& cpus) { write_or_exit(writer_, {{"cpus", cpus}}); }
 
-void Recorder::enter(const std::string& suite, const std::string& activity, Phase phase) { if (suite == suite_ && activity == activity_) return;
-suite_ = suite; activity_ = activity;
+void Recorder::enter(const std::string& suite, const std::string& activity, Phase phase) {
+  if (suite == suite_ && activity == activity_) return;
+  suite_ = suite;
+  activity_ = activity;
   write_or_exit(writer_, {{"suite", suite}, {"activity", activity}, {"worker_phase", to_string(phase)}});
 }
 
@@ -65,7 +70,8 @@ void Recorder::finished_worker() { write_or_exit(writer_, {{"worker_done", true}
 
 void Recorder::fault(const std::exception& error) {
   const auto* failure = dynamic_cast<const Failure*>(&error);
-  fmt::print(stderr, "launchmatrix-worker: {}{}\n", rank_ < 0 ? "" : fmt::format("rank {}: ", rank_.load()), error.what());
+  fmt::print(stderr, "launchmatrix-worker: {}{}\n", rank_ < 0 ? "" : fmt::format("rank {}: ", rank_.load()),
+             error.what());
   Fault fault{suite_, error.what()};
   if (failure != nullptr) std::tie(fault.cause, fault.opens_peer) = std::tie(failure->cause(), failure->opens_peer);
   write_or_exit(writer_, {{"faults", nlohmann::json::array({fault})}});
@@ -79,17 +85,19 @@ void Recorder::fatal(const std::exception& error) {
 
 void Recorder::watch(const std::stop_token& stop) {
   std::uint64_t seen = 0;
-  std::uint64_t written = 0; int polls = 0;
+  std::uint64_t written = 0;
+  int polls = 0;
   std::unique_lock lock(mutex_);
   std::condition_variable_any timer;
   while (!timer.wait_for(lock, stop, stall_poll_interval, [&] { return stop.stop_requested(); })) {
     // The count is noted every second while it grows, which shows that the launch advances. It is noted again once it
-// stops, so that the harness can tell which rank hangs.
-const auto steps = steps_.load();
-if (const bool stands = std::exchange(seen, steps) == steps; (stands || ++polls % polls_between_notes == 0) && std::exchange(written, steps) != steps) {
-write_or_exit(writer_, {{"steps", steps}}, rank_ == 0);
-}
-if (deadline_ == nullptr || Clock::now() < deadline_->end_) continue;
+    // stops, so that the harness can tell which rank hangs.
+    const auto steps = steps_.load();
+    if (const bool stands = std::exchange(seen, steps) == steps;
+        (stands || ++polls % polls_between_notes == 0) && std::exchange(written, steps) != steps) {
+      write_or_exit(writer_, {{"steps", steps}}, rank_ == 0);
+    }
+    if (deadline_ == nullptr || Clock::now() < deadline_->end_) continue;
     fault(Failure(fmt::format("{} did not finish within {}", deadline_->what_, format_duration(deadline_->seconds_)),
                   "hang"));
     ::alarm(hang_cleanup_timeout_s);

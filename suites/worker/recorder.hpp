@@ -58,7 +58,7 @@ class Recorder {
   RankWriter writer_;
   std::string suite_;
   std::string activity_;
-std::atomic<int> rank_ = -1;
+  std::atomic<int> rank_ = -1;
   std::atomic<std::uint64_t> steps_ = 0;
   std::mutex mutex_;
 

@@ -20,7 +20,8 @@ class SilentReporter : public benchmark::BenchmarkReporter {
 /// One suite, from its first check to its last timing.
 class SuiteRun {
  public:
-  SuiteRun(Context& context, const Platform& platform, std::string name, const Shape& shape, double sustain_s) : context_(context), platform_(platform), name_(std::move(name)), shape_(shape), sustain_s_(sustain_s) {}
+  SuiteRun(Context& context, const Platform& platform, std::string name, const Shape& shape, double sustain_s)
+      : context_(context), platform_(platform), name_(std::move(name)), shape_(shape), sustain_s_(sustain_s) {}
 
   const std::string& name() const { return name_; }
   bool failed() const { return error_.has_value(); }
@@ -57,9 +58,7 @@ class SuiteRun {
     if (suite_) return *suite_;
 
     context_.world.together([&] {
-      if (platform_.suites.contains(name_) &&
-          (context_.uses_gpus || runs_on_host(name_)))
-        return;
+      if (platform_.suites.contains(name_) && (context_.uses_gpus || runs_on_host(name_))) return;
       throw Failure(
           fmt::format("this worker has no {} suite for {} memory", name_, context_.uses_gpus ? "device" : "host"),
           "not-built-in");
@@ -70,7 +69,7 @@ class SuiteRun {
 
   void attempt(const std::string& activity, const std::function<void()>& work, Phase phase = Phase::other) {
     // Later passes are one activity, so that the record does not grow with each.
-context_.recorder.enter(name_, points_.empty() ? activity : "repeated benchmarks", phase);
+    context_.recorder.enter(name_, points_.empty() ? activity : "repeated benchmarks", phase);
     try {
       work();
     } catch (const Abandoned& agreed) {
@@ -91,7 +90,9 @@ context_.recorder.enter(name_, points_.empty() ? activity : "repeated benchmarks
 
   void report_timing(benchmark::State& state) {
     Point point{.skipped = error_.value_or("")};
-    if (!points_.empty()) { point = points_.front().point(); points_.pop_front();
+    if (!points_.empty()) {
+      point = points_.front().point();
+      points_.pop_front();
       if (context_.world.rank() == 0) context_.recorder.measured(point);
     }
     while (state.KeepRunning()) state.SetIterationTime(point.time_us / 1e6);
@@ -120,7 +121,8 @@ context_.recorder.enter(name_, points_.empty() ? activity : "repeated benchmarks
   }
 
   /// Times and verifies every point once.
-void run_pass() { SilentReporter silent;
+  void run_pass() {
+    SilentReporter silent;
     for_each_point(silent, [this](benchmark::State& state, const Series& series, std::size_t bytes) {
       while (state.KeepRunning()) start_timing(series, bytes);
     });
@@ -129,17 +131,22 @@ void run_pass() { SilentReporter silent;
       if (!failed()) attempt("verification of " + sampler.name(), [&] { sampler.verify_fresh_data(); });
     }
     const bool is_first = points_.empty();
-for (auto point = points_.begin(); const auto& sampler : std::exchange(samplers_, {})) {
-if (is_first) { points_.emplace_back(sampler.point()); } else if (!failed()) { point++->add(sampler.point()); }
-}
-}
+    for (auto point = points_.begin(); const auto& sampler : std::exchange(samplers_, {})) {
+      if (is_first) {
+        points_.emplace_back(sampler.point());
+      } else if (!failed()) {
+        point++->add(sampler.point());
+      }
+    }
+  }
 
-void run_timings() {
-const auto start = Clock::now();
-run_pass();
-while (sustain_s_ > 0 && !points_.empty() && !failed() && !context_.world.any(seconds_since(start) >= sustain_s_)) run_pass();
-SilentReporter silent;
-for_each_point(context_.world.rank() == 0 ? *benchmark::CreateDefaultDisplayReporter() : silent,
+  void run_timings() {
+    const auto start = Clock::now();
+    run_pass();
+    while (sustain_s_ > 0 && !points_.empty() && !failed() && !context_.world.any(seconds_since(start) >= sustain_s_))
+      run_pass();
+    SilentReporter silent;
+    for_each_point(context_.world.rank() == 0 ? *benchmark::CreateDefaultDisplayReporter() : silent,
                    [this](benchmark::State& state, const Series&, std::size_t) { report_timing(state); });
   }
 
@@ -147,10 +154,10 @@ for_each_point(context_.world.rank() == 0 ? *benchmark::CreateDefaultDisplayRepo
   const Platform& platform_;
   std::string name_;
   Shape shape_;
-double sustain_s_;
+  double sustain_s_;
   std::unique_ptr<Suite> suite_;
   std::list<Sampler> samplers_;
-std::list<SustainedPoint> points_;  ///< of the passes so far
+  std::list<SustainedPoint> points_;  ///< of the passes so far
   std::optional<std::string> error_;
   bool finished_ = false;
 };
@@ -185,10 +192,15 @@ bool run_suites(Context& context, const Platform& platform, double sustain_s) {
     shape.max_ranks_on_a_node = std::max(shape.max_ranks_on_a_node, static_cast<int>(node.size()));
   }
 
-  const auto timed_suites = std::ranges::count_if(context.workload.suites, [&](const auto& name) { return !planned_series(name, shape, context.workload).empty(); });
-std::list<SuiteRun> runs; for (const auto& name : suite_names()) {
+  const auto timed_suites = std::ranges::count_if(context.workload.suites, [&](const auto& name) {
+    return !planned_series(name, shape, context.workload).empty();
+  });
+  std::list<SuiteRun> runs;
+  for (const auto& name : suite_names()) {
     if (!has(context.workload.suites, name)) continue;
-    auto& run = runs.emplace_back(context, platform, name, shape, sustain_s / std::max(static_cast<double>(timed_suites), 1.0)); for (const auto& check : planned_checks(name, shape)) {
+    auto& run =
+        runs.emplace_back(context, platform, name, shape, sustain_s / std::max(static_cast<double>(timed_suites), 1.0));
+    for (const auto& check : planned_checks(name, shape)) {
       // A hyphen would start the negative part of a --gtest_filter.
       testing::RegisterTest(name.c_str(), replace_all(check, "-", "_").c_str(), nullptr, nullptr, __FILE__, __LINE__,
                             [&run, check]() -> testing::Test* { return new CheckTest(run, check); });

@@ -1,4 +1,5 @@
 #include "suites/worker/sustained_point.hpp"
+
 #include <algorithm>
 #include <ranges>
 
@@ -15,7 +16,9 @@ double sustained_level(const Samples& times) {
   return level;
 }
 
-SustainedPoint::SustainedPoint(Point first) : first_(std::move(first)), part_times_(first_.parts.size()) { add(first_); }
+SustainedPoint::SustainedPoint(Point first) : first_(std::move(first)), part_times_(first_.parts.size()) {
+  add(first_);
+}
 
 void SustainedPoint::add(const Point& pass) {
   if (!pass.skipped.empty()) return;
@@ -32,7 +35,8 @@ Point SustainedPoint::point() const {
   for (double* rate : {&point.gb_per_s, &point.bus_gb_per_s}) *rate /= factor;
   for (const auto& [times, part] : std::views::zip(part_times_, point.parts)) {
     part.value = sustained_level(times);
-    if (part.value > point.slowest_us) std::tie(point.slowest_us, point.slowest_rank) = std::tie(part.value, part.ranks.front());
+    if (part.value > point.slowest_us)
+      std::tie(point.slowest_us, point.slowest_rank) = std::tie(part.value, part.ranks.front());
   }
   return point;
 }

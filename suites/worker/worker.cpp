@@ -21,7 +21,7 @@ struct WorkerOptions {
   std::string memory = "device";
   double call_timeout_s = 30;
   double sustain_s = 0;
-int job = 0;
+  int job = 0;
   int jobs = 1;
   bool describe = false;
   bool ceilings = false;
@@ -52,8 +52,9 @@ WorkerOptions read_worker_options(int argc, char** argv) {
   app.add_option("--memory", options.memory, "Where buffers live")->check(CLI::IsMember({"device", "host"}));
   app.add_option("--call-timeout", options.call_timeout_s, "Seconds that an NCCL call may take")
       ->check(CLI::PositiveNumber);
-  app.add_option("--sustain", options.sustain_s, "Seconds for which to repeat the timings")->check(CLI::NonNegativeNumber);
-app.add_option("--job", options.job)->check(CLI::Range(0, int{max_jobs} - 1))->group("");
+  app.add_option("--sustain", options.sustain_s, "Seconds for which to repeat the timings")
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--job", options.job)->check(CLI::Range(0, int{max_jobs} - 1))->group("");
   app.add_option("--jobs", options.jobs)->check(CLI::Range(1, int{max_jobs}))->group("");
   app.add_flag("--describe", options.describe, "Print the libraries and visible GPUs as JSON, without starting MPI");
   app.add_flag("--ceilings", options.ceilings, "With --describe, add what the GPUs' memory and links can do");
@@ -90,7 +91,8 @@ WorkerInfo describe_worker(const WorkerOptions& options, const Platform& platfor
   if (options.ceilings && platform.open_monitor) links.emplace(platform.open_monitor);
   try {
     info.gpus = visible_gpus(platform);
-if (info.gpus.front().name.contains(" MIG ") && !current_environment().contains(mask_variable)) info.mig_instances = platform.open_monitor()->mig_instances();
+    if (info.gpus.front().name.contains(" MIG ") && !current_environment().contains(mask_variable))
+      info.mig_instances = platform.open_monitor()->mig_instances();
     if (!links) return info;
     for (int i = 0; i < std::ssize(info.gpus); ++i) info.ceilings[info.gpus[i].uuid] = platform.memory_ceilings(i);
     links->add_links(info.ceilings);
@@ -155,8 +157,11 @@ int worker_main(int argc, char** argv, const Platform& platform) {
     fmt::print("{}\n", to_text(describe_worker(options, platform)));
     return 0;
   }
-  for (const auto& [suite, prepare] : platform.before_mpi) { if (has(options.workload.suites, suite)) prepare(); }
-const auto record = lookup(current_environment(), record_variable); Recorder recorder(record.value_or(""));
+  for (const auto& [suite, prepare] : platform.before_mpi) {
+    if (has(options.workload.suites, suite)) prepare();
+  }
+  const auto record = lookup(current_environment(), record_variable);
+  Recorder recorder(record.value_or(""));
   std::optional<World> world;  // outside the try block: after a failure, MPI_Finalize would wait for ever
   try {
     const bool passed = work(options, platform, recorder, world);

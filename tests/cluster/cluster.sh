@@ -27,7 +27,9 @@ start_node() {
   ip -n "$name" address add "10.213.0.$((number + 10))/24" dev eth0
   ip -n "$name" link set eth0 up
   nsenter --net="/run/netns/$name" unshare --uts --ipc --mount \
-    bash -ec "$(declare -f become_host); become_host $name; exec env ${NODE_ENVIRONMENT:+\"\$NODE_ENVIRONMENT\"} slurmd -N $name"
+    bash -ec "$(declare -f become_host); become_host $name
+      mount --bind /sys/class/net $folder/class-$name/net && mount --rbind $folder/class-$name /sys/class
+      exec env ${NODE_ENVIRONMENT:+\"\$NODE_ENVIRONMENT\"} slurmd -N $name"
 }
 
 run_login_host() {

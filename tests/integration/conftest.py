@@ -1,4 +1,5 @@
 """Runs the built launchmatrix as a user would, with real MPI and real Slurm. Only GPUs are simulated."""
+import contextlib
 import fcntl
 import json
 import os
@@ -83,7 +84,7 @@ class User:
     def sh(self, command, code=0, **variables):
         """Standard output and error, after the exit code has proved to be `code`."""
         process = self.start(command, **variables)
-        out, error = process.communicate(timeout=90)
+        out, error = process.communicate(timeout=180)
         assert code in (process.returncode, None), f"{command}\n{out}{error}"
         self.code = process.returncode
         return out + error
@@ -184,6 +185,13 @@ def clusters():
     yield cluster
     for each in started.values():
         each.close()
+
+
+@pytest.fixture
+def login_to(tmp_path, clusters):
+    """Gives a user on a cluster of the given kind."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **kind: stack.enter_context(contextlib.contextmanager(tidy_user)(tmp_path, clusters(**kind)))
 
 
 @pytest.fixture

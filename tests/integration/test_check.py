@@ -3,6 +3,7 @@ import json
 
 import pytest
 from conftest import ROOT, TEST_WORKER
+from slurm import slurm_version
 
 CHECK = f"launchmatrix check --worker {TEST_WORKER}"
 PLACEMENT = CHECK + " --suites placement -- "
@@ -22,7 +23,7 @@ def test_amber_with_one_gpu_per_task(login):
     output = login.sh(f"PATH=$PWD:$PATH {CHECK} --suites ipc job", code=1)
     assert "ipc-cgroup-isolation" in output and "did not run your program" in output
     [cure] = cure_in(output)
-    assert "--gpu-bind=none" in cure
+    assert ("--gpu-bind=none" if slurm_version() < (23, 11) else "--gres-flags=allow-task-sharing") in cure
 
     login.write("job", script.replace(script.splitlines()[-1], cure))
     assert "PASS" in login.sh(f"PATH=$PWD:$PATH {CHECK} --suites ipc job")
@@ -80,12 +81,15 @@ def test_a_misspelt_mask_and_the_gpus_of_each_rank(login):
     ("salloc -N1 -n4 --gpus-per-task=1", "", "srun --gres=gpu:4", "gpu-bind-unsatisfied"),
     ("salloc -N1 -n4 --gres=gpu:4 --gpu-bind=map_gpu:0,0,0,0", "", "srun --gpus-per-task=1", "ranks-share-one-gpu"),
     ("salloc -N2 --ntasks-per-node=4 --gres=gpu:4", "", "srun --ntasks-per-node=2", "task-count-mismatch"),
-    ("sbatch -N2 --ntasks-per-node=2 --gpus-per-task=1", "", "mpirun --bind-to none", "gpu-bind-unsatisfied"),
+    ("sbatch -N2 --ntasks-per-node=2 --gpus-per-task=1", "", "mpirun --bind-to none", "ranks-share-one-gpu"),
+    ("sbatch -N1 -n4 --gpus-per-task=1", "", "mpirun --bind-to none", None),
     ("salloc -N2 --ntasks-per-node=2 --gpus-per-task=1", "", "mpirun --bind-to none", "ranks-share-one-gpu"),
     ("sbatch -N1 -n4 --gpus-per-task=1", "", "mpiexec.mpich", "ranks-share-one-gpu"),
 ])
 def test_launches_that_exit_0_are_judged_by_what_the_ranks_got(login, mpich, job, before, line, cause):
     command = f"{before} {PLACEMENT} {line} ./program"
+    if line == "mpiexec.mpich" and slurm_version() >= (23, 11):
+        cause = None  # Hydra then starts its daemon with --external-launcher, which has all of the job's GPUs
     code = 1 if cause else 0
     login.in_job(job, command, code) if job else login.sh(command, code)
     findings = login.report("launchmatrix-runs/checks")["cells"][0]["results"][0]["findings"]
@@ -95,7 +99,8 @@ def test_launches_that_exit_0_are_judged_by_what_the_ranks_got(login, mpich, job
 
 def test_mpirun_in_a_per_task_job_gets_a_cure(login):
     output = login.in_job("salloc -N2 --ntasks-per-node=2 --gpus-per-task=1", PLACEMENT + "mpirun --bind-to none ./md", code=1)
-    assert cure_in(output) == ["unset SLURM_GPUS_PER_TASK", "export SLURM_GPUS_PER_NODE=2", "mpirun --bind-to none ./md"]
+    inherited = "SLURM_GPUS_PER_TASK" if slurm_version() < (23, 11) else "SLURM_TRES_PER_TASK SLURM_TRES_BIND"
+    assert cure_in(output) == [f"unset {inherited}", "export SLURM_GPUS_PER_NODE=2", "mpirun --bind-to none ./md"]
 
 
 def test_a_program_of_another_mpi_is_noticed_without_running_it(user, mpich):

@@ -43,3 +43,44 @@ def test_a_run_stops_before_the_time_limit(login):
     login.write("scontrol", '#!/bin/sh\n/usr/bin/scontrol "$@" | sed "s/RunTime=[0-9:]*/RunTime=00:00:55/"\n')
     output = login.in_job("salloc -N2 --gres=gpu:1 --time=1", f"PATH=$PWD:$PATH launchmatrix run matrix.yaml --worker {TEST_WORKER}", code=3)
     assert "out of time" in output and "--resume" in output
+
+
+def test_the_job_runs_the_matrix_as_it_was_at_submission(login):
+    login.write("own", "#!/bin/sh\n")
+    login.write("matrix.yaml", "name: \"it's $HOME\"\nsuites: [{name: own, command: ./own}]\nmatrix: {memory: host}")
+    job = login.sh(SUBMIT + " --hold").split()[2].rstrip(".")
+    submitted = (login.folder / "matrix.yaml").read_text()
+    login.write("matrix.yaml", "name: edited")
+    login.sh(f"scontrol release {job}; while squeue --noheader | grep -q .; do sleep 0.1; done")
+    assert (login.report()["name"], login.report()["verdict"]) == ("it's $HOME", "pass")
+    assert (login.folder / "launchmatrix-runs/latest/matrix.yaml").read_text() == submitted
+    login.write("first.yaml", submitted)
+    assert "PASS" in login.sh("launchmatrix submit <(cat first.yaml) --wait")
+
+
+def test_a_job_that_cannot_succeed_is_refused(login):
+    login.write("matrix.yaml", "sizes: 1KiB\nmatrix: {tasks_per_node: 2}")
+    assert "the partition's limit is 2 h" in login.sh(SUBMIT + " --each-node --duration 12h", code=2)
+    assert "--time is 30 min" in login.sh(SUBMIT + " --duration 1h --time 30", code=2)
+    assert "--time=62" in login.sh(SUBMIT + " --duration 12h --budget 1h --dry-run")
+    for limit, why in (("latency, size: 8B", "8B is not among the `sizes`"), ("latency-inter, size: 1KiB", "no cell that it selects"),
+                       ("bidirectional, size: 1KiB", "no cell that it selects"), ("latency, size: 1KiB, mps: on", "no cell that it selects")):
+        login.write("matrix.yaml", f"sizes: 1KiB\nmatrix: {{tasks_per_node: 2}}\nlimits: [{{max_latency: 1 s, benchmark: {limit}}}]")
+        assert why in login.sh(SUBMIT, code=2) and why in login.sh("launchmatrix plan matrix.yaml --host")
+    assert login.sh("squeue --noheader") == ""
+
+
+def test_the_job_has_room_for_the_cells_however_it_is_asked_for(login):
+    login.write("matrix.yaml", "suites: placement\nmatrix: {nodes: 2, tasks_per_node: 2, gpus_per_task: 1}")
+    for options in ("--exclusive=user", "--gpus-per-task=1", "--gpus=4"):
+        assert "PASS: 1 passed" in login.sh(f"{SUBMIT} --wait --no-skips {options}", SINFO_PARTITION="other")
+    assert "--nodes=2" in login.sh("launchmatrix submit --only nodes=2 --only tasks_per_node=4 --dry-run")
+
+
+def test_idle_leaves_out_a_busy_node(login):
+    idle, busy = login.cluster.nodes
+    login.write("matrix.yaml", "suites: placement\nmatrix: {memory: host}")
+    login.sh(f"sbatch --quiet -w {busy} --wrap 'touch held; sleep 100'; until [ -e held ]; do sleep 0.05; done")
+    output = login.sh(SUBMIT + " --each-node --idle --wait; code=$?; scancel --name=wrap; exit $code", code=3)
+    assert {verdict["node"]: verdict["status"] for verdict in login.report()["node_verdicts"]} == {idle: "pass", busy: "untested"}
+    assert f"Untested: {busy} is mixed" in output

@@ -103,7 +103,7 @@ TEST(Variables, ThoseThatShapeAStepAreClearedInEveryVersion) {
   for (const auto& name : shaping) inherited[name] = "1";
   for (const char* kept : {"SLURM_JOB_ID", "SLURM_CONF", "OMPI_MCA_plm_slurm_args", "OMPI_MCA_pml", "UCX_TLS"})
     inherited[kept] = "1";
-  EXPECT_EQ(shape_variables(inherited, {.manages_gpus = true}), shaping);
+  EXPECT_EQ(shape_variables(inherited, {.kind = Allocation::Kind::slurm, .manages_gpus = true}), shaping);
 }
 
 TEST(Hosts, AreReadFromListsAndFromEveryKindOfFile) {

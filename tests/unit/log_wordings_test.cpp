@@ -15,6 +15,21 @@ struct LogWordings {
 
 /// Logs that settle the cause.
 const std::vector<LogWordings> deciding_logs = {
+    {"too-many-peers", {"cudaDeviceEnablePeerAccess: peer mapping resources exhausted"}},
+    {"slingshot-no-vni",
+     {"n1:7:9 [0] NCCL WARN NET/OFI Couldn't open a fabric access domain. RC: -38, ERROR: Function not implemented"}},
+    {"imex-channel-missing",
+     {"n1:7:9 [0] mnnvl.cc:71 NCCL WARN MNNVL (cliqueSize 8) is available but not working on this system."}},
+    {"step-short-of-resources",
+     {"srun: error: Task launch for StepId=4.1 failed on node n1: Unable to layout tasks on given cpus"}},
+    {"step-limit", {"srun: error: Unable to create step for job 7: Step limit reached for this job"}},
+    {"controller-unreachable",
+     {"srun: error: Unable to confirm allocation for job 7: Socket timed out on send/recv operation",
+      "sbatch: error: Batch job submission failed: Unable to contact slurm controller (connect failure)"}},
+    {"ranks-share-one-gpu",
+     {"n1:7:9 [0] graph/topo.cc:1976 NCCL WARN Multiple ranks detected using the same GPU on this node"}},
+    {"gpu-hardware-fault",
+     {"n1:7:9 [0] NCCL WARN P2P is disabled between NVLINK connected GPUs 1 and 0. This should not be the case"}},
     {"task-count-mismatch",
      {"srun: Warning: can't honor --ntasks-per-node set to 2 which doesn't match requested tasks 8",
       "srun: warning: can't honor --ntasks-per-node set to 4 which doesn't match requested tasks 1"}},
@@ -209,6 +224,7 @@ const std::vector<LogWordings> deciding_logs = {
 
 /// Logs that leave it open, by the candidate that is listed first.
 const std::vector<LogWordings> open_logs = {
+    {"uneven-gpus-under-mpirun", {"An attempt to launch a daemon failed.\nSlurm version Major: 0"}},
     {"local-rank-exceeds-visible-gpus",
      {"RuntimeError: CUDA error: invalid device ordinal", "cudaSetDevice failed with error 101"}},
     {"mask-invalid", {"cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)"}},

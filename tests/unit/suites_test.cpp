@@ -70,6 +70,26 @@ TEST(NcclLog, NamesEachTransportOnce) {
             (Strings{"P2P/CUMEM", "SHM", "NET/IB/GDRDMA"}));
 }
 
+TEST(NcclLog, GivesEachNetworkOneNameAndLeavesOutWhatMpiConnectedEarlier) {
+  const auto via = [](const std::string& transport) {
+    return "NCCL INFO Channel 00/0 : 0[0] -> 8[0] [send] via " + transport + "\n";
+  };
+  for (const char* plugin : {"IB", "IBext", "IBext_v8", "NCCL RDMA Plugin v10"})
+    EXPECT_EQ(transports_in_log(via(fmt::format("NET/{}/1/GDRDMA", plugin))), Strings{"NET/IB/GDRDMA"});
+  for (const char* plugin : {"Libfabric", "AWS Libfabric", "OFI"})
+    EXPECT_EQ(transports_in_log(via(fmt::format("NET/{}/1", plugin))), Strings{"NET/Libfabric"});
+  const auto earlier = "NCCL INFO P2P plugin v8 UCX\n" + via("SHM/direct/direct");
+  EXPECT_EQ(transports_in_log(earlier + via("NET/NCCL RDMA Plugin v8/0"), earlier.size()), Strings{"NET/UCX"});
+  EXPECT_EQ(transports_in_log("NCCL INFO CollNet 00/0 : 0 [send] via COLLNET/SHARP/0/GDRDMA\n"),
+            Strings{"COLLNET/SHARP/GDRDMA"});
+}
+
+TEST(MpiWindow, HasOsusMessagesUpTo4MiBAndNoMoreBytesBeyond) {
+  constexpr std::size_t mib = (1U << 20U) / sizeof(Word);
+  EXPECT_THAT((std::array{window_for(1), window_for(4 * mib), window_for(16 * mib), window_for(1024 * mib)}),
+              testing::ElementsAre(64, 64, 16, 2));
+}
+
 TEST(NcclLog, ShowsLibfabricOverTcpAsSocketsAndWhatBecameOfNvlinkSharp) {
   const std::string channel = "n:1:2 [0] NCCL INFO Channel 00/0 : 0[0] -> 4[0] [send] via NET/Libfabric/1\n";
   EXPECT_EQ(transports_in_log("NCCL INFO NET/OFI Selected provider is tcp, fabric is x\n" + channel),

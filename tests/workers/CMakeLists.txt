@@ -2,6 +2,8 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN)
+
 add_library(test_worker OBJECT main.cpp simulated_gpus.cpp)
 target_link_libraries(test_worker PUBLIC suites)
 # The mpi suite looks up the stand-in for MPI's CUDA query by its name.

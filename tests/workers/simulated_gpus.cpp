@@ -1,7 +1,10 @@
 #include "tests/workers/simulated_gpus.hpp"
+
 #include <fmt/format.h>
+
 #include <csignal>
 #include <set>
+
 #include "suites/device/host_device.hpp"
 #include "tests/workers/simulated_machine.hpp"
 
@@ -19,19 +22,23 @@ int number_of_opened_gpu = -1;
 std::vector<int> visible_numbers() {
   std::vector<int> present;
   for (int number = 0; number < max_simulated_gpus; ++number) {
-    if (!fs::exists(gpu_folder() / fmt::format("lost-{}-{}", host_name(), number)) && can_open_gpu(number)) present.push_back(number);
+    if (!fs::exists(gpu_folder() / fmt::format("lost-{}-{}", host_name(), number)) && can_open_gpu(number))
+      present.push_back(number);
   }
   const auto mask = lookup(current_environment(), mask_variable);
   auto visible = mask ? std::vector<int>() : present;
   for (const auto& entry : split(mask.value_or(""), ',')) {
     const auto gpu = std::ranges::find_if(present, [&](const int& candidate) {
-      return entry == std::to_string(&candidate - present.data()) || (entry.size() > 4 && simulated_uuid(candidate).starts_with(entry));
+      return entry == std::to_string(&candidate - present.data()) ||
+             (entry.size() > 4 && simulated_uuid(candidate).starts_with(entry));
     });
     if (gpu == present.end()) break;
-    if (has(visible, *gpu)) throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
+    if (has(visible, *gpu))
+      throw Failure("cudaGetDeviceCount: invalid device ordinal (CUDA error 101, cudaErrorInvalidDevice)");
     visible.push_back(*gpu);
   }
-  if (visible.empty()) throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
+  if (visible.empty())
+    throw Failure("cudaGetDeviceCount: no CUDA-capable device is detected (CUDA error 100, cudaErrorNoDevice)");
   if (machine()["mig"]) visible.resize(1);
   return visible;
 }
@@ -39,25 +46,36 @@ std::vector<int> visible_numbers() {
 /// A MIG instance has the UUID and the address of its GPU.
 Gpu simulated_gpu(int number) {
   const int whole = machine()["mig"] ? 0 : number;
-  return {.uuid = simulated_uuid(whole, false), .pci = fmt::format("0000:{:02x}:00.0", whole + 1), .name = machine()["gpu"], .clock_mhz = 1000,
-          .memory_bytes = 1U << 30U, .compute_capability = "8.0", .compute_mode = "default"};
+  return {.uuid = simulated_uuid(whole, false),
+          .pci = fmt::format("0000:{:02x}:00.0", whole + 1),
+          .name = machine()["gpu"],
+          .clock_mhz = 1000,
+          .memory_bytes = 1U << 30U,
+          .compute_capability = "8.0",
+          .compute_mode = "default"};
 }
 
 class SimulatedGpu : public HostDevice {
  public:
   explicit SimulatedGpu(int number) : number_(number) {
     number_of_opened_gpu = number;
-    if (const auto users = gpu_folder() / fmt::format("users-{}", number); fs::exists(users)) write_file(users / std::to_string(::getpid()), "");
+    if (const auto users = gpu_folder() / fmt::format("users-{}", number); fs::exists(users))
+      write_file(users / std::to_string(::getpid()), "");
     // The stand-in daemon lists the GPUs that it serves in its control file.
     const fs::path pipes = lookup(current_environment(), "CUDA_MPS_PIPE_DIRECTORY").value_or("/nonexistent");
     std::error_code absent;
-    is_mps_client_ = fs::exists(pipes / "control", absent) && read_file(pipes / "control").contains(simulated_uuid(number));
+    is_mps_client_ =
+        fs::exists(pipes / "control", absent) && read_file(pipes / "control").contains(simulated_uuid(number));
     if (is_mps_client_) std::ofstream(pipes / "clients", std::ios::app) << ::getpid() << '\n';
   }
 
-  std::optional<bool> mps() const override { return machine()["driver"] < "550" ? std::nullopt : std::optional(is_mps_client_); }
+  std::optional<bool> mps() const override {
+    return machine()["driver"] < "550" ? std::nullopt : std::optional(is_mps_client_);
+  }
 
-  std::size_t free_bytes() const override { return machine()["free_bytes"] > 0 ? machine()["free_bytes"].get<std::size_t>() : HostDevice::free_bytes(); }
+  std::size_t free_bytes() const override {
+    return machine()["free_bytes"] > 0 ? machine()["free_bytes"].get<std::size_t>() : HostDevice::free_bytes();
+  }
 
   SharedBuffer allocate_shared(std::size_t words, Sharing sharing) override {
     if (fs::exists(gpu_folder() / "ipc-crashes")) std::raise(SIGSEGV);
@@ -68,9 +86,11 @@ class SimulatedGpu : public HostDevice {
 
   Buffer open(const Export& exported, Sharing sharing) override {
     const int peer = static_cast<unsigned char>(exported.handle.back());
-    if (!can_open_gpu(peer) || (machine()["mig"] && peer != number_)) throw Failure("cudaIpcOpenMemHandle: invalid argument (CUDA error 1, cudaErrorInvalidValue)");
+    if (!can_open_gpu(peer) || (machine()["mig"] && peer != number_))
+      throw Failure("cudaIpcOpenMemHandle: invalid argument (CUDA error 1, cudaErrorInvalidValue)");
     if (peer != number_) peers_.insert(peer);
-    if (peers_.size() > machine()["max_peers"]) throw Failure("cudaIpcOpenMemHandle: peer mapping resources exhausted (CUDA error 711, cudaErrorTooManyPeers)");
+    if (peers_.size() > machine()["max_peers"])
+      throw Failure("cudaIpcOpenMemHandle: peer mapping resources exhausted (CUDA error 711, cudaErrorTooManyPeers)");
     return HostDevice::open(exported, sharing);
   }
 

@@ -10,6 +10,7 @@
 // - monitor-hangs and monitor-is-slow: how NVML starts
 #include <fcntl.h>
 #include <unistd.h>
+
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -53,7 +54,8 @@ inline bool can_open_gpu(int number) {
 /// Its last digit is the number of its device file.
 inline std::string simulated_uuid(int number, bool is_instance = machine()["mig"]) {
   std::array<char, 64> text{};
-  std::snprintf(text.data(), text.size(), "%s-%08zx-0000-0000-0000-%012d", is_instance ? "MIG" : "GPU", std::hash<std::string>()(simulated_host() + std::to_string(number)) & 0xffffffffU, number);
+  std::snprintf(text.data(), text.size(), "%s-%08zx-0000-0000-0000-%012d", is_instance ? "MIG" : "GPU",
+                std::hash<std::string>()(simulated_host() + std::to_string(number)) & 0xffffffffU, number);
   return text.data();
 }
 

@@ -59,8 +59,9 @@ void ask_for_gpus(Launch& launch, const LaunchRequest& line, const LaunchRequest
   }
 
   // Another launcher's ranks are not Slurm's tasks, so the job's binding does not apply to them.
-launch.launcher_binds_gpus = launch.launcher == "srun" || line.gpus_per_task != 0;
-auto binding = gpu_bind_of(line); if (binding.empty() && line.gpus_per_task == 0 && launch.launcher_binds_gpus) {
+  launch.launcher_binds_gpus = launch.launcher == "srun" || line.gpus_per_task != 0;
+  auto binding = gpu_bind_of(line);
+  if (binding.empty() && line.gpus_per_task == 0 && launch.launcher_binds_gpus) {
     binding = gpu_bind_of(job);
     // Slurm exports the binding that --gpus-per-task implies, which the user never stated.
     if (binding == fmt::format("per_task:{}", job.gpus_per_task)) binding.clear();
@@ -78,12 +79,13 @@ LaunchRequest inherited_request(const Environment& environment) {
       options.push_back({option, {*value}});
   };
   for (const auto& [variable, option] : slurm_option_variables) add(variable, option);
-  add("SRUN_CPUS_PER_TASK", "cpus-per-task"); auto request = stated_request("srun", options);
-// srun reads SRUN_CPUS_PER_TASK up to Slurm 23.02, and SLURM_CPUS_PER_TASK from 23.11.
-const auto for_old = lookup(environment, "SRUN_CPUS_PER_TASK");
-const auto for_new = lookup(environment, "SLURM_CPUS_PER_TASK");
-if (for_old && for_new && for_old != for_new) request.cpus_per_task = unknown_count;
-return request;
+  add("SRUN_CPUS_PER_TASK", "cpus-per-task");
+  auto request = stated_request("srun", options);
+  // srun reads SRUN_CPUS_PER_TASK up to Slurm 23.02, and SLURM_CPUS_PER_TASK from 23.11.
+  const auto for_old = lookup(environment, "SRUN_CPUS_PER_TASK");
+  const auto for_new = lookup(environment, "SLURM_CPUS_PER_TASK");
+  if (for_old && for_new && for_old != for_new) request.cpus_per_task = unknown_count;
+  return request;
 }
 
 Environment variables_of_options(const LauncherOptions& options) {

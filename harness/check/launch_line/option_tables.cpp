@@ -29,32 +29,34 @@ OptionTable make_option_table(std::string command, bool getopt, const OptionGrou
 
 OptionTable slurm_option_table(std::string command, OptionGroups groups) {
   using enum OptionArity;
-  append(groups,
-         OptionGroups{
-             {none,
-              "consolidate-segments contiguous hold|H overcommit|O oversubscribe|s quiet|Q reboot spread-job "
-              "spread-segments stepmgr use-min-nodes verbose|v"},
-             {attached, "exclusive nice no-kill|k oom-kill-step propagate resv-ports x11"},
-             {count, "cpus-per-task|c nodes|N ntasks|n ntasks-per-gpu ntasks-per-node|tasks-per-node"},
-             {value,
-              "account|A acctg-freq begin|b chdir|D cluster-constraint clusters|cluster|M comment constraint|C "
-              "container container-id container-type core-spec|S cores-per-socket cpu-freq cpus-per-gpu deadline delay-boot "
-              "dependency|d distribution|m exclude|x export extra extra-node-info|B gid gpu-bind gpu-freq gpus|G "
-              "gpus-per-node gpus-per-socket gpus-per-task gres gres-flags hint job-name|J licenses|L mail-type "
-              "mail-user mcs-label mem mem-bind mem-per-cpu mem-per-gpu mem-update mincpus network nodefile|F nodelist|w "
-              "ntasks-per-core ntasks-per-socket ntasks-per-tres partition|p power prefer priority profile qos|q "
-              "reservation resources segment signal sockets-per-node switches thread-spec threads-per-core time|t "
-              "time-min tmp tres-bind tres-per-task uid wckey"},
-             {value, "bb bbf error|e input|i open-mode output|o", OptionRole::left_out},
-             {none, "help|h test-only usage version|V", OptionRole::launches_nothing},
-             // Widespread plugins: Pyxis, uenv and the CSCS container engine.
-             {value,
-              "container-env container-image container-mounts container-name container-workdir environment uenv view"},
-             {none,
-              "container-mount-home container-readonly container-remap-root container-writable "
-              "no-container-entrypoint no-container-mount-home no-container-remap-root"},
-             {value, "container-save", OptionRole::left_out},
-             {none, "container-entrypoint", OptionRole::runs_commands}});
+  append(
+      groups,
+      OptionGroups{
+          {none,
+           "consolidate-segments contiguous hold|H overcommit|O oversubscribe|s quiet|Q reboot spread-job "
+           "spread-segments stepmgr use-min-nodes verbose|v"},
+          {attached, "exclusive nice no-kill|k oom-kill-step propagate resv-ports x11"},
+          {count, "cpus-per-task|c nodes|N ntasks|n ntasks-per-gpu ntasks-per-node|tasks-per-node"},
+          {value,
+           "account|A acctg-freq begin|b chdir|D cluster-constraint clusters|cluster|M comment constraint|C "
+           "container container-id container-type core-spec|S cores-per-socket cpu-freq cpus-per-gpu deadline "
+           "delay-boot "
+           "dependency|d distribution|m exclude|x export extra extra-node-info|B gid gpu-bind gpu-freq gpus|G "
+           "gpus-per-node gpus-per-socket gpus-per-task gres gres-flags hint job-name|J licenses|L mail-type "
+           "mail-user mcs-label mem mem-bind mem-per-cpu mem-per-gpu mem-update mincpus network nodefile|F nodelist|w "
+           "ntasks-per-core ntasks-per-socket ntasks-per-tres partition|p power prefer priority profile qos|q "
+           "reservation resources segment signal sockets-per-node switches thread-spec threads-per-core time|t "
+           "time-min tmp tres-bind tres-per-task uid wckey"},
+          {value, "bb bbf error|e input|i open-mode output|o", OptionRole::left_out},
+          {none, "help|h test-only usage version|V", OptionRole::launches_nothing},
+          // Widespread plugins: Pyxis, uenv and the CSCS container engine.
+          {value,
+           "container-env container-image container-mounts container-name container-workdir environment uenv view"},
+          {none,
+           "container-mount-home container-readonly container-remap-root container-writable "
+           "no-container-entrypoint no-container-mount-home no-container-remap-root"},
+          {value, "container-save", OptionRole::left_out},
+          {none, "container-entrypoint", OptionRole::runs_commands}});
   return make_option_table(std::move(command), true, groups);
 }
 
@@ -66,12 +68,13 @@ OptionTable srun_option_table() {
                 "wait-for-children whole"},
                {attached, "compress external-launcher immediate|I kill-on-bad-exit|K overlap pty send-libs"},
                {value,
-                "accel-bind bcast-exclude cpu-bind|cpu_bind ignore-signals jobid mpi msg-timeout relative|r slurmd-debug threads|T "
+                "accel-bind bcast-exclude cpu-bind|cpu_bind ignore-signals jobid mpi msg-timeout relative|r "
+                "slurmd-debug threads|T "
                 "treewidth wait|W"},
                {attached, "bcast", OptionRole::left_out},
                // With --async, srun would return before its tasks have run.
-{none, "async", OptionRole::left_out},
-{none, "multi-prog", OptionRole::several_programs},
+               {none, "async", OptionRole::left_out},
+               {none, "multi-prog", OptionRole::several_programs},
                {value, "het-group|pack-group", OptionRole::several_programs},
                {value, "epilog prolog task-epilog task-prolog", OptionRole::runs_commands}});
 }

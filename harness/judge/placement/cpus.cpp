@@ -113,11 +113,14 @@ void judge_overlap(const Launch& launch, const NodeRanks& on_node, Findings& fin
 
 void judge_cpus(const Launch& launch, const NodeRanks& on_node, Findings& findings) {
   const RankRecord& first = *on_node.ranks.front();
-if (const auto asked = launch.cpus_per_task * std::ssize(on_node.ranks); launch.launcher_binds_gpus && !launch.as_typed && first.step_cpus != 0 && first.step_cpus < asked) {
-findings.push_back(make_finding("step-short-of-resources", fmt::format("The step asked for {} on {}, and Slurm gave it {}.", count_of(asked, "CPU"), first.host, first.step_cpus)));
-return;
-}
-const auto held = cpus_held(on_node);
+  if (const auto asked = launch.cpus_per_task * std::ssize(on_node.ranks);
+      launch.launcher_binds_gpus && !launch.as_typed && first.step_cpus != 0 && first.step_cpus < asked) {
+    findings.push_back(
+        make_finding("step-short-of-resources", fmt::format("The step asked for {} on {}, and Slurm gave it {}.",
+                                                            count_of(asked, "CPU"), first.host, first.step_cpus)));
+    return;
+  }
+  const auto held = cpus_held(on_node);
   for (const auto* rank : on_node.ranks) {
     judge_core_count(launch, on_node, held, *rank, findings);
     judge_socket(launch, on_node, *rank, findings);

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstring>
 #include <ranges>
 
 #include "harness/judge/placement/placement.hpp"
 #include "support/index_set.hpp"
-#include <cstring>
 
 namespace launchmatrix {
 namespace {
@@ -52,7 +52,7 @@ std::size_t grant_size(const Launch& launch, const GpuBinding& binding, const No
   if (binding.kind == "closest" || launch.variables.contains(mask_variable)) return 0;
   if (launch.gpus_per_task == 0) return static_cast<std::size_t>(launch.gpus_per_node);
   // If the shim divides the GPUs, `judge_visible` checks that. `judge_sharing` checks a user's own mpirun line.
-if (!launch.launcher_binds_gpus) return 0;
+  if (!launch.launcher_binds_gpus) return 0;
   return static_cast<std::size_t>(launch.gpus_per_task) * (binding.kind == "none" ? on_node.ranks.size() : 1);
 }
 
@@ -64,11 +64,13 @@ void judge_grant(const Launch& launch, const GpuBinding& binding, const NodeRank
   if (wanted != 0 && (binding.kind == "none" ? rank.granted.size() < wanted : rank.granted.size() != wanted)) {
     // If CUDA shows fewer GPUs than the mask lists, a GPU is lost, unless a cgroup hides it.
     const auto in_mask = split(rank.given_devices.value_or(""), ',').size();
-CauseId cause = "gpu-bind-unsatisfied";
-if (rank.denied_devices.empty() && in_mask == wanted) cause = "gpu-missing";
-if (in_mask < wanted && launch.launcher_binds_gpus && !launch.as_typed && launch.gpus_per_task == 0 && binding.kind == "default") cause = "step-short-of-resources";
-findings.push_back(make_finding(cause, fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)),
-                                                count_of(wanted, "GPU"), describe_gpus(rank.granted))));
+    CauseId cause = "gpu-bind-unsatisfied";
+    if (rank.denied_devices.empty() && in_mask == wanted) cause = "gpu-missing";
+    if (in_mask < wanted && launch.launcher_binds_gpus && !launch.as_typed && launch.gpus_per_task == 0 &&
+        binding.kind == "default")
+      cause = "step-short-of-resources";
+    findings.push_back(make_finding(cause, fmt::format("{} should have {} and can use {}.", sentence(name_of(rank)),
+                                                       count_of(wanted, "GPU"), describe_gpus(rank.granted))));
     return;
   }
   if (launch.as_typed && launch.launcher_binds_gpus && !rank.given_devices && rank.denied_devices.empty() &&
@@ -90,9 +92,13 @@ findings.push_back(make_finding(cause, fmt::format("{} should have {} and can us
     if ((binding.bits_of(position) >> i & 1U) != 0) listed.push_back(node->worker.gpus[i].uuid);
   }
   // Without AutoDetect, Slurm counts the device files, whose order need not be CUDA's.
-const auto is_listed = [&](const std::string& file) { return (binding.bits_of(position) >> (parse_int(file.substr(std::strlen("nvidia"))).value_or(0) % 64) & 1U) != 0; };
-const bool has_listed_files = rank.denied_devices.size() + wanted == node->worker.gpus.size() && !rank.denied_devices.empty() && listed.size() == wanted && std::ranges::none_of(rank.denied_devices, is_listed);
-if (!has_listed_files && !std::ranges::is_permutation(listed, rank.granted)) {
+  const auto is_listed = [&](const std::string& file) {
+    return (binding.bits_of(position) >> (parse_int(file.substr(std::strlen("nvidia"))).value_or(0) % 64) & 1U) != 0;
+  };
+  const bool has_listed_files = rank.denied_devices.size() + wanted == node->worker.gpus.size() &&
+                                !rank.denied_devices.empty() && listed.size() == wanted &&
+                                std::ranges::none_of(rank.denied_devices, is_listed);
+  if (!has_listed_files && !std::ranges::is_permutation(listed, rank.granted)) {
     findings.push_back(make_finding(
         "gpu-bind-unsatisfied", fmt::format("Under {}, {} should have {} and has {}.", launch.gpu_bind, name_of(rank),
                                             describe_gpus(listed), describe_gpus(rank.granted))));

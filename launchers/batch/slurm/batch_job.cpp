@@ -38,16 +38,18 @@ class SlurmJob final : public BatchJob {
   Strings command_;
   Strings arguments_;
   std::string input_;
-Environment environment_;
+  Environment environment_;
   std::string id_;
   Strings cluster_;  ///< squeue's --clusters option, if the job went to another cluster
 };
 
-SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments, std::string input) : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
+SlurmJob::SlurmJob(const fs::path& runs, const Strings& sbatch_options, Strings arguments, std::string input)
+    : output_(fs::absolute(runs) / ("job-" + random_token() + ".out")),
       status_(fs::path(output_).replace_extension(".status")),
       command_{"sbatch", "--parsable", "--job-name=launchmatrix", "--open-mode=append",
                "--output=" + replace_all(output_.string(), "%", "%%")},
-      arguments_(std::move(arguments)), input_(std::move(input)),
+      arguments_(std::move(arguments)),
+      input_(std::move(input)),
       environment_(current_environment()) {
   append(command_, sbatch_options);
   // Variables inherited from an enclosing Slurm job would break the new job's steps.
@@ -67,20 +69,26 @@ std::string SlurmJob::script(const std::string& input) const {
       "#!/bin/bash\nstate=\ntrap state=ENDED TERM\n{} {}{}\nstatus=$?\n"
       "((status == 0)) || state+=$(squeue --noheader --format=%T --jobs=\"$SLURM_JOB_ID\")\n"
       "echo $status ${{state#RUNNING}} >{}\nexit $status\n",
-      shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_), input_.empty() ? "" : " < <(printf %s " + shell_quote(input) + ")", shell_quote(status_.string()));
+      shell_quote(sibling_program("launchmatrix").string()), shell_join(arguments_),
+      input_.empty() ? "" : " < <(printf %s " + shell_quote(input) + ")", shell_quote(status_.string()));
 }
 
 std::string SlurmJob::describe() const {
   Secrets secrets(environment_);
   secrets.add_command(command_);
-  return secrets.hide(fmt::format("{} <<'END'\n{}END\n", secrets.shell_words(command_), script("THE TEXT OF THE MATRIX")));
+  return secrets.hide(
+      fmt::format("{} <<'END'\n{}END\n", secrets.shell_words(command_), script("THE TEXT OF THE MATRIX")));
 }
 
 void SlurmJob::submit() {
   make_runs_folder(output_.parent_path());
   const auto answer = capture(command_, environment_, script(input_));
   const auto lines = split(trim(answer.out), '\n');
-  if (answer.status != 0 || lines.empty()) throw InputError("Slurm did not take the job: {}\nIt was asked for with {}. If the site has a rule against one of these, state the job's size yourself, as with --gpus-per-node, --gpus, --cpus-per-task or --time.", answer.error, Secrets(environment_).hide(shell_join({command_.begin() + fixed_words, command_.end()})));
+  if (answer.status != 0 || lines.empty())
+    throw InputError(
+        "Slurm did not take the job: {}\nIt was asked for with {}. If the site has a rule against one of these, state "
+        "the job's size yourself, as with --gpus-per-node, --gpus, --cpus-per-task or --time.",
+        answer.error, Secrets(environment_).hide(shell_join({command_.begin() + fixed_words, command_.end()})));
   const auto parts = split(lines.back(), ';');
   id_ = parts.front();
   if (parts.size() > 1) cluster_ = {"--clusters=" + parts[1]};
@@ -91,7 +99,7 @@ bool SlurmJob::is_in_queue() const {
   Strings argv{"squeue", "--noheader", "--all", "--format=%i", "--jobs=" + id_};
   append(argv, cluster_);
   const auto answer = ask_slurm(argv, environment_);
-// Keep waiting if the controller does not answer: the job may still be running.
+  // Keep waiting if the controller does not answer: the job may still be running.
   return answer.status == 0 ? answer.out.contains(id_) : !answer.error.contains("Invalid job id");
 }
 
@@ -133,7 +141,9 @@ int SlurmJob::wait() const {
 
 }  // namespace
 
-std::unique_ptr<BatchJob> Slurm::make_job(const fs::path& runs, const Strings& options, Strings arguments, std::string input) const { return std::make_unique<SlurmJob>(runs, options, std::move(arguments), std::move(input));
+std::unique_ptr<BatchJob> Slurm::make_job(const fs::path& runs, const Strings& options, Strings arguments,
+                                          std::string input) const {
+  return std::make_unique<SlurmJob>(runs, options, std::move(arguments), std::move(input));
 }
 
 }  // namespace launchmatrix

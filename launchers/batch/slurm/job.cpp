@@ -1,10 +1,11 @@
 // Reads a running Slurm job from its variables, scontrol and sinfo.
+#include <ranges>
+#include <set>
+
 #include "launchers/batch/slurm/slurm.hpp"
 #include "support/error.hpp"
 #include "support/host_list.hpp"
 #include "support/index_set.hpp"
-#include <ranges>
-#include <set>
 #include "support/interrupt.hpp"
 
 namespace launchmatrix {
@@ -54,25 +55,31 @@ void discount_specialised_cores(Nodes& nodes, std::string_view node_records) {
 
 /// A whole node, from a line of `node_format`. Nothing for another line.
 std::optional<Node> whole_node(const std::string& line) {
-const auto words = split_words(line);
-if (words.size() < 5) return std::nullopt;
-const int cpus = leading_count(words[1]);
-return Node{.name = words[0], .cpus = cpus, .cores = std::clamp(leading_count(words[2]) * leading_count(words[3]), 1, std::max(cpus, 1)), .gpu_count = gpus_in_gres(words[4])};
+  const auto words = split_words(line);
+  if (words.size() < 5) return std::nullopt;
+  const int cpus = leading_count(words[1]);
+  return Node{.name = words[0],
+              .cpus = cpus,
+              .cores = std::clamp(leading_count(words[2]) * leading_count(words[3]), 1, std::max(cpus, 1)),
+              .gpu_count = gpus_in_gres(words[4])};
 }
 
 constexpr const char* node_format = "--format=%N %c %X %Y %G";
 
 /// Slurm 26.05 has a field for it. Before, a job with whole nodes showed OverSubscribe=NO, and any other OK.
 bool holds_whole_nodes(std::string_view job) {
-const auto exclusive = slurm_field(job, "Exclusive");
-return exclusive.empty() ? slurm_field(job, "OverSubscribe") == "NO" : exclusive == "NODE" || exclusive == "TOPO";
+  const auto exclusive = slurm_field(job, "Exclusive");
+  return exclusive.empty() ? slurm_field(job, "OverSubscribe") == "NO" : exclusive == "NODE" || exclusive == "TOPO";
 }
 
 }  // namespace
 
 Captured ask_slurm(const Strings& argv, Environment environment) {
-std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("SINFO_") || entry.first.starts_with("SQUEUE_") || entry.first.starts_with("SCONTROL_"); });
-return capture(argv, environment);
+  std::erase_if(environment, [](const auto& entry) {
+    return entry.first.starts_with("SINFO_") || entry.first.starts_with("SQUEUE_") ||
+           entry.first.starts_with("SCONTROL_");
+  });
+  return capture(argv, environment);
 }
 
 int gpus_in_gres(std::string_view gres) {
@@ -121,23 +128,27 @@ Allocation parse_slurm_job(const Environment& environment, std::string_view job,
     allocation.seconds_left = *limit - parse_slurm_time(slurm_field(job, "RunTime")).value_or(0);
   }
 
-  std::map<std::string, int> gpus; bool has_slices = false;
-for (const auto& line : split(job, '\n')) {
+  std::map<std::string, int> gpus;
+  bool has_slices = false;
+  for (const auto& line : split(job, '\n')) {
     if (!line.starts_with("Nodes=")) continue;
     const auto gres = slurm_field(line, "GRES");
-for (const auto& name : expand_host_list(slurm_field(line, "Nodes"))) gpus[name] = gpus_in_gres(gres);
-has_slices = has_slices || (gpus_in_gres(gres) == 0 && (gres.contains("shard") || gres.contains("mps")));
+    for (const auto& name : expand_host_list(slurm_field(line, "Nodes"))) gpus[name] = gpus_in_gres(gres);
+    has_slices = has_slices || (gpus_in_gres(gres) == 0 && (gres.contains("shard") || gres.contains("mps")));
   }
   std::map<std::string, Node> whole;
-for (const auto& line : split(node_table, '\n')) {
-const auto node = whole_node(line);
-if (!node) continue;
-whole[node->name] = *node;
-// A job with shards of GPUs cannot ask for whole ones. Its steps inherit the shards.
-allocation.manages_gpus = allocation.manages_gpus || (node->gpu_count > 0 && !has_slices);
-}
-if (!slurm_field(job, "HetJobId").empty()) throw InputError("job {} is heterogeneous. Run launchmatrix in an ordinary job, which may have nodes of several kinds.", allocation.job_id);
-const auto names = expand_host_list(slurm_field(job, "NodeList"));
+  for (const auto& line : split(node_table, '\n')) {
+    const auto node = whole_node(line);
+    if (!node) continue;
+    whole[node->name] = *node;
+    // A job with shards of GPUs cannot ask for whole ones. Its steps inherit the shards.
+    allocation.manages_gpus = allocation.manages_gpus || (node->gpu_count > 0 && !has_slices);
+  }
+  if (!slurm_field(job, "HetJobId").empty())
+    throw InputError(
+        "job {} is heterogeneous. Run launchmatrix in an ordinary job, which may have nodes of several kinds.",
+        allocation.job_id);
+  const auto names = expand_host_list(slurm_field(job, "NodeList"));
   const auto cpus = expand_slurm_counts(lookup(environment, "SLURM_JOB_CPUS_PER_NODE").value_or(""));
   if (slurm_field(job, "JobState") != "RUNNING" || names.empty() || cpus.size() != names.size()) {
     throw InputError(
@@ -146,55 +157,61 @@ const auto names = expand_host_list(slurm_field(job, "NodeList"));
         allocation.job_id);
   }
   // With --hint=nomultithread or --threads-per-core, the job's CPUs count only the threads that it may use.
-const auto geometry = slurm_field(job, "ReqB:S:C:T");
-const int asked_threads = leading_count(geometry.substr(geometry.rfind(':') + 1));
-for (const auto& [name, count] : std::views::zip(names, cpus)) {
-const Node& node = whole.try_emplace(name, Node{.cpus = count, .cores = std::max(count, 1)}).first->second;
-const int threads = std::clamp(asked_threads > 0 ? asked_threads : node.cpus, 1, std::max(node.cpus / node.cores, 1));
-const int cores = std::clamp(count / threads, 1, node.cores);
-allocation.nodes.push_back({.name = name, .cpus = std::min(count, cores * threads), .cores = cores, .gpu_count = gpus[name],
- .shared = has_slices || (cores < node.cores && !holds_whole_nodes(job))});
-}
-return allocation;
+  const auto geometry = slurm_field(job, "ReqB:S:C:T");
+  const int asked_threads = leading_count(geometry.substr(geometry.rfind(':') + 1));
+  for (const auto& [name, count] : std::views::zip(names, cpus)) {
+    const Node& node = whole.try_emplace(name, Node{.cpus = count, .cores = std::max(count, 1)}).first->second;
+    const int threads =
+        std::clamp(asked_threads > 0 ? asked_threads : node.cpus, 1, std::max(node.cpus / node.cores, 1));
+    const int cores = std::clamp(count / threads, 1, node.cores);
+    allocation.nodes.push_back({.name = name,
+                                .cpus = std::min(count, cores * threads),
+                                .cores = cores,
+                                .gpu_count = gpus[name],
+                                .shared = has_slices || (cores < node.cores && !holds_whole_nodes(job))});
+  }
+  return allocation;
 }
 
 Allocation find_slurm_job(const Environment& environment, const std::string& id) {
-  const auto ask = [&](const Strings& argv) { auto answer = ask_slurm(argv, environment);
-// A controller that does not answer is no fault of the input.
-if (answer.status != 0 && (answer.error.contains("timed out") || answer.error.contains("Unable to contact")))
-throw Interrupted("Slurm's controller does not answer (controller-unreachable)");
+  const auto ask = [&](const Strings& argv) {
+    auto answer = ask_slurm(argv, environment);
+    // A controller that does not answer is no fault of the input.
+    if (answer.status != 0 && (answer.error.contains("timed out") || answer.error.contains("Unable to contact")))
+      throw Interrupted("Slurm's controller does not answer (controller-unreachable)");
     if (answer.status != 0)
       throw InputError("SLURM_JOB_ID is {}, but `{}` failed: {}", id, shell_join(argv), answer.error);
     return std::move(answer.out);
   };
   const auto job = ask({"scontrol", "-d", "show", "job", id});
   const auto nodes = slurm_field(job, "NodeList");
-  auto allocation =
-      parse_slurm_job(environment, job, ask({"sinfo", "-a", "-h", "-N", "-n", nodes, node_format}));
+  auto allocation = parse_slurm_job(environment, job, ask({"sinfo", "-a", "-h", "-N", "-n", nodes, node_format}));
   if (std::ranges::any_of(allocation.nodes, &Node::shared))
     discount_specialised_cores(allocation.nodes, ask({"scontrol", "-o", "show", "node", nodes}));
   for (const auto& line : split(ask_slurm({"scontrol", "show", "config"}, environment).out, '\n')) {
-if (line.starts_with("MaxStepCount ")) allocation.step_limit = parse_int(split_words(line).back());
+    if (line.starts_with("MaxStepCount ")) allocation.step_limit = parse_int(split_words(line).back());
+  }
+  return allocation;
 }
-return allocation; }
 
 Allocation Slurm::describe_partition(const std::string& name) const {
-const auto table = ask_slurm({"sinfo", "-a", "-h", "-N", "--partition=" + name, node_format});
-if (table.status != 0) throw InputError("--partition needs Slurm, but sinfo failed: {}", table.error);
-Allocation partition{.kind = Allocation::Kind::slurm, .partition = name, .step_launcher = "srun", .grants_cpus = true};
-std::set<std::string> seen;  // a node may be in several of the partitions
-for (const auto& line : split(table.out, '\n')) {
-if (const auto node = whole_node(line); node && seen.insert(node->name).second) partition.nodes.push_back(*node);
-}
-if (partition.nodes.empty()) throw InputError("sinfo shows no node in a partition {}.", name);
-partition.manages_gpus = std::ranges::any_of(partition.nodes, &Node::gpu_count);
-return partition;
+  const auto table = ask_slurm({"sinfo", "-h", "-N", "--partition=" + name, node_format});
+  if (table.status != 0) throw InputError("--partition needs Slurm, but sinfo failed: {}", table.error);
+  Allocation partition{
+      .kind = Allocation::Kind::slurm, .partition = name, .step_launcher = "srun", .grants_cpus = true};
+  std::set<std::string> seen;  // a node may be in several of the partitions
+  for (const auto& line : split(table.out, '\n')) {
+    if (const auto node = whole_node(line); node && seen.insert(node->name).second) partition.nodes.push_back(*node);
+  }
+  if (partition.nodes.empty()) throw InputError("sinfo shows no node in a partition {}.", name);
+  partition.manages_gpus = std::ranges::any_of(partition.nodes, &Node::gpu_count);
+  return partition;
 }
 
 BatchSystem::JobState Slurm::state_of(const Allocation& job) const {
-const auto answer = ask_slurm({"scontrol", "show", "job", job.job_id});
-if (answer.status == 0) return answer.out.contains("JobState=RUNNING") ? JobState::running : JobState::ended;
-return answer.error.contains("Invalid job id") ? JobState::ended : JobState::unknown;
+  const auto answer = ask_slurm({"scontrol", "show", "job", job.job_id});
+  if (answer.status == 0) return answer.out.contains("JobState=RUNNING") ? JobState::running : JobState::ended;
+  return answer.error.contains("Invalid job id") ? JobState::ended : JobState::unknown;
 }
 
 std::string Slurm::script_directives(const JobNeeds& needs, int tasks_per_node) const {

@@ -37,9 +37,11 @@ Strings listed_nodes(const Sweep& sweep, const Strings& given, const std::string
 /// Sets --nodelist in `given` to the listed nodes that are available, since Slurm would wait for ever for the others.
 /// Returns all listed nodes.
 Strings take_available_nodes(const Sweep& sweep, bool idle_only, Strings& given) {
-const bool lists_nodes = !sweep.listed.empty() || option_value(given, "nodelist") || (sweep.covers_nodes() && !option_value(given, "nodes"));
-if (idle_only && !lists_nodes) throw InputError("--idle chooses among the nodes of --nodelist, or of the partition of a sweep without --nodes.");
-if (!lists_nodes) return {};
+  const bool lists_nodes = !sweep.listed.empty() || option_value(given, "nodelist") ||
+                           (sweep.covers_nodes() && !option_value(given, "nodes"));
+  if (idle_only && !lists_nodes)
+    throw InputError("--idle chooses among the nodes of --nodelist, or of the partition of a sweep without --nodes.");
+  if (!lists_nodes) return {};
   const auto clusters = option_value(given, "clusters");
   const auto states = read_node_states(clusters ? Strings{"--clusters=" + *clusters} : Strings());
   auto listed = listed_nodes(sweep, given, states.value_or(""));
@@ -47,8 +49,9 @@ if (!lists_nodes) return {};
   std::erase_if(listed, [&](const std::string& name) { return has(excluded, name); });
   if (listed.empty()) return listed;
 
-  const auto lacking =
-      states ? unavailable_in(*states, listed, option_value(given, "reservation").has_value(), idle_only) : UnavailableNodes();
+  const auto lacking = states
+                           ? unavailable_in(*states, listed, option_value(given, "reservation").has_value(), idle_only)
+                           : UnavailableNodes();
   std::map<std::string, Strings> by_reason;
   for (const auto& [name, reason] : lacking) by_reason[reason].push_back(name);
   for (const auto& [reason, names] : by_reason)
@@ -85,36 +88,48 @@ Strings sized_options(const JobNeeds& needs, const Strings& given, std::string_v
   }
 
   const auto stated_time = option_value(given, "time");
-// To sbatch, a time of zero is no limit.
-if (const double limit = stated_time ? parse_slurm_time(*stated_time).value_or(0) : longest; limit > 0 && limit < needs.min_seconds) {
-throw InputError("the burn-in needs {}, and {} is {}. Shorten --duration, or give --budget and continue with --resume.", format_duration(needs.min_seconds), stated_time ? "--time" : "the partition's limit", format_duration(limit));
-}
+  // To sbatch, a time of zero is no limit.
+  if (const double limit = stated_time ? parse_slurm_time(*stated_time).value_or(0) : longest;
+      limit > 0 && limit < needs.min_seconds) {
+    throw InputError(
+        "the burn-in needs {}, and {} is {}. Shorten --duration, or give --budget and continue with --resume.",
+        format_duration(needs.min_seconds), stated_time ? "--time" : "the partition's limit", format_duration(limit));
+  }
 
-Strings options;
-if (!gives({"nodes", "nodelist"})) options.push_back(fmt::format("--nodes={}", needs.nodes));
-if (!stated_time) options.push_back(fmt::format("--time={}", std::ceil(longest / 60)));
-const bool states_gpus = gives({"gres", "gpus", "gpus-per-node", "gpus-per-task"});
-const bool states_cpus = gives({"cpus-per-task", "cpus-per-gpu", "ntasks", "ntasks-per-node"});
-const auto enough = gpu_counts.lower_bound(needs.gpus_per_node);
-const int gpus = gpu_counts.empty() ? 0 : enough == gpu_counts.end() ? *gpu_counts.rbegin() : *enough;
-// With --gpus-per-task, a node has GPUs only for its tasks.
-const int gpus_per_task = gpus_in_gres("gpu:" + option_value(given, "gpus-per-task").value_or("0"));
-const int tasks = gpus_per_task > 0 ? std::max(gpus / gpus_per_task, 1) : 1;
-// --exclusive=user and --exclusive=mcs keep other users off a node, and do not give its CPUs.
-const bool is_whole = has(Strings{"", "topo"}, option_value(given, "exclusive").value_or("no"));
-if (!states_gpus && !states_cpus && !gives({"exclusive", "oversubscribe"})) { options.emplace_back("--exclusive");
-} else if (!states_cpus && (!is_whole || gpus_per_task > 0)) {
-append(options, {fmt::format("--ntasks-per-node={}", tasks), fmt::format("--cpus-per-task={}", (needs.cpus_per_node + tasks - 1) / tasks)}); }
+  Strings options;
+  if (!gives({"nodes", "nodelist"})) options.push_back(fmt::format("--nodes={}", needs.nodes));
+  if (!stated_time) options.push_back(fmt::format("--time={}", std::ceil(longest / 60)));
+  const bool states_gpus = gives({"gres", "gpus", "gpus-per-node", "gpus-per-task"});
+  const bool states_cpus = gives({"cpus-per-task", "cpus-per-gpu", "ntasks", "ntasks-per-node"});
+  const auto enough = gpu_counts.lower_bound(needs.gpus_per_node);
+  const int gpus = gpu_counts.empty() ? 0 : enough == gpu_counts.end() ? *gpu_counts.rbegin() : *enough;
+  // With --gpus-per-task, a node has GPUs only for its tasks.
+  const int gpus_per_task = gpus_in_gres("gpu:" + option_value(given, "gpus-per-task").value_or("0"));
+  const int tasks = gpus_per_task > 0 ? std::max(gpus / gpus_per_task, 1) : 1;
+  // --exclusive=user and --exclusive=mcs keep other users off a node, and do not give its CPUs.
+  const bool is_whole = has(Strings{"", "topo"}, option_value(given, "exclusive").value_or("no"));
+  if (!states_gpus && !states_cpus && !gives({"exclusive", "oversubscribe"})) {
+    options.emplace_back("--exclusive");
+  } else if (!states_cpus && (!is_whole || gpus_per_task > 0)) {
+    append(options, {fmt::format("--ntasks-per-node={}", tasks),
+                     fmt::format("--cpus-per-task={}", (needs.cpus_per_node + tasks - 1) / tasks)});
+  }
 
-// Slurm may spread --gpus unevenly, and then mpirun cannot start its daemons.
-const int nodes = gives({"nodelist"}) ? static_cast<int>(hosts_in_option(*option_value(given, "nodelist")).size()) : needs.nodes;
-const int stated_nodes = parse_int(option_value(given, "nodes").value_or(std::to_string(nodes))).value_or(0);
-if (const int total = parse_int(option_value(given, "gpus").value_or("")).value_or(0); stated_nodes > 1 && total > 0 && total % stated_nodes == 0 && !gives({"gres", "gpus-per-node", "gpus-per-task"}))
-options.push_back(fmt::format("--gpus-per-node={}", total / stated_nodes));
-if (needs.gpus_per_node > 0 && !states_gpus) {
-if (gpus == 0) { throw InputError("sinfo shows no GPU in {}. Name another with --partition, give --gres yourself, or use --host.", gives({"partition", "nodelist"}) ? "the chosen nodes" : "the default partition"); }
-options.push_back(fmt::format("--gres=gpu:{}", gpus)); }
-return options;
+  // Slurm may spread --gpus unevenly, and then mpirun cannot start its daemons.
+  const int nodes =
+      gives({"nodelist"}) ? static_cast<int>(hosts_in_option(*option_value(given, "nodelist")).size()) : needs.nodes;
+  const int stated_nodes = parse_int(option_value(given, "nodes").value_or(std::to_string(nodes))).value_or(0);
+  if (const int total = parse_int(option_value(given, "gpus").value_or("")).value_or(0);
+      stated_nodes > 1 && total > 0 && total % stated_nodes == 0 && !gives({"gres", "gpus-per-node", "gpus-per-task"}))
+    options.push_back(fmt::format("--gpus-per-node={}", total / stated_nodes));
+  if (needs.gpus_per_node > 0 && !states_gpus) {
+    if (gpus == 0) {
+      throw InputError("sinfo shows no GPU in {}. Name another with --partition, give --gres yourself, or use --host.",
+                       gives({"partition", "nodelist"}) ? "the chosen nodes" : "the default partition");
+    }
+    options.push_back(fmt::format("--gres=gpu:{}", gpus));
+  }
+  return options;
 }
 
 bool Slurm::is_installed() const { return find_program("sbatch", current_environment()).has_value(); }

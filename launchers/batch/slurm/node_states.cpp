@@ -7,9 +7,11 @@ namespace launchmatrix {
 namespace {
 
 /// sinfo adds a sign to a state: "*" for a node that does not answer, and "$" for one under maintenance.
-bool takes_jobs(const std::string& state, bool with_reservation, bool idle_only) { const auto word = state.substr(0, state.find_first_not_of("abcdefghijklmnopqrstuvwxyz_"));
+bool takes_jobs(const std::string& state, bool with_reservation, bool idle_only) {
+  const auto word = state.substr(0, state.find_first_not_of("abcdefghijklmnopqrstuvwxyz_"));
   if (has(state, '*') || (has(state, '$') && !with_reservation)) return false;
-  return has(Strings{"idle", "powered_down", "powering_up"}, word) || (!idle_only && has(Strings{"mixed", "allocated", "completing", "planned", "blocked"}, word)) ||
+  return has(Strings{"idle", "powered_down", "powering_up"}, word) ||
+         (!idle_only && has(Strings{"mixed", "allocated", "completing", "planned", "blocked"}, word)) ||
          (with_reservation && has(Strings{"reserved", "maint"}, word));
 }
 
@@ -19,7 +21,7 @@ std::optional<std::string> read_node_states(const Strings& options) {
   Strings argv{"sinfo", "--noheader", "--all", "--Node", "--format=%N %P %T %E"};
   append(argv, options);
   auto answer = ask_slurm(argv);
-return answer.status == 0 ? std::optional(std::move(answer.out)) : std::nullopt;
+  return answer.status == 0 ? std::optional(std::move(answer.out)) : std::nullopt;
 }
 
 Strings nodes_in_partition(std::string_view table, const std::optional<std::string>& partitions) {

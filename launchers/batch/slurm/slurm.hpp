@@ -13,8 +13,9 @@ class Slurm final : public SubmissionSystem {
   std::string launcher() const override { return "srun"; }
   bool is_installed() const override;
   Allocation describe_partition(const std::string& name) const override;
-JobPlan plan_job(JobRequest request) const override;
-  std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments, std::string input) const override;
+  JobPlan plan_job(JobRequest request) const override;
+  std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments,
+                                     std::string input) const override;
 };
 
 /// Runs one of Slurm's query commands, without the user's variables that would filter or reformat its answer.
@@ -37,9 +38,10 @@ std::optional<std::string> read_node_states(const Strings& options = {});
 /// The nodes of `partitions`, which are separated by commas, or else of the default partition.
 Strings nodes_in_partition(std::string_view table, const std::optional<std::string>& partitions);
 
-/// The nodes of `listed` that a new job cannot get, with the reasons. A busy node counts as available unless `idle_only`, and a reserved
-/// one only `with_reservation`.
-UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation, bool idle_only = false);
+/// The nodes of `listed` that a new job cannot get, with the reasons. A busy node counts as available unless
+/// `idle_only`, and a reserved one only `with_reservation`.
+UnavailableNodes unavailable_in(std::string_view table, const Strings& listed, bool with_reservation,
+                                bool idle_only = false);
 
 /// The sbatch options that fit a job to `needs`, where the user's own `given` options leave that open: whole nodes
 /// with all their GPUs, unless the user asks for part of a node. `partitions` is from `sinfo -o "%P %G %l %f"`. Throws

@@ -19,15 +19,19 @@ bool transport_is(const std::string& used, const std::string& wanted) {
 
 /// NVLS and COLLNET reduce in a switch, beside the transports that join the ranks. A launch that could use one must.
 void check_offloads(const Limit& limit, const CellRecord& launch, const SuiteResult& result, LimitCheck& check) {
-const auto hosts = hosts_of(launch);
-for (const auto& wanted : limit.wanted) {
-const bool is_nvls = wanted == to_string(Label::nvls_used);
-// NCCL uses NVLS from three GPUs of a node on.
-const bool applies = is_nvls ? launch.ranks.size() > 2 * hosts.size() && lookup(launch.axes, "nccl_transport") != "network" : wanted.starts_with("COLLNET") && hosts.size() > 1;
-if (!applies) continue;
-const bool met = is_nvls ? has(result.labels, wanted) : std::ranges::any_of(result.labels, [&](const auto& label) { return transport_is(label, wanted); });
-check.observations.push_back({met, 0, met ? wanted : "no " + wanted, name_a_few(hosts), "", &launch, "nccl"});
-}
+  const auto hosts = hosts_of(launch);
+  for (const auto& wanted : limit.wanted) {
+    const bool is_nvls = wanted == to_string(Label::nvls_used);
+    // NCCL uses NVLS from three GPUs of a node on.
+    const bool applies =
+        is_nvls ? launch.ranks.size() > 2 * hosts.size() && lookup(launch.axes, "nccl_transport") != "network"
+                : wanted.starts_with("COLLNET") && hosts.size() > 1;
+    if (!applies) continue;
+    const bool met =
+        is_nvls ? has(result.labels, wanted)
+                : std::ranges::any_of(result.labels, [&](const auto& label) { return transport_is(label, wanted); });
+    check.observations.push_back({met, 0, met ? wanted : "no " + wanted, name_a_few(hosts), "", &launch, "nccl"});
+  }
 }
 
 }  // namespace
@@ -45,7 +49,7 @@ LimitCheck check_transport(const Limit& limit, const SelectedCells& cells) {
       const auto* result = find_result(*round, "nccl");
       if (result == nullptr || !passed_with_peers(*result)) continue;
       check_offloads(limit, *round, *result, check);
-const auto hosts = hosts_of(*round);
+      const auto hosts = hosts_of(*round);
       const bool has_neighbours =
           round->ranks.size() > hosts.size() && lookup(round->axes, "nccl_transport") != "network";
       const bool stayed_within = std::ranges::any_of(result->labels, is_within_node);
@@ -78,10 +82,11 @@ const auto hosts = hosts_of(*round);
                     host_used_network.empty() ? "" : " on " + format_host_list(keys_of(host_used_network))));
   }
   for (const auto& wanted : limit.wanted) {
-const auto is_about_it = [&](const LimitObservation& seen) { return seen.found.ends_with(wanted); };
-if (!is_network(wanted) && !is_within_node(wanted) && std::ranges::none_of(check.observations, is_about_it)) check.unmeasured.push_back(wanted + ", which no launch could use");
-}
-if (bounds_node && !any_had_neighbours)
+    const auto is_about_it = [&](const LimitObservation& seen) { return seen.found.ends_with(wanted); };
+    if (!is_network(wanted) && !is_within_node(wanted) && std::ranges::none_of(check.observations, is_about_it))
+      check.unmeasured.push_back(wanted + ", which no launch could use");
+  }
+  if (bounds_node && !any_had_neighbours)
     check.unmeasured.emplace_back("the links within a node, which no launch used");
   note_skipped_cells(
       limit, cells,

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "results/causes/causes.hpp"
 #include "results/verdict/sweep/swept_cell.hpp"
 #include "support/host_list.hpp"
-#include "results/causes/causes.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -19,7 +19,9 @@ Suspect failure_in(const SweptCell& cell, const NodeSetResults& node_set, NodeIn
   causes.insert(node_set.failure->cause);
   return {.nodes = std::move(nodes),
           .kind = node_set.hung() || node_set.unkillable() ? Suspect::Kind::hang : Suspect::Kind::failure,
-          .state = state == Suspect::State::confirmed && is_schedulers_doing(node_set.failure->cause) ? Suspect::State::unsettled : state,
+          .state = state == Suspect::State::confirmed && is_schedulers_doing(node_set.failure->cause)
+                       ? Suspect::State::unsettled
+                       : state,
           .reason = fmt::format("failed {} ({}) {}", cell.id, join({causes.begin(), causes.end()}, ", "), detail)};
 }
 
@@ -38,8 +40,14 @@ Suspect::State state_of_node(const NodeSetResults& alone) {
 
 /// Whether several nodes ran the cell, and it failed in every launch for one cause that no node's own reading shows.
 bool fails_alike_everywhere(const SweptCell& cell) {
-const auto& all = cell.node_sets;
-return all.size() > 1 && std::ranges::all_of(all, [&](const NodeSetResults& one) { return one.passes == 0 && one.failure && one.failure->cause == all.front().failure->cause; }) && !is_measured_on_node(all.front().failure->cause);
+  const auto& all = cell.node_sets;
+  return all.size() > 1 &&
+         std::ranges::all_of(all,
+                             [&](const NodeSetResults& one) {
+                               return one.passes == 0 && one.failure &&
+                                      one.failure->cause == all.front().failure->cause;
+                             }) &&
+         !is_measured_on_node(all.front().failure->cause);
 }
 
 /// Tells a bad node from its partners, and from a bad link, by how each does with others.
@@ -118,9 +126,13 @@ void trace_failures(SweptCell& cell, const std::vector<SweptNode>& nodes) {
     return;
   }
   const bool is_set_up = fails_alike_everywhere(cell);
-for (const auto& node_set : cell.node_sets) { if (node_set.failures == 0) continue;
-const auto state = state_of_node(node_set);
-cell.suspects.push_back(is_set_up && state == Suspect::State::confirmed ? failure_in(cell, node_set, node_set.nodes, Suspect::State::unsettled, "as every node did, so suspect the set-up first") : failure_in(cell, node_set, node_set.nodes, state, failure_share(node_set)));
+  for (const auto& node_set : cell.node_sets) {
+    if (node_set.failures == 0) continue;
+    const auto state = state_of_node(node_set);
+    cell.suspects.push_back(is_set_up && state == Suspect::State::confirmed
+                                ? failure_in(cell, node_set, node_set.nodes, Suspect::State::unsettled,
+                                             "as every node did, so suspect the set-up first")
+                                : failure_in(cell, node_set, node_set.nodes, state, failure_share(node_set)));
     cell.unproven.insert(node_set.nodes.front());
   }
 }

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "results/record/cell.hpp"
 #include "results/causes/causes.hpp"
+#include "results/record/cell.hpp"
 
 namespace launchmatrix {
 namespace {
@@ -71,7 +71,9 @@ void trace_other_cells(SweptCell& others, bool swept) {
     if (node_set.failures == 0 || (swept && !alone)) continue;
     for (const auto node : node_set.nodes) {
       others.suspects.push_back({.nodes = {node},
-                                 .state = alone && !is_schedulers_doing(node_set.failure->cause) ? Suspect::State::confirmed : Suspect::State::unsettled,
+                                 .state = alone && !is_schedulers_doing(node_set.failure->cause)
+                                              ? Suspect::State::confirmed
+                                              : Suspect::State::unsettled,
                                  .reason = "failed " + node_set.id + " (" + node_set.failure->cause + ")" +
                                            (alone ? "" : " together with other nodes")});
     }

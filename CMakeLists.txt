@@ -4,7 +4,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${version}")
 project(launchmatrix VERSION ${version} LANGUAGES C CXX)
 
 option(LAUNCHMATRIX_TESTS "Build the tests" OFF)
-option(LAUNCHMATRIX_SIMULATIONS "Build the statistical tests of the verdicts" OFF)
+option(LAUNCHMATRIX_SIMULATIONS "Build the tests that need an optimised build: the statistical ones, and the simulated machines" OFF)
 option(CMAKE_UNITY_BUILD "Compile files in batches, which is several times faster from scratch" ON)
 set(LAUNCHMATRIX_CUDA AUTO CACHE STRING "Build the GPU suites: ON, OFF, or AUTO where nvcc is found")
 set(LAUNCHMATRIX_WORKER_SUFFIX "" CACHE STRING "Build only a worker, as launchmatrix-worker-SUFFIX, for another MPI or CUDA")

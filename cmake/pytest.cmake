@@ -1,12 +1,21 @@
 set(LAUNCHMATRIX_PYTHON python3 CACHE STRING "A Python that has pytest")
 
 # One test for each file of pytest tests in tests/`folder`, since the tests of a file share their Slurm clusters.
+# Those that are about Slurm have the label "slurm" too, and a second test that runs them in Debian 13.
 function(launchmatrix_pytest_files folder)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/test_*.py)
   foreach(file IN LISTS files)
-    string(REGEX REPLACE ".*/test_(.*)\\.py" "${folder}.\\1" name ${file})
-    add_test(NAME ${name} COMMAND ${LAUNCHMATRIX_PYTHON} -m pytest ${file} -q -rs --tb=short -p no:cacheprovider
-             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES LABELS ${folder} ENVIRONMENT LAUNCHMATRIX_BIN=${PROJECT_BINARY_DIR}/bin)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${file})
+    set(pytest -m pytest ${file} -q -rs --tb=short -p no:cacheprovider)
+    set(properties ENVIRONMENT LAUNCHMATRIX_BIN=${PROJECT_BINARY_DIR}/bin WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test(NAME ${folder}.${name} COMMAND ${LAUNCHMATRIX_PYTHON} ${pytest})
+    set_tests_properties(${folder}.${name} PROPERTIES LABELS ${folder} ${properties})
+    if(name MATCHES "^(slurm.*|submit|sweep|check|machines)$")
+      set_property(TEST ${folder}.${name} APPEND PROPERTY LABELS slurm)
+    endif()
+    if(name MATCHES "^(slurm.*|submit|sweep|check)$")
+      add_test(NAME debian13.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/debian13 ${PROJECT_BINARY_DIR} python3 ${pytest})
+      set_tests_properties(debian13.${name} PROPERTIES LABELS debian13 ${properties})
+    endif()
   endforeach()
 endfunction()

@@ -77,3 +77,12 @@ activate_conda() {
   done
   set -eu
 }
+
+# The folder of nvml.h, for the tests' stand-in for NVML. The machine's CUDA may lack the header.
+nvml_header_folder() (
+  conda_folder=${build:?}/tools/nvml
+  mkdir -p "$build/tools"
+  # .ci/run has two scripts asking at once.
+  { flock 9 && create_conda cuda-nvml-dev >&2; } 9<"$root/scripts/conda.sh"
+  dirname "$(find "$conda_folder" -name nvml.h -print -quit)"
+)

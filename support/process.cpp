@@ -41,6 +41,12 @@ std::vector<char*> c_strings(const Strings& strings) {
   ::_exit(127);
 }
 
+/// It leaves the child to be reaped.
+bool has_exited(pid_t child) {
+  siginfo_t info{};
+  return ::waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
 Fd memory_file(std::string_view text) {
   Fd file(::memfd_create("launchmatrix", MFD_CLOEXEC));
   write_all(file, text, "a file in memory");
@@ -116,8 +122,13 @@ Captured capture(const Strings& argv, const Environment& environment, std::strin
   out.write = {};
 
   Captured captured;
+  // A process that the child leaves running may hold the pipe open, so the child's own end counts too.
+  constexpr double poll_s = 0.1;
   for (const auto deadline = seconds_from_now(seconds);;) {
-    if (!wait_readable({out.read.get()}, deadline)) {
+    const bool has_ended = has_exited(child);
+    if (!wait_readable({out.read.get()}, seconds_from_now(has_ended ? 0 : poll_s))) {
+      if (has_ended) break;
+      if (Clock::now() < deadline) continue;
       // The child is not reaped: waiting for a process that is stuck in a driver would block forever.
       ::kill(child, SIGKILL);
       return {124, captured.out, fmt::format("{} did not answer within {}", argv[0], format_duration(seconds))};

@@ -185,8 +185,11 @@ Findings blame(const Launch& launch, const Outcome& outcome, const std::string& 
   // srun prints the same text for an impossible binding and for an inherited one. Here the launch itself asked for it.
   const auto unbound = std::ranges::find(outcome.log, "cpu-bind-unsatisfied", &Finding::cause);
   if (outcome.ranks.empty() && unbound != outcome.log.end() && is_error(*unbound) &&
-      (!launch.as_typed || launch.cpu_bind.contains("_cpu:")))
-    return {*unbound};
+      (!launch.as_typed || launch.cpu_bind.contains("_cpu:"))) {
+    // The planner has made sure that the job holds the cores that such a cell asks for.
+    const bool was_planned = !launch.as_typed && launch.launcher_binds_gpus && launch.binds_to(CpuBind::cores);
+    return {was_planned ? make_finding("step-short-of-resources", unbound->evidence, Confidence::likely) : *unbound};
+  }
   // Stopping a step makes Slurm say that it was cancelled.
   if (logged != nullptr && outcome.timed_out_after_s != 0 && logged->cause == CauseId("job-cancelled"))
     logged = nullptr;

@@ -27,8 +27,7 @@ fs::path find_worker(const std::string& name, const Environment& environment) {
 
 Environment after_setup(const Strings& lines, const Environment& environment, const std::string& what) {
   if (lines.empty()) return environment;
-  // Each line gets `|| exit`, since the `module` function does not work under `set -e`. A process that a line
-  // leaves running must not hold the pipe of the answer open.
+  // Each line gets `|| exit`, since the `module` function does not work under `set -e`.
   std::string script = "exec 3>&1 1>&2\n";
   for (const auto& line : lines) script += fmt::format("{{ {}\n}} 3>&- || exit\n", line);
   const auto answer = capture({"bash", "-c", script + "env -0 >&3"}, environment);

@@ -21,9 +21,11 @@ std::map<std::string, std::size_t> indices_by_name(const Allocation& allocation)
 }
 
 Allocation find_allocation(const Environment& environment, const fs::path& host_file) {
-  // A prolog or epilog has the job's variables, and cannot start a step.
+  // A node's prolog or epilog has the job's variables, and cannot start a step. A task prolog leaves its own context
+  // set
+  // in the job.
   const auto id = lookup(environment, "SLURM_JOB_ID");
-  if (id && !environment.contains("SLURM_SCRIPT_CONTEXT")) {
+  if (id && !lookup(environment, "SLURM_SCRIPT_CONTEXT").value_or("").ends_with("_slurmd")) {
     if (!host_file.empty()) throw InputError("--hostfile cannot be used in a Slurm job, whose own nodes are used.");
     return find_slurm_job(environment, *id);
   }

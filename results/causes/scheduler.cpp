@@ -61,9 +61,8 @@ std::vector<Cause> scheduler_causes() {
        .explanation = "Slurm gave the step less than it asked for. Before 26.05.3 it does so for steps with --overlap, "
                       "and where the job's cores are not on the sockets of its GPUs. The node is not at fault.",
        .fix = "Ask for whole nodes with --exclusive, and run the step without --overlap.",
-       .check =
-           "Compare SLURM_CPUS_ON_NODE and CUDA_VISIBLE_DEVICES in the step with `scontrol -d show job $SLURM_JOB_ID`.",
-       .signatures = {likely("unable to layout tasks on given cpus")}},
+       .check = "Compare SLURM_CPUS_ON_NODE and CUDA_VISIBLE_DEVICES in the step with `scontrol -d show job "
+                "$SLURM_JOB_ID`."},
 
       {.id = "step-limit",
        .symptom = "srun says \"Step limit reached for this job\".",

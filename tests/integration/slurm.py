@@ -56,7 +56,7 @@ class Cluster:
             "TaskProlog": shutil.copy(SCRIPT.with_name("task-prolog"), self.folder),  # where any user can run it
             "ProctrackType": "proctrack/cgroup", "TaskPlugin": "task/cgroup" + (",task/affinity" if binds else ""),
             "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core", "SlurmdParameters": "config_overrides",
-            "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",
+            "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1",
             **dict(line.split("=", 1) for line in more.split()),
         }
         for name in ["state", *("tmp-" + node for node in self.nodes), *(f"class-{node}/net" for node in self.nodes)]:

@@ -170,14 +170,25 @@ def test_a_runs_folder_that_a_node_cannot_see_is_an_error(login):
 def test_hosts_come_from_a_pbs_node_file(login):
     """In place of ssh, mpirun's remote shell enters a node's namespaces, with an empty environment."""
     login.write("remote", '#!/bin/sh\nnode=$(cat /run/slurmd-$1.pid); shift\n'
-                'exec nsenter -t $node -n -u -i -m env -i PATH="$PATH" TEST_GPUS="$TEST_GPUS" TEST_WORKER="$TEST_WORKER" '
+                'exec nsenter -t $node -n -u -i -m env -i PATH="$PATH" HOME="$HOME" TEST_GPUS="$TEST_GPUS" TEST_WORKER="$TEST_WORKER" '
                 'TEST_OWNER="$TEST_OWNER" sh -c "$*"\n')
     login.write("nodes", "".join(f"{node}\r\n{node}\r\n" for node in login.cluster.nodes))
     report = login.run("suites: [placement, ipc]\ntimeout: 15s\n"
                        "matrix: {nodes: all, tasks_per_node: 2, mask: per-rank, mps: [off, on], cpu_bind: none}",
                        PBS_NODEFILE="nodes", OMPI_MCA_plm_rsh_agent=str(login.folder / "remote"), OMPI_MCA_plm_rsh_no_tree_spawn="1",
-                       OMPI_MCA_odls_base_sigkill_timeout="1")
+                       PRTE_MCA_plm_ssh_agent=str(login.folder / "remote"), OMPI_MCA_odls_base_sigkill_timeout="1")
     assert [rank["host"] for rank in report.cell(mps="on")["ranks"]] == [node for node in login.cluster.nodes for _ in range(2)]
+
+
+def test_the_mask_of_a_jobs_first_node_stays_there(login, mpich):
+    """Hydra passes the whole environment on. The stand-in for ssh enters a node's namespaces."""
+    first, second = login.cluster.nodes
+    login.write("remote", '#!/bin/sh\n[ "$1" != -x ] || shift\nnode=$(cat /run/slurmd-$1.pid); shift\nexec nsenter -t $node -n -u -i -m sh -c "$*"\n')
+    login.write("nodes", f"{first}\n{second}\n")
+    login.write("matrix.yaml", f"suites: placement\nstack: {{default: {{worker: {mpich}, launcher: mpiexec.mpich}}}}\nmatrix: {{nodes: 2}}")
+    login.write("job", "#!/bin/bash\ncd $HOME\nCUDA_VISIBLE_DEVICES=$(nvidia-smi --query-gpu=uuid | tac | paste -sd,) launchmatrix run matrix.yaml\n")
+    login.sh(f"./remote {first} $HOME/job", PBS_NODEFILE="nodes", HYDRA_LAUNCHER="ssh", HYDRA_LAUNCHER_EXEC=str(login.folder / "remote"))
+    assert login.report().gpus() == [3, 0]
 
 
 def test_compare_puts_a_gap_down_to_placement_or_to_the_axis(binding):

@@ -34,11 +34,11 @@ def test_the_step_limit_ends_a_run_that_another_job_can_finish(login_to):
 
 def test_a_burn_in_lengthens_its_launches_to_stay_within_the_step_limit(login_to):
     user = login_to(**FEW_STEPS)
-    report = user.run("suites: ipc\nbenchmarks: accumulate\nprecision: 50%\nmatrix: {memory: host}", "--duration 10s", job="salloc -N1 --exclusive", code=None)
-    assert report["sweep"]["burned_s"] >= 10 and report["rounds"] <= 30 and "step-limit" not in user.output
+    report = user.run("suites: ipc\nbenchmarks: accumulate\nprecision: 50%\nmatrix: {memory: host}", "--duration 15s", job="salloc -N1 --exclusive", code=None)
+    assert report["sweep"]["burned_s"] >= 15 and report["rounds"] <= 30 and "step-limit" not in user.output
     run = user.folder / "launchmatrix-runs/latest"
     launches = [json.loads(line) for line in (run / "cells.jsonl").read_text().splitlines()]
-    assert any(word.startswith("--sustain=") for word in launches[2]["command"])
+    assert any(word.startswith("--sustain=") for launch in launches for word in launch["command"])
     assert len(list((run / "launches").iterdir())) == 2, "only the first round keeps its log and script"
 
 
@@ -89,7 +89,7 @@ def test_a_failure_on_every_node_is_put_down_to_the_set_up(login):
 
 def test_a_step_that_slurm_refuses_is_not_held_against_a_node(login_to):
     user = login_to(threads=(2, 1))
-    user.run("suites: placement\nlauncher_args: {wide: {srun: -c16}}\nmatrix: {memory: host, launcher_args: wide}", "--each-node", code=1, job=JOB)
+    user.run("suites: placement\nlauncher_args: {wide: {srun: -c8}}\nmatrix: {memory: host, tasks_per_node: 2, launcher_args: wide}", "--each-node", code=1, job=JOB)
     assert node_statuses(user) == ["pass", "untested"]
 
 

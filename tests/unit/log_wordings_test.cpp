@@ -20,8 +20,6 @@ const std::vector<LogWordings> deciding_logs = {
      {"n1:7:9 [0] NCCL WARN NET/OFI Couldn't open a fabric access domain. RC: -38, ERROR: Function not implemented"}},
     {"imex-channel-missing",
      {"n1:7:9 [0] mnnvl.cc:71 NCCL WARN MNNVL (cliqueSize 8) is available but not working on this system."}},
-    {"step-short-of-resources",
-     {"srun: error: Task launch for StepId=4.1 failed on node n1: Unable to layout tasks on given cpus"}},
     {"step-limit", {"srun: error: Unable to create step for job 7: Step limit reached for this job"}},
     {"controller-unreachable",
      {"srun: error: Unable to confirm allocation for job 7: Socket timed out on send/recv operation",

@@ -40,7 +40,9 @@ void assess_burn_in(const Run& run, Assessment& assessment) {
   }
   if (sweep.is_open_ended() && !sweep.finished && unfinished_launches(run) == 0)
     assessment.claims.push_back(
-        Claim::unproven(Claim::Kind::run, "rounds", "The run stopped between two rounds. Continue it with --resume."));
+        Claim::unproven(Claim::Kind::run, "rounds",
+                        fmt::format("The run stopped between two rounds{}. Continue it with --resume.",
+                                    run.header.stopped.empty() ? "" : ": " + run.header.stopped)));
   if (run.header.rounds == 1 && sweep.duration_s == 0) return;
 
   Section section{.title = sweep.duration_s > 0 ? "Burn-in" : "Repeats"};

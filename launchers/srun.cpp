@@ -61,7 +61,15 @@ CommandOrReason srun_command(const Launch& launch, const Launcher& srun, const A
     line.push_back("--gpu-bind=" + launch.gpu_bind);
   }
   if (!launch.binds_to(CpuBind::unstated)) line.push_back("--cpu-bind=" + launch.cpu_bind);
-  if (const auto& pmi = launch.pmi == "auto" ? srun.auto_pmi : launch.pmi; !pmi.empty()) line.push_back("--mpi=" + pmi);
+  const auto& pmi = launch.pmi == "auto" ? srun.auto_pmi : launch.pmi;
+  if (!pmi.empty()) line.push_back("--mpi=" + pmi);
+  // Slurm's PMIx plugin looks up a step's node numbers in the job's node list, so on other nodes than the job's first,
+  // a rank's request for data goes astray and MPI_Init hangs. Make the two lists the same.
+  if (pmi.starts_with("pmix") && launch.hosts.size() > 1 && launch.hosts.size() < allocation.nodes.size()) {
+    auto hosts = list_of(allocation.nodes, &Node::name);
+    std::erase_if(hosts, [&](const std::string& host) { return !has(launch.hosts, host); });
+    command.environment["SLURM_JOB_NODELIST"] = join(hosts, ",");
+  }
 
   // Concurrent steps get separate GPUs only if they ask for GPUs per task.
   const bool own_share =

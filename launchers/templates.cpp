@@ -44,10 +44,13 @@ CommandOrReason template_command(const Launch& launch, const Launcher& launcher,
   const auto& words = launcher.words;
   auto values = placeholders_of(launch);
   Command command;
-  if (launch.is_helper() && !words.helper.empty()) {
-    const auto indices = indices_by_name(allocation);
-    values["host_numbers"] =
-        join(list_of(launch.hosts, [&](const auto& host) { return std::to_string(indices.at(host)); }), ",");
+  const auto& brokers = allocation.brokers;
+  if (launch.is_helper() && !words.helper.empty() &&
+      std::ranges::all_of(launch.hosts, [&](const auto& host) { return has(brokers, host); })) {
+    const auto rank_of = [&](const auto& host) {
+      return std::to_string(std::ranges::find(brokers, host) - brokers.begin());
+    };
+    values["host_numbers"] = join(list_of(launch.hosts, rank_of), ",");
     append_filled(command.line, words.helper, values);
     return command;
   }

@@ -35,7 +35,7 @@ void read_late_records(const LaunchContext& context, const Launch& launch, const
     return !must_be_late() &&
            (std::ssize(ranks) >= std::max(launch.tasks, 1) || (!ranks.empty() && ranks.front().world_size > 0));
   };
-  if (!wait_for_files(context, is_settled) && must_be_late())
+  if (!wait_for_files(context, is_settled) && must_be_late() && !outcome.launcher_complained())
     throw Interrupted(fmt::format("the records that the nodes wrote in {} are not all visible here (records-late)",
                                   context.folder.string()));
 }

@@ -93,6 +93,10 @@ class JobsRun {
   std::vector<Outcome> launch(const std::vector<Invocation>& invocations) {
     auto outcomes = run_attempt(context_, invocations);
     if (record_.command.empty()) record_.command = outcomes.front().argv;
+    // Slurm may still hold the resources of a step that was stopped, and would refuse the next one.
+    if (std::ranges::any_of(outcomes, [](const Outcome& outcome) { return outcome.timed_out_after_s != 0; })) {
+      for (auto& step : steps_) allow_overlap(context_.site.allocation(), step.command);
+    }
     if (!ranks_.empty()) return outcomes;
     for (const auto& rank : outcomes.front().ranks) local_rank_variables_.insert(rank.local_rank_variable);
     for (std::size_t job = 0; job < outcomes.size(); ++job) {

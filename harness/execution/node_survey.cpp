@@ -54,7 +54,7 @@ SurveyAnswer ask_nodes(const LaunchContext& context, const Step& helper, double 
   const auto all_answered = [&] { return hosts_marked(attempt.path, ".node").size() >= helper.nodes.size(); };
   // Only the batch system's own launcher is sure to have run on every node if it reports success.
   if (outcome.status == 0 && outcome.timed_out_after_s == 0 && !wait_for_files(context, all_answered) &&
-      helper.launch.launcher_binds_gpus && helper.nodes.size() == 1)
+      helper.launch.launcher_binds_gpus && helper.nodes.size() == 1 && !outcome.launcher_complained())
     throw Interrupted(fmt::format("what {} wrote in {} is not visible here (records-late)", helper.launch.hosts.front(),
                                   context.folder.string()));
   if (log.head().contains(folder_unseen_text))

@@ -29,7 +29,10 @@ std::vector<fs::path> records_of(const Watch& watch) {
 std::optional<std::string> refusal_in(const LaunchContext& context, const LaunchLog& log, const Watch& watch) {
   const auto findings = diagnose_log(log.head());
   if (has_cause(findings, "step-limit")) throw Interrupted("the job has reached Slurm's limit on steps (step-limit)");
-  if (wait_for_batch_system(context) || has_cause(findings, "controller-unreachable"))
+  // A controller that is slow to answer explains only a failure that has no other cause.
+  const bool has_own_cause = std::ranges::any_of(
+      findings, [](const Finding& finding) { return is_error(finding) && !is_symptom_only(finding.cause); });
+  if ((wait_for_batch_system(context) && !has_own_cause) || has_cause(findings, "controller-unreachable"))
     return "Slurm's controller did not answer (controller-unreachable)";
   if (watch.waits_for_resources && has_cause(findings, "step-resources-busy"))
     return "another step holds the job's resources (step-resources-busy)";

@@ -27,7 +27,8 @@ std::optional<Finding> isolation_of(const RankRecord& rank, const RankRecords& r
                                     Confidence confidence) {
   for (const auto& peer : ranks) {
     if (peer.host != rank.host || !peer.placed || !rank.placed) continue;
-    if (is_mig_instance(rank.gpu) && peer.gpu != rank.gpu)
+    // MIG is no obstacle to a network transport, so it does not explain a failure that names no cause.
+    if (confidence == Confidence::certain && is_mig_instance(rank.gpu) && peer.gpu != rank.gpu)
       return make_finding("mig-limits",
                           fmt::format("{}\nIt is on the MIG instance {}, and rank {} on another.", evidence,
                                       short_uuid(rank.gpu), peer.rank),

@@ -25,6 +25,10 @@ Findings judge_node(const Node& node, const Nodes& all, bool slurm_manages_gpus)
   } else if (usable < node.gpu_count) {
     return {make_finding("gpu-missing", fmt::format("Slurm granted {} on {}, and {} can be used.",
                                                     count_of(node.gpu_count, "GPU"), node.name, usable))};
+  } else if (usable < std::ssize(found.mig_instances)) {
+    return {make_finding("gpu-missing", fmt::format("NVML lists {} on {}, and {} can be used ({}).",
+                                                    count_of(found.mig_instances.size(), "device"), node.name, usable,
+                                                    found.gpu_error))};
   } else if (node.given_devices && std::ssize(split(*node.given_devices, ',')) > usable) {
     return {make_finding("mask-invalid", fmt::format("{} is \"{}\" on {}, and shows {}.", mask_variable,
                                                      *node.given_devices, node.name, count_of(usable, "GPU")))};

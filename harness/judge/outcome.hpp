@@ -18,6 +18,9 @@ struct Outcome {
   Printed printed;
   std::vector<Printed> printed_by_rank;
   Findings obstacles;  ///< failures to start or to clean up, which rank records do not show
+
+  /// srun may exit with 0 although it could not launch its tasks on a node.
+  bool launcher_complained() const { return last_lines.contains("srun: error"); }
 };
 
 }  // namespace launchmatrix

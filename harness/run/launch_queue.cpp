@@ -28,6 +28,13 @@ bool hung_or_stalled(const CellRecord& launch) {
          (failure->cause == CauseId("hang") || (failed_to_start(launch) && launch.wall_s > stalled_start_s));
 }
 
+/// Whether a node may have died under `launch`, so that Slurm still holds the resources of its partners.
+bool may_have_lost_a_node(const CellRecord& launch) {
+  const auto* failure = unexpected_failure(launch);
+  return failure != nullptr && launch.nodes.size() > 1 &&
+         (failure->cause == CauseId("crash") || failure->cause == CauseId("job-cancelled"));
+}
+
 class LaunchQueue {
  public:
   LaunchQueue(const RunState& state, std::list<QueuedLaunch> queue, const std::set<std::size_t>& avoided)
@@ -125,7 +132,7 @@ class LaunchQueue {
     if (steps.size() == 1) {
       if (std::ranges::any_of(nodes, [&](std::size_t node) { return state_.memory->held.contains(node); }))
         allow_overlap(state_.context.site.allocation(), steps.front().command);
-      steps.front().sustain_s = queued.retry ? 0 : state_.memory->sustain_s;
+      steps.front().sustain_s = state_.memory->sustain_s;
     }
     ActiveLaunch& running = running_.emplace_back(ActiveLaunch{queued, nodes});
     running.record = std::async(std::launch::async, [this, &running, steps, name] {
@@ -156,10 +163,10 @@ class LaunchQueue {
       auto record = ended->record.get();
       longest_s_ = std::max(longest_s_, passed_everything(record) ? record.wall_s : 0);
       for (const auto& result : record.results) usable = usable && !has_cause(result.findings, "unkillable-rank");
-      if (hung_or_stalled(keep(ended->queued, ended->nodes, std::move(record)))) {
-        hung_.insert(ended->nodes);
+      const auto& kept = keep(ended->queued, ended->nodes, std::move(record));
+      if (hung_or_stalled(kept)) hung_.insert(ended->nodes);
+      if (hung_or_stalled(kept) || may_have_lost_a_node(kept))
         state_.memory->held.insert(ended->nodes.begin(), ended->nodes.end());
-      }
       throw_if_interrupted();
     } catch (const Interrupted& reason) {
       stopped_ = reason;

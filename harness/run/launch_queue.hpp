@@ -17,7 +17,7 @@ struct QueueMemory {
   /// Nodes on which a launch hung or stalled. Slurm keeps a step's resources until all of its nodes have confirmed its
   /// end, which a dead node never does, so later steps there must overlap it.
   std::set<std::size_t> held;
-  double sustain_s = 0;  ///< for how long each planned launch of a burn-in repeats its timings
+  double sustain_s = 0;  ///< for how long each launch of a burn-in repeats its timings
 };
 
 /// A run that is under way.

@@ -17,6 +17,8 @@ struct Allocation {
   Nodes nodes;  ///< in a job of a host list, `cores` has the slots that the job holds, if they are known
   std::optional<double> seconds_left;
 
+  Strings brokers;  ///< in a Flux instance, the host of each broker rank
+
   std::string partition;
   std::optional<long> step_limit;         ///< the most launches that the job may make
   std::string usual_launcher = "mpirun";  ///< the default, where there is no `step_launcher`

@@ -81,8 +81,10 @@ Allocation lsf_job(const Environment& environment, const fs::path& host_file) {
   // Where jsrun is used, the first host is the launch node, which runs the script and no rank. The others are whole.
   if (job.nodes.size() > 1 && job.nodes[0].cores == 1 && job.nodes[1].cores > 1 && find_program("jsrun", environment)) {
     job.nodes.erase(job.nodes.begin());
-    for (auto& node : job.nodes) node.cores = 0;
     job.usual_launcher = "jsrun";
+  }
+  if (job.usual_launcher == "jsrun" || lookup(environment, "LSB_EXCLUSIVE") == "Y") {
+    for (auto& node : job.nodes) node.cores = 0;
   }
   const auto left =
       split_words(answer_of({"bjobs", "-noheader", "-o", "time_left", job.job_id}, environment));  // "1:59 L"
@@ -90,13 +92,14 @@ Allocation lsf_job(const Environment& environment, const fs::path& host_file) {
   return job;
 }
 
-/// The hosts are in the order of their brokers' ranks.
 Allocation flux_instance(const Environment& environment) {
   const auto hosts = answer_of({"flux", "hostlist", "instance"}, environment);
   if (hosts.empty())
     throw InputError("FLUX_URI is set, but `flux hostlist instance` does not answer. Unset it to run on this machine.");
   Allocation instance{.job_id = answer_of({"flux", "getattr", "jobid"}, environment), .usual_launcher = "flux"};
   instance.nodes = list_of<Nodes>(hosts_in_file(hosts), [](const std::string& host) { return Node{host}; });
+  instance.brokers = expand_host_list(hosts);
+  if (instance.job_id.empty()) instance.job_id = "flux";  // only an instance inside another has a job id
   // Without a limit, the answer does not fit an int.
   instance.seconds_left = parse_int(answer_of({"flux", "job", "timeleft"}, environment));
   return instance;

@@ -59,6 +59,7 @@ WorkerInfo ask_worker(const fs::path& worker, Environment environment, bool gpus
   for (const auto& entry : entries) {
     environment[mask_variable] = entry;
     auto one = ask_worker_once(worker, environment, gpus, ceilings);
+    if (one.gpus.empty()) info.gpu_error = fmt::format("{}: {}", entry, one.gpu_error);
     append(info.gpus, one.gpus);
     info.ceilings.merge(one.ceilings);
   }

@@ -69,7 +69,7 @@ struct WorkerInfo {
   std::string gpu_error_cause;  ///< empty where the text has to be diagnosed
   bool simulated = false;
   std::map<std::string, GpuCeilings> ceilings;  ///< by UUID, in a survey only
-  Strings mig_instances;  ///< the UUIDs of all of them, if there is no mask; CUDA itself shows only one
+  Strings mig_instances;  ///< with the whole GPUs beside them, if there is no mask; CUDA shows only one
 };
 
 /// The share of one node that this run may use.

@@ -24,7 +24,7 @@ std::string headline_of(const SuiteResult& result);
 
 /// Says what the figures in headlines are.
 inline constexpr const char* headline_legend =
-    "Figures: time at the smallest size, and the best bandwidth (copy: host to device; ipc: memory traffic; nccl: "
-    "busbw).";
+    "Figures: time at the smallest size, and the best bandwidth\n"
+    "(copy: host to device; ipc: memory traffic on one GPU, and busbw on several; nccl: busbw).";
 
 }  // namespace launchmatrix

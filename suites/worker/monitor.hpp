@@ -16,7 +16,7 @@ class Monitor {
   virtual GpuHealth health(const std::string& gpu) const = 0;
   /// Fills in the PCIe and NVLink parts.
   virtual void add_links(CeilingsByGpu& gpus) const = 0;
-  /// The UUIDs of the MIG instances that this process may use.
+  /// The UUIDs of the MIG instances that this process may use, and of the GPUs that are not split.
   virtual Strings mig_instances() const = 0;
 };
 

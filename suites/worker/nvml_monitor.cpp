@@ -69,23 +69,31 @@ class NvmlMonitor : public Monitor {
 
   Strings mig_instances() const override {
     Strings uuids;
+    const auto add = [&](nvmlDevice_t device) {
+      std::array<char, NVML_DEVICE_UUID_V2_BUFFER_SIZE> uuid{};
+      if (NVML_CALL(nvmlDeviceGetUUID, device, uuid.data(), uuid.size())) uuids.emplace_back(uuid.data());
+    };
     unsigned gpus = 0;
     NVML_CALL(nvmlDeviceGetCount_v2, &gpus);
     for (unsigned index = 0; index < gpus; ++index) {
       nvmlDevice_t gpu = nullptr;
       if (!NVML_CALL(nvmlDeviceGetHandleByIndex_v2, index, &gpu)) continue;
-      for (int slot = 0, slots = number("nvmlDeviceGetMaxMigDeviceCount", gpu); slot < slots; ++slot) {
+      const int slots = number("nvmlDeviceGetMaxMigDeviceCount", gpu);
+      const auto before = uuids.size();
+      for (int slot = 0; slot < slots; ++slot) {
         nvmlDevice_t instance = nullptr;
-        std::array<char, NVML_DEVICE_UUID_V2_BUFFER_SIZE> uuid{};
-        if (NVML_CALL(nvmlDeviceGetMigDeviceHandleByIndex, gpu, slot, &instance) &&
-            NVML_CALL(nvmlDeviceGetUUID, instance, uuid.data(), uuid.size()))
-          uuids.emplace_back(uuid.data());
+        if (NVML_CALL(nvmlDeviceGetMigDeviceHandleByIndex, gpu, slot, &instance)) add(instance);
       }
+      unsigned mode = NVML_DEVICE_MIG_DISABLE;
+      unsigned pending = 0;
+      NVML_CALL(nvmlDeviceGetMigMode, gpu, &mode, &pending);
+      if (uuids.size() == before && mode == NVML_DEVICE_MIG_DISABLE) add(gpu);
     }
     return uuids;
   }
 
- private:  /// Returns whether the call succeeded. A function that an old driver lacks counts as a failure.
+ private:
+  /// Returns whether the call succeeded. A function that an old driver lacks counts as a failure.
   template <class Function, class... Arguments>
   bool call(const char* name, Arguments... arguments) const {
     auto* function = reinterpret_cast<Function*>(::dlsym(library_, name));

@@ -12,7 +12,12 @@ double sustained_level(const Samples& times) {
   std::ranges::sort(sorted, std::greater());
   // Among few passes, a tenth would be a single one.
   double level = sorted[std::min(std::max(times.size() / tenth, passes_in_a_row - 1), times.size() / 2)];
-  for (const auto run : times | std::views::slide(passes_in_a_row)) level = std::max(level, std::ranges::min(run));
+  // Among many short passes, three in a row would be a single hiccup.
+  constexpr std::size_t fiftieth = 50;
+  const auto stretch = std::max(passes_in_a_row, times.size() / fiftieth);
+  for (const auto run :
+       times | std::views::reverse | std::views::slide(stretch) | std::views::stride(stretch / passes_in_a_row))
+    level = std::max(level, std::ranges::min(run));
   return level;
 }
 

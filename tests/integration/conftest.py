@@ -59,8 +59,8 @@ class User:
             # Open MPI's own would be shared with other tests, and an mpirun that ends removes it under one that starts.
             "OMPI_MCA_orte_tmpdir_base": str(folder / ".mpi"),
             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-            # These only spare the tests' few cores time. To name one PML would start the hang that docs/launchers.md describes.
-            "OMPI_MCA_pml": "^ucx,cm", "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
+            # These only spare the tests' few cores time.
+            "OMPI_MCA_pml": "ob1", "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
             **(cluster.environment if cluster else {})}
 
     def add_gpus(self, count):

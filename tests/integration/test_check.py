@@ -1,4 +1,5 @@
 """`check` and `explain`, and the field cases that they solve. The cluster's GPUs are simulated."""
+import importlib
 import json
 
 import pytest
@@ -120,3 +121,18 @@ def test_a_dry_run_needs_no_slurm(user):
     [launch] = json.loads(user.sh(f"launchmatrix check --dry-run --json {ROOT}/examples/amber.sbatch"))["launches"]
     assert {"launcher": "srun", "nodes": 1, "tasks_per_node": 2, "gpus_per_task": 1}.items() <= launch.items()
     assert list(user.folder.iterdir()) == []
+
+
+def test_the_job_of_a_check_has_time_for_a_hang_in_every_variant(login):
+    login.write("job", "#!/bin/bash\n#SBATCH -N1 -c3\nsrun -c3 --mpi=pmix ./md\n")
+    login.write("sbatch", '#!/bin/sh\necho "$@" >asked; exec /usr/bin/sbatch "$@"\n')
+    login.sh(f"PATH=$PWD:$PATH {CHECK} --host --suites placement --timeout 10min job")
+    assert "--time=95" in (login.folder / "asked").read_text().split()
+    [cell] = login.report("launchmatrix-runs/checks/latest")["cells"]
+    assert (cell["axes"]["cpus_per_task"], cell["axes"]["pmi"]) == (3, "pmix")
+
+
+@pytest.mark.parametrize("module", ["gzip", "bz2", "lzma"])
+def test_explain_says_that_a_log_is_compressed(user, module):
+    (user.folder / "log").write_bytes(importlib.import_module(module).compress(b"srun: error: Out Of Memory\n"))
+    assert "compressed" in user.sh("launchmatrix explain log", code=2)

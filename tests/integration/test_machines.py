@@ -130,3 +130,12 @@ def test_mig_instances_are_placed_and_checked(site):
     user.write("job", report["recommendations"][0]["script"])
     assert len(set(re.findall("MIG-[0-9a-f]{8}", user.sh(f"bash job {TEST_WORKER} --suites=placement")))) == 2
     assert "ranks-share-one-gpu" in user.sh(f"launchmatrix check --worker {TEST_WORKER} --suites placement -- mpirun -n 2 ./md", code=1)
+
+
+@on("mig")
+def test_mig_excuses_neither_a_lost_instance_nor_a_crash(site):
+    user = site.user
+    (site.folder / "ipc-crashes").touch()
+    assert user.run("suites: ipc\nmatrix: {tasks_per_node: 2, mask: per-rank, cpu_bind: none}", code=1).outcomes() == {"ipc": "crash"}
+    (site.folder / f"lost-{user.sh('hostname').strip()}-3").touch()
+    assert user.run("suites: placement\nmatrix: {nodes: 1}", code=1).outcomes() == {"placement": "gpu-missing"}

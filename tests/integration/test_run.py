@@ -167,3 +167,17 @@ matrix: {wrapper: [none, container], env: [none, sockets], tasks_per_node: 2, me
     for env in ("none", "sockets"):  # Open MPI's shared memory fails first; over sockets, the suite's own does
         assert report.outcomes(wrapper="container", env=env) == {"ipc": "ipc-namespace-isolation"}
         assert report.result("ipc", wrapper="container", env=env)["nearest_passing"] == report.cell(wrapper="none", env=env)["id"]
+
+
+def test_a_second_user_of_a_sticky_runs_folder_gets_a_link_of_their_own(user):
+    need(os.geteuid() == 0 and shutil.which("setpriv"), "root and setpriv")
+    matrix = "suites: placement\nmatrix: {memory: host}"
+    user.run(matrix)
+    runs = user.folder / "launchmatrix-runs"
+    first = (runs / "latest").resolve()
+    for path in (runs, runs / "latest"):
+        os.chown(path, 1, 1, follow_symlinks=False)
+    runs.chmod(0o1777)
+    user.sh("setpriv --bounding-set=-fowner launchmatrix run matrix.yaml")
+    assert (runs / "latest").resolve() == first != (runs / "latest-0").resolve()
+    assert user.report("launchmatrix-runs") == user.report("launchmatrix-runs/latest-0") != user.report()

@@ -83,3 +83,13 @@ def test_init_and_plan_describe_a_partition(login):
     assert not any(cell["skip"] for cell in cells)
     assert any(cell["command"][:6] == ["srun", "-N2", "-n8", "--ntasks-per-node=4", "-c2", "--gres=gpu:4"] for cell in cells)
     assert "no node in a partition other" in login.sh(f"launchmatrix plan -p other --worker {TEST_WORKER}", code=2)
+
+
+def test_a_sweep_with_binding_names_no_healthy_node(binding):
+    report = binding.run("suites: placement\nmatrix: {memory: host, tasks_per_node: [1, 2], cpu_bind: cores}", "--each-node", job="salloc -N2 --exclusive")
+    assert [verdict["status"] for verdict in report["node_verdicts"]] == ["pass", "pass"]
+
+
+def test_mpi_starts_on_nodes_that_are_not_the_jobs_first(five_nodes):
+    report = five_nodes.run("suites: placement\ntimeout: 6s\nmatrix: {memory: host, nodes: 2}", "--pairs --repeat 2", code=3, job="salloc -N5 --exclusive")
+    assert set(statuses(report)) == {"pass"}

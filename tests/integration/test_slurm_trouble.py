@@ -97,3 +97,26 @@ def test_a_launch_that_advances_is_no_hang(user):
     user.write("matrix.yaml", "suites: mpi\nbenchmarks: latency\nsizes: 8..64\ntimeout: 3s\nmatrix: {memory: host, tasks_per_node: 2}")
     user.sh(f"{RUN} --worker {TEST_WORKER}", TEST_FAULT="slow,all,send")
     assert user.report()["cells"][0]["wall_s"] > 3
+
+
+def test_a_node_that_freezes_within_a_launch_fails_and_does_not_stop_the_run(login):
+    frozen = login.cluster.nodes[1]
+    slurmd = f"$(cat /run/slurmd-{frozen}.pid)"
+    login.write("freeze", f'#!/bin/sh\n[ $(hostname) = {frozen} ] && kill -STOP {slurmd}\nexec "$@"\n')
+    login.write("matrix.yaml", "suites: [ipc, mpi]\nsizes: 1KiB\ntimeout: 3s\nwrapper: {freeze: ./freeze}\nmatrix: {memory: host, nodes: 2, wrapper: freeze}")
+    try:
+        output = login.in_job(JOB, f"{RUN} --worker {TEST_WORKER}; code=$?; kill -CONT {slurmd}; exit $code", 1,
+                              **{"TEST_FAULT_" + frozen: "hang,all,ipc"})
+    finally:
+        login.sh(f"kill -CONT {slurmd}")
+    assert login.report().outcomes()["ipc"] == "hang" and "step-resources-busy" not in output
+
+
+def test_a_node_on_which_srun_cannot_launch_is_not_taken_for_a_late_record(login):
+    login.write("srun", f"""#!/bin/bash
+[[ " $* " == *" --nodelist={login.cluster.nodes[1]} "* && " $* " != *" survey "* ]] || exec /usr/bin/srun "$@"
+echo 'srun: error: Application launch failed: Unspecified error' >&2
+""")
+    login.write("matrix.yaml", UNTIMED + "timeout: 3s")
+    assert "records-late" not in login.in_job(JOB, f"PATH=$PWD:$PATH {RUN} --each-node", 1)
+    assert node_statuses(login) == ["pass", "fail"]

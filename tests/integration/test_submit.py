@@ -31,7 +31,8 @@ def test_wait_gives_the_runs_output_and_exit_code(login):
 
 def test_a_refused_job_and_a_bad_matrix_exit_2(login):
     login.write("matrix.yaml", "matrix: {nodes: 1}")
-    assert "Slurm did not take the job" in login.sh(SUBMIT + " --gres gpu:9", code=2)
+    refusal = login.sh(SUBMIT + " --gres gpu:9", code=2)
+    assert "Slurm did not take the job" in refusal and "It was asked for with" in refusal and "gpu:9" in refusal
     login.write("matrix.yaml", "matrix: {nodes: some}")
     assert "matrix.yaml:1" in login.sh(SUBMIT, code=2)
 

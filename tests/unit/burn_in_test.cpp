@@ -42,6 +42,14 @@ TEST(SustainedLevel, IgnoresLoneSpikesButNotASlowStretchOrFrequentOnes) {
   EXPECT_EQ(sustained_level(times), 5);
 }
 
+TEST(SustainedLevel, OfManyShortPassesIgnoresAHiccupButNotASlowEnd) {
+  Samples times(10'000, 1);
+  std::fill_n(times.begin() + 500, 30, 9);
+  EXPECT_EQ(sustained_level(times), 1);
+  std::fill_n(times.rbegin(), 200, 2);
+  EXPECT_EQ(sustained_level(times), 2);
+}
+
 TEST(SustainedPoint, NamesAPartThatSlowedDownInItsLastPasses) {
   const auto pass = [](double second) {
     return Point{

@@ -76,6 +76,17 @@ TEST_F(Placement, DoesNotHoldAMapAgainstGpusThatSlurmMayNumberOtherwise) {
   EXPECT_EQ(causes_in(judge_placement(launch, {node}, ranks_seeing({{1}, {0}}))), Strings{});
 }
 
+TEST_F(Placement, TakesAMapThatWasFollowedInTheOrderOfTheDeviceFiles) {
+  launch.gpus_per_node = 4;
+  launch.gpu_bind = "map_gpu:3,2";
+  ranks = ranks_seeing({{0}, {1}});
+  ranks[0].denied_devices = {"nvidia0", "nvidia1", "nvidia2"};
+  ranks[1].denied_devices = {"nvidia0", "nvidia1", "nvidia3"};
+  EXPECT_EQ(verdict(), Strings{});
+  std::swap(ranks[0].denied_devices, ranks[1].denied_devices);
+  EXPECT_EQ(verdict(), Strings{"gpu-bind-unsatisfied"});
+}
+
 TEST_F(Placement, FailsPerTaskGpusThatWereNotBound) {
   launch.gpus_per_task = 1;
   EXPECT_EQ(verdict(), Strings{"gpu-bind-unsatisfied"});

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include "harness/check/launch_line/launch_line.hpp"
 #include "harness/diagnosis/log_match.hpp"
+#include "harness/execution/supervised_process.hpp"
+#include "harness/judge/blame.hpp"
 #include "harness/plan/site.hpp"
 #include "launchers/batch/slurm/slurm.hpp"
 #include "launchers/shim/protocol.hpp"
@@ -89,6 +92,25 @@ struct OtherSchedulers : testing::Test {
   ScratchFolder scratch;
 };
 
+TEST(SiteLimits, FewerLaunchesRunAtOnceUnderALimitOnAddressSpace) {
+  rlimit before{};
+  ::getrlimit(RLIMIT_AS, &before);
+  rlimit limited = before;
+  limited.rlim_cur = rlim_t{4} << 30U;
+  ASSERT_EQ(::setrlimit(RLIMIT_AS, &limited), 0);
+  const auto room = room_for_launches(100);
+  ::setrlimit(RLIMIT_AS, &before);
+  EXPECT_THAT(room, testing::AllOf(testing::Gt(0U), testing::Lt(32U)));
+}
+
+TEST(WorkerOfALaterVersion, KeepsACauseThatThisOneDoesNotKnow) {
+  Outcome outcome{.ranks = RankRecords(1), .status = 1};
+  outcome.ranks[0].faults = {{.suite = "ipc", .text = "it broke", .cause = "new-cause"}};
+  const auto finding = blame({}, outcome, "ipc").at(0);
+  EXPECT_EQ(std::tuple(finding.cause, finding.explanation),
+            std::tuple("new-cause", "The worker is of another version."));
+}
+
 TEST_F(OtherSchedulers, PbsGivesItsCoresAndTimeThroughQstat) {
   for (const char* hosts : {"n1/0*8+n2/0*4+n\\n\\t2/1*2", "n1/0-7+n2/0-3,6,7"}) {
     install("qstat", fmt::format("printf 'Job Id: 7.pbs\\n    resources_used.walltime = 00:10:00\\n    queue = gpu\\n  "
@@ -104,6 +126,7 @@ TEST_F(OtherSchedulers, LsfLeavesOutTheLaunchNodeOfJsrun) {
   install("bjobs", "echo '1:59 L'");
   const auto* hosts = "batch1\nn1\nn1\nn2\nn2\n";
   EXPECT_EQ(slots_of(job_with("LSB_DJOB_HOSTFILE", hosts)), (Strings{"batch1:1", "n1:2", "n2:2"}));
+  EXPECT_EQ(slots_of(job_with("LSB_DJOB_HOSTFILE", "n1\nn2\n", {{"LSB_EXCLUSIVE", "Y"}})), (Strings{"n1:0", "n2:0"}));
   install("jsrun", "");
   const auto job = job_with("LSB_DJOB_HOSTFILE", hosts);
   EXPECT_EQ(slots_of(job), (Strings{"n1:0", "n2:0"}));
@@ -126,6 +149,9 @@ TEST_F(OtherSchedulers, FluxBindsGpusItselfAndStartsHelpersBesideItsJobs) {
             "flux run -N 2 -n 4 -c 1 -g 1 -o gpu-affinity=per-task");
   launch.sharing = Launch::Sharing::helper;
   EXPECT_EQ(join(launcher_command(launch, flux, instance)->line, " "), "flux exec -r 1,2");
+  write_file(scratch.path / "part", "n3\nn2\n");
+  const auto part = find_allocation({{"FLUX_URI", "x"}, {"PATH", scratch.path}}, scratch.path / "part");
+  EXPECT_EQ(join(launcher_command(launch, flux, part)->line, " "), "flux exec -r 1,2");
 }
 
 TEST_F(OtherSchedulers, JsrunSkipsACellWhoseMpsDaemonsWouldHoldItsNodes) {

@@ -12,7 +12,7 @@ struct RunUse {
   int rounds = 0;
 };
 
-/// The size of cells.jsonl that a burn-in aims to stay within. Judging it takes about three times as much memory.
+/// The size of cells.jsonl that a burn-in aims to stay within. Reporting it takes about twice as much memory.
 inline constexpr double max_burn_in_record_bytes = 100e6;
 
 /// How long a burn-in's next round must take, so that the rounds that are left of `duration_s` stay within the job's

@@ -16,12 +16,15 @@ namespace {
 
 /// Reads the ranks' records into `outcome`. If a launcher that reports success has left some missing or open, the file
 /// system may lag. Throws Interrupted if those that are there show that the others must exist.
-void read_late_records(const LaunchContext& context, const Launch& launch, const fs::path& folder, Outcome& outcome) {
+void read_late_records(const LaunchContext& context, const Invocation& invocation, const fs::path& folder,
+                       Outcome& outcome) {
+  const Launch& launch = invocation.step.launch;
   auto& ranks = outcome.ranks;
   const auto has_failed = [](const RankRecord& rank) {
     return rank.damaged || !rank.faults.empty() || rank.exit_code != 0;
   };
   const auto must_be_late = [&] {
+    if (invocation.starts_all_ranks && std::ssize(ranks) < launch.tasks) return true;
     // The batch system's own launcher reports success only if its tasks ran.
     if (ranks.empty()) return launch.launcher_binds_gpus && !launch.as_typed;
     return std::ranges::any_of(ranks, [&](const RankRecord& rank) {
@@ -65,12 +68,14 @@ std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector
   std::list<SupervisedProcess> launchers;
   std::vector<std::future<Outcome>> running;
   for (std::size_t job = 0; job < invocations.size(); ++job) {
-    const auto& [step, program, log_file, working_folder, listener] = invocations[job];
+    const Invocation& invocation = invocations[job];
+    const Step& step = invocation.step;
     auto options = step.rank_options(records_of(job), mps_folder, context.timeout_s);
-    options.copy_output = listener != nullptr && step.launch.tasks > 1;
-    const auto argv = step.argv(context.site.shim(), options, program);
+    options.copy_output = invocation.listener != nullptr && step.launch.tasks > 1;
+    const auto argv = step.argv(context.site.shim(), options, invocation.program);
     SupervisedProcess& launcher = launchers.emplace_back(
-        context.site.shim(), Spawn{.argv = argv, .environment = step.environment(), .folder = working_folder});
+        context.site.shim(),
+        Spawn{.argv = argv, .environment = step.environment(), .folder = invocation.working_folder});
     running.push_back(
         std::async(invocations.size() == 1 ? std::launch::deferred : std::launch::async, [&, job, argv, options] {
           const Secrets secrets = invocations[job].step.secrets(invocations[job].program);
@@ -94,7 +99,7 @@ std::vector<Outcome> run_attempt(const LaunchContext& context, const std::vector
                              .on_restart = forget_output});
           attempt.throw_if_full(log);
           outcome.argv = secrets.hide_each(argv);
-          read_late_records(context, launch, records_of(job), outcome);
+          read_late_records(context, invocations[job], records_of(job), outcome);
           if (output != nullptr) outcome.printed = output->take();
           for (const auto& rank : options.copy_output ? std::span(outcome.ranks) : std::span<RankRecord>()) {
             for (const int descriptor : {STDERR_FILENO, STDOUT_FILENO})

@@ -13,6 +13,7 @@ struct Invocation {
   fs::path log;
   fs::path working_folder;
   ProgramOutput* listener = nullptr;  ///< receives all of the launch's output
+  bool starts_all_ranks = false;      ///< an earlier launch with the same command has shown that it does
 };
 
 /// Runs the invocations concurrently, on the same nodes and under the same MPS daemons. On return, or when Interrupted

@@ -86,6 +86,8 @@ class JobsRun {
         append(program, {fmt::format("--job={}", job), fmt::format("--jobs={}", steps_.size())});
       record_.logs.push_back(stem + ".log");
       invocations.push_back({steps_[job], std::move(program), context_.folder / record_.logs.back()});
+      invocations.back().starts_all_ranks =
+          std::ranges::count(ranks_, job_number(job), &Rank::job) == steps_[job].launch.tasks;
     }
     return invocations;
   }

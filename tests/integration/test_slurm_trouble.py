@@ -82,6 +82,12 @@ def test_a_record_that_never_shows_leaves_the_run_incomplete(login, how):
     assert "records-late" in output and "Bad nodes" not in output
 
 
+def test_a_programs_record_that_never_shows_leaves_the_run_incomplete(login):
+    login.write("srun", LAGGING_SRUN.replace("for word;", '[[ ${!#} == *true ]] || exit 0\nfor word;'))
+    login.write("matrix.yaml", "suites: [{name: own, command: 'true'}]\ntimeout: 4s\nmatrix: {memory: host, nodes: 2}")
+    assert "records-late" in login.in_job(JOB, f"PATH=$PWD:$PATH {RUN}", 3, LAG_OF="rank", LAG_HOW="missing", LAG_S="99")
+
+
 def test_a_failure_on_every_node_is_put_down_to_the_set_up(login):
     login.run("suites: [{name: own, command: 'false'}]\nmatrix: {memory: host}", "--each-node", code=1, job=JOB)
     assert node_statuses(login) == ["untested"] * 2 and "suspect the set-up first" in login.output and "Bad nodes" not in login.output

@@ -90,6 +90,7 @@ build_in() {
   local jobs fresh=()
   jobs=$(nproc)
   # An earlier try without the conda environment has other compilers and libraries in its cache.
+  # shellcheck disable=SC2031 # nvml_header_folder changes conda_folder only for itself
   if [[ ${CONDA_PREFIX:-} == "$conda_folder" ]] && ! grep -qsF "$conda_folder/" "$1/CMakeCache.txt"; then fresh=(--fresh); fi
   cmake -S "$root" -B "$1" --log-level=NOTICE "${fresh[@]}" "${@:2}"
   cmake --build "$1" --parallel $((jobs < 16 ? jobs : 16)) # a login node is shared

@@ -10,7 +10,9 @@ if(have_cuda AND CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+)(-real|;|$)")
   target_compile_definitions(unit-tests PRIVATE GPU_ARCHITECTURE=${CMAKE_MATCH_1})
 endif()
 target_link_libraries(unit-tests PRIVATE harness suites_mpi GTest::gmock GTest::gtest_main)
-gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+# One process runs them all, since loading the libraries takes longer than most tests. GTEST_FILTER selects some.
+add_test(NAME unit COMMAND unit-tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES LABELS unit)
 add_subdirectory(fuzz)
 
 add_subdirectory(gpu)

@@ -41,7 +41,8 @@ MACHINES = {
             "nccl": {"start": ["NET/OFI Selected provider is cxi (found 4 nics)"], "within": "P2P/CUMEM", "between": "NET/AWS Libfabric/2/GDRDMA",
                      "duplicate": "Multiple ranks detected using the same GPU on this node"}},
         ports={"cxi": [f"cxi{nic}" for nic in range(4)]}, transports="[P2P, NET/Libfabric/GDRDMA]",
-        fault={"nccl": {"start": ["NET/OFI Selected provider is tcp (found 1 nics)"], "between": "NET/AWS Libfabric/0"}}, cause="sockets-despite-rdma"),
+        fault={"nccl": {"start": ["NET/OFI Selected provider is tcp (found 1 nics)"], "between": "NET/AWS Libfabric/0"}},
+        cause="sockets-despite-rdma"),
     # Two trays of one rack, with NCCL 2.28.
     "gb200": Machine(
         4, {"gpu": "NVIDIA GB200", "pcie_generation": 5, "nvlinks": 18, "nvlink_mb_per_s": 53125,

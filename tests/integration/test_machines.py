@@ -34,7 +34,8 @@ class Site:
     def write_acceptance(self):
         """The example with this machine's shape, and with sizes and bounds that host memory on two cores can meet."""
         machine = self.machine
-        text = (ROOT / "examples/acceptance.yaml").read_text().replace("256MiB", "64KiB").replace("1MiB", "1KiB").replace("cpu_bind: cores", "cpu_bind: none")
+        text = (ROOT / "examples/acceptance.yaml").read_text().replace("256MiB",
+                                                                       "64KiB").replace("1MiB", "1KiB").replace("cpu_bind: cores", "cpu_bind: none")
         text = re.sub(r"(bandwidth:) [\d.]+ \w+/s", r"\1 1 kB/s", text).replace("5 us", "10 s").replace("_per_node: 4", f"_per_node: {machine.gpus}")
         text = text.replace("model: H100, min_driver: 550.54", f"model: {machine.description['gpu'].split()[1]}, min_driver: 535")
         text = text.replace("[P2P, NET/IB/GDRDMA]", machine.transports) + (f"expect: [{machine.expect}]\n" if machine.expect else "")
@@ -70,7 +71,8 @@ def on(*names):
 
 
 def unexpected_causes(report):
-    return {result["findings"][0]["cause"] for cell in report["cells"] for result in cell["results"] if result["status"] == "fail" and not result["expected"]}
+    return {result["findings"][0]["cause"] for cell in report["cells"] for result in cell["results"]
+            if result["status"] == "fail" and not result["expected"]}
 
 
 @on(*MACHINES)
@@ -112,7 +114,8 @@ def test_a_step_on_one_slingshot_node_asks_for_a_network_id(site):
 
 @on("hgx")
 def test_six_ranks_have_aligned_chunks_and_nccls_bus_bandwidth(site):
-    site.user.write("m.yaml", "suites: [ipc, nccl]\nsizes: 1KiB\nbenchmarks: [accumulate, allreduce, all-gather, reduce-scatter, all-to-all, broadcast]\n"
+    site.user.write("m.yaml",
+                    "suites: [ipc, nccl]\nsizes: 1KiB\nbenchmarks: [accumulate, allreduce, all-gather, reduce-scatter, all-to-all, broadcast]\n"
                     "matrix: {tasks_per_node: 6}")
     report = site.run("m.yaml")
     for suite in ("ipc", "nccl"):

@@ -44,7 +44,8 @@ def test_nodes_with_and_without_smt_in_one_job(login_to):
 @pytest.mark.parametrize("option", ["--hint=nomultithread", "--threads-per-core=1"])
 def test_a_job_of_one_thread_for_each_core_keeps_its_cores(login_to, option):
     user = login_to(threads=(2, 1))
-    report = user.run("suites: placement\nmatrix: {tasks_per_node: [2, 8]}", job=f"sbatch -w {user.cluster.nodes[0]} --exclusive --gres=gpu:4 {option}")
+    report = user.run("suites: placement\nmatrix: {tasks_per_node: [2, 8]}",
+                      job=f"sbatch -w {user.cluster.nodes[0]} --exclusive --gres=gpu:4 {option}")
     assert (report["nodes"][0]["cores"], report["nodes"][0]["shared"]) == (8, False) and statuses(report) == ["pass"] * 2
     assert "-c4" in report.cell(tasks_per_node=2)["command"]
 
@@ -86,10 +87,12 @@ def test_init_and_plan_describe_a_partition(login):
 
 
 def test_a_sweep_with_binding_names_no_healthy_node(binding):
-    report = binding.run("suites: placement\nmatrix: {memory: host, tasks_per_node: [1, 2], cpu_bind: cores}", "--each-node", job="salloc -N2 --exclusive")
+    report = binding.run("suites: placement\nmatrix: {memory: host, tasks_per_node: [1, 2], cpu_bind: cores}", "--each-node",
+                         job="salloc -N2 --exclusive")
     assert [verdict["status"] for verdict in report["node_verdicts"]] == ["pass", "pass"]
 
 
 def test_mpi_starts_on_nodes_that_are_not_the_jobs_first(five_nodes):
-    report = five_nodes.run("suites: placement\ntimeout: 6s\nmatrix: {memory: host, nodes: 2}", "--pairs --repeat 2", code=3, job="salloc -N5 --exclusive")
+    report = five_nodes.run("suites: placement\ntimeout: 6s\nmatrix: {memory: host, nodes: 2}", "--pairs --repeat 2", code=3,
+                            job="salloc -N5 --exclusive")
     assert set(statuses(report)) == {"pass"}

@@ -34,7 +34,8 @@ def test_the_step_limit_ends_a_run_that_another_job_can_finish(login_to):
 
 def test_a_burn_in_lengthens_its_launches_to_stay_within_the_step_limit(login_to):
     user = login_to(**FEW_STEPS)
-    report = user.run("suites: ipc\nbenchmarks: accumulate\nprecision: 50%\nmatrix: {memory: host}", "--duration 15s", job="salloc -N1 --exclusive", code=None)
+    report = user.run("suites: ipc\nbenchmarks: accumulate\nprecision: 50%\nmatrix: {memory: host}", "--duration 15s",
+                      job="salloc -N1 --exclusive", code=None)
     assert report["sweep"]["burned_s"] >= 15 and report["rounds"] <= 30 and "step-limit" not in user.output
     run = user.folder / "launchmatrix-runs/latest"
     launches = [json.loads(line) for line in (run / "cells.jsonl").read_text().splitlines()]
@@ -46,7 +47,8 @@ def test_a_pause_of_the_controller_is_waited_out(login_to):
     user = login_to(**FEW_STEPS)
     # The first launch starts the pause, so that it meets the end of one step and the start of the next.
     user.write("pause", '#!/bin/sh\nmkdir "$HOME/paused" 2>/dev/null && kill -STOP $(cat /run/slurmctld.pid)\nexec "$@"\n')
-    user.write("matrix.yaml", "suites: placement\ntimeout: 4s\nwrapper: {pause: ./pause}\nmatrix: {memory: host, wrapper: pause, launcher: [srun, mpirun]}")
+    user.write("matrix.yaml",
+               "suites: placement\ntimeout: 4s\nwrapper: {pause: ./pause}\nmatrix: {memory: host, wrapper: pause, launcher: [srun, mpirun]}")
     user.in_job(JOB, "(until [ -e paused ]; do sleep 0.1; done; sleep 9; kill -CONT $(cat /run/slurmctld.pid)) & "
                 f"{RUN} --each-node --repeat 2")
     assert node_statuses(user) == ["pass", "pass"]
@@ -66,7 +68,8 @@ def with_lag(user, of, how, seconds, code):
     user.write("matrix.yaml", "suites: placement\ntimeout: 8s\nmatrix: {memory: host, nodes: [1, 2]}")
     user.write("late", "")
     # The files are restored from outside the launch, whose own processes end with it.
-    return user.in_job(JOB, "(until [ -e over ]; do while read -r held file; do [ -e $held ] && sleep 0.7 && mv $held $file; done <late; sleep 0.05; done) & "
+    return user.in_job(JOB, "(until [ -e over ]; do while read -r held file; do "
+                       "[ -e $held ] && sleep 0.7 && mv $held $file; done <late; sleep 0.05; done) & "
                        f"PATH=$PWD:$PATH {RUN} --each-node; code=$?; touch over; exit $code", code, LAG_OF=of, LAG_HOW=how, LAG_S=str(seconds))
 
 
@@ -95,7 +98,8 @@ def test_a_failure_on_every_node_is_put_down_to_the_set_up(login):
 
 def test_a_step_that_slurm_refuses_is_not_held_against_a_node(login_to):
     user = login_to(threads=(2, 1))
-    user.run("suites: placement\nlauncher_args: {wide: {srun: -c8}}\nmatrix: {memory: host, tasks_per_node: 2, launcher_args: wide}", "--each-node", code=1, job=JOB)
+    user.run("suites: placement\nlauncher_args: {wide: {srun: -c8}}\nmatrix: {memory: host, tasks_per_node: 2, launcher_args: wide}",
+             "--each-node", code=1, job=JOB)
     assert node_statuses(user) == ["pass", "untested"]
 
 
@@ -109,7 +113,8 @@ def test_a_node_that_freezes_within_a_launch_fails_and_does_not_stop_the_run(log
     frozen = login.cluster.nodes[1]
     slurmd = f"$(cat /run/slurmd-{frozen}.pid)"
     login.write("freeze", f'#!/bin/sh\n[ $(hostname) = {frozen} ] && kill -STOP {slurmd}\nexec "$@"\n')
-    login.write("matrix.yaml", "suites: [ipc, mpi]\nsizes: 1KiB\ntimeout: 3s\nwrapper: {freeze: ./freeze}\nmatrix: {memory: host, nodes: 2, wrapper: freeze}")
+    login.write("matrix.yaml",
+                "suites: [ipc, mpi]\nsizes: 1KiB\ntimeout: 3s\nwrapper: {freeze: ./freeze}\nmatrix: {memory: host, nodes: 2, wrapper: freeze}")
     try:
         output = login.in_job(JOB, f"{RUN} --worker {TEST_WORKER}; code=$?; kill -CONT {slurmd}; exit $code", 1,
                               **{"TEST_FAULT_" + frozen: "hang,all,ipc"})

@@ -88,9 +88,7 @@ void run_daemons(const RankOptions& options) {
   const auto grant = find_grant(options, environment);
   if (grant.fault) throw std::runtime_error(grant.fault->text);
   std::map<fs::path, Strings> served;
-  for (std::size_t i = 0; i < grant.gpus.size(); ++i) {
-    served[mps_pipe_folder(options, grant.gpus[i].uuid)].push_back(grant.gpus[i].uuid);
-  }
+  for (const auto& gpu : grant.gpus) served[mps_pipe_folder(options, gpu.uuid)].push_back(gpu.uuid);
 
   Supervisor supervisor;
   MpsDaemons daemons(supervisor, options);

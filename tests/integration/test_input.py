@@ -43,7 +43,7 @@ def test_a_launch_that_copying_has_spoilt_is_not_checked_as_another(user, line, 
 def test_paths_and_values_stay_single_words(user, mpich):
     home = user.folder / "it's a $folder; é"
     home.mkdir()
-    for program in [*BIN.glob("launchmatrix*"), TEST_WORKER, mpich]:
+    for program in [*BIN.glob("launchmatrix*"), *mpich.parent.glob("libnvidia-ml.so.1"), TEST_WORKER, mpich]:
         shutil.copy(program, home)
     word = "a  b'\"$(touch x)*;\\ {tasks}"
     user.write(home / "my program", '#!/bin/bash\n[[ $# == 1 && $1 == "$(<"my input")" && $V == "$1" && $W == "$1" ]] && echo same\n')

@@ -10,7 +10,8 @@ namespace launchmatrix {
 
 namespace {
 
-/// The most starts of one launcher. Its false starts are then reported, and the batch system's end the run.
+/// The most starts of one launcher. After that, its own failure fails the launch, and a refusal by the batch system
+/// stops the run.
 constexpr int max_starts = 4;
 constexpr double max_controller_pause_s = 30 * 60;
 /// A controller that takes longer than this to answer a query may also have held up a launcher.

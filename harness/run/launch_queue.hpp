@@ -14,8 +14,8 @@ namespace launchmatrix {
 
 /// What one queue of a run hands to the next.
 struct QueueMemory {
-  /// Nodes on which a launch hung or stalled. Slurm keeps a step's resources until all of its nodes have confirmed its
-  /// end, which a dead node never does, so later steps there must overlap it.
+  /// Nodes of a launch that hung, stalled or may have lost a node. Slurm keeps a step's resources until all of its
+  /// nodes have confirmed its end, which a dead node never does, so later steps there must overlap it.
   std::set<std::size_t> held;
   double sustain_s = 0;  ///< for how long each launch of a burn-in repeats its timings
 };

@@ -21,9 +21,8 @@ std::map<std::string, std::size_t> indices_by_name(const Allocation& allocation)
 }
 
 Allocation find_allocation(const Environment& environment, const fs::path& host_file) {
-  // A node's prolog or epilog has the job's variables, and cannot start a step. A task prolog leaves its own context
-  // set
-  // in the job.
+  // A node's prolog or epilog has the job's variables, and cannot start a step. A task prolog's context stays set in
+  // the job itself, so only slurmd's contexts count.
   const auto id = lookup(environment, "SLURM_JOB_ID");
   if (id && !lookup(environment, "SLURM_SCRIPT_CONTEXT").value_or("").ends_with("_slurmd")) {
     if (!host_file.empty()) throw InputError("--hostfile cannot be used in a Slurm job, whose own nodes are used.");

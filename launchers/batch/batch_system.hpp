@@ -70,8 +70,7 @@ class SubmissionSystem : public BatchSystem {
   /// Fits a job to the request and to the nodes that are available now. Throws InputError.
   virtual JobPlan plan_job(JobRequest request) const = 0;
   /// The job's output goes to a new file in `runs`, which is created only on submission. The job keeps a copy of
-  /// `input`,
-  /// and gives it to launchmatrix as its standard input.
+  /// `input`, and gives it to launchmatrix as its standard input.
   virtual std::unique_ptr<BatchJob> make_job(const fs::path& runs, const Strings& options, Strings arguments,
                                              std::string input) const = 0;
 };
